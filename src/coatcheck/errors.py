@@ -1,0 +1,37 @@
+"""Errors, by who must act. A message holds the remedy and never a personal value."""
+
+
+class CoatcheckError(Exception):
+    """Every error that Coatcheck raises on purpose."""
+
+
+class InputError(CoatcheckError):
+    """The sender must change what was sent."""
+
+
+class TooLargeError(InputError):
+    """The input is past a stated limit."""
+
+
+class NotFoundError(InputError):
+    """The route or the stored thing does not exist, for this caller."""
+
+
+class AccessError(CoatcheckError):
+    """The sender must show a client key."""
+
+
+class BlockedError(CoatcheckError):
+    """The policy stopped a text or a tool call."""
+
+
+class SetupError(CoatcheckError):
+    """The operator must mend a setting, a key or the database."""
+
+
+class UpstreamError(CoatcheckError):
+    """The provider or the MCP server failed."""
+
+
+class ToolError(CoatcheckError):
+    """A guarded tool raised an exception that cannot be made again with a masked message."""

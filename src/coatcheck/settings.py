@@ -1,0 +1,96 @@
+"""Settings, from arguments, then COATCHECK_* variables, then coatcheck.toml."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Any, Literal
+
+import platformdirs
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
+from pydantic_settings import SettingsError as UnreadableVariableError
+
+from coatcheck.errors import SetupError
+
+Action = Literal["token", "redact", "block", "allow"]
+TokenStyle = Literal["opaque", "uuid", "typed"]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+
+
+class RecognizerSettings(Section):
+    name: str
+    label: str = Field(pattern=r"^[A-Z][A-Z_]{0,23}$")
+    pattern: str
+    context: list[str] = []
+    checksum: str | None = None
+    requires: Literal["all", "any"] = "all"
+
+
+class PolicySettings(Section):
+    preset: Literal["default", "strict"] = "default"
+    labels: dict[str, Action] = {}
+    allow: list[str] = Field(default=[], repr=False)
+    deny: list[str] = Field(default=[], repr=False)
+    output: Literal["redact", "block", "allow"] = "redact"
+    trusted_tools: list[str] = []
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="COATCHECK_", env_nested_delimiter="__", extra="forbid", frozen=True, hide_input_in_errors=True
+    )
+
+    home: Path = Field(default_factory=lambda: platformdirs.user_data_path("coatcheck"))
+    master_key: SecretStr | None = None
+    vault_days: PositiveFloat = 30
+    audit_days: PositiveFloat = 90
+
+    policy: PolicySettings = PolicySettings()
+    recognizers: list[RecognizerSettings] = []
+    tagger: Path | None = None
+    token_style: TokenStyle = "opaque"
+
+    openai_url: str = "https://api.openai.com/v1"
+    anthropic_url: str = "https://api.anthropic.com"
+    upstream_timeout: PositiveFloat = 600
+    unreadable: Literal["refuse", "drop", "pass"] = "refuse"
+    token_hint: bool = True
+    retrieved: list[Literal["system", "tool_results"]] = []
+    client_keys: dict[str, SecretStr] = {}
+    allowed_hosts: list[str] = []
+
+    def __init__(self, **values: Any) -> None:
+        try:
+            super().__init__(**values)
+        except ValidationError as error:
+            faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
+            raise SetupError(f"Mend these settings in coatcheck.toml or COATCHECK_*: {faults}") from None
+        except UnreadableVariableError as error:
+            raise SetupError(f"{error}. Write a list or a table in a COATCHECK_* variable as JSON.") from None
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return init_settings, env_settings, InitSettingsSource(settings_cls, _file_settings())
+
+
+def _file_settings() -> dict[str, Any]:
+    named = os.environ.get("COATCHECK_CONFIG")
+    path = Path(named or "coatcheck.toml")
+    if not named and not path.exists():
+        return {}
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise SetupError(f"{path} is not UTF-8. If it is UTF-16 or CP949, save it again as UTF-8.") from None
+    except (OSError, tomllib.TOMLDecodeError) as error:
+        raise SetupError(f"Cannot read the settings in {path}: {error}") from None

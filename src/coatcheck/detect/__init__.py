@@ -1,0 +1,1 @@
+"""Text or JSON in, findings out. No I/O but loading its own weights and lists."""

@@ -1,0 +1,1 @@
+"""Names, addresses, places and organisations, by a small trained model."""

@@ -1,0 +1,47 @@
+"""The contract of every built-in recognizer: its own examples, and nothing but the marked values."""
+
+import re
+
+import pytest
+
+from coatcheck.detect.findings import LABELS
+from coatcheck.detect.patterns import Patterns
+from coatcheck.detect.recognizers import BUILT_IN, countries
+
+each_recognizer = pytest.mark.parametrize("recognizer", BUILT_IN, ids=lambda recognizer: recognizer.name)
+
+
+def unmarked(example):
+    return re.sub("[‹›]", "", example)
+
+
+@each_recognizer
+def test_finds_exactly_the_marked_values(recognizer):
+    assert recognizer.examples
+    assert recognizer.label in LABELS
+    for example in recognizer.examples:
+        text = unmarked(example)
+        found = [text[each.start : each.end] for each in Patterns([recognizer]).find(text)]
+        assert found == re.findall("‹(.*?)›", example, re.DOTALL)
+
+
+@each_recognizer
+def test_its_examples_are_hidden_by_the_whole_detector(recognizer, gate):
+    for example in recognizer.examples:
+        redacted = gate.redact(unmarked(example))
+        assert not [value for value in re.findall("‹(.*?)›", example, re.DOTALL) if value in redacted]
+
+
+@pytest.mark.parametrize(
+    "recognizer", [each for each in BUILT_IN if each.counterexamples], ids=lambda recognizer: recognizer.name
+)
+def test_leaves_its_counterexamples(recognizer):
+    for text in recognizer.counterexamples:
+        assert Patterns([recognizer]).find(text) == [], text
+
+
+def test_other_countries_need_their_word_and_their_checksum(gate):
+    assert len({recognizer.name.split()[0] for recognizer in countries.RECOGNIZERS}) >= 20
+    assert gate.redact("PESEL 44051401359") == "PESEL [hidden]"
+    assert gate.scan("PESEL 44051401358") == []
+    assert gate.scan("batch size 44051401359") == []

@@ -1,0 +1,136 @@
+"""What the tagger is trained on: the mix of sources, and documents packed into batches."""
+
+import random
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from coatcheck.detect.tagger.features import Lexicon, describe
+from coatcheck.detect.tagger.units import SYLLABLE, cut
+from training.corpus import ENTITIES, UNSURE, Document, Span, read_documents
+from training.network import GAP
+from training.synthetic.generate import Generator, respelled
+
+BATCH_UNITS = 4096
+# Each unit's target is a set of classes, as bits, since the sources label different things.
+OUTSIDE, ANYTHING = 1, (2 << len(ENTITIES)) - 1
+BITS = {label: 2 << index for index, label in enumerate(ENTITIES)}
+TITLES = re.compile(r"(?:(?:Mr|Mrs|Ms|Miss|Dr|Sir|Lord|Judge|den heer|de heer|mej|mevr|mevrouw)\.? )+", re.IGNORECASE)
+
+# Share of all units; the invented documents take what is left.
+REAL_SHARES = {
+    "klue": 0.13, "taught-ko": 0.06, "taught-en": 0.11, "taught-nl": 0.055, "btc": 0.055, "wnut17": 0.03,
+    "uner-pud": 0.012, "tab": 0.025, "stackoverflow": 0.03, "europeana-nl": 0.025,
+}  # fmt: skip
+INVENTED_SHARES = {"en": 0.17, "ko": 0.23, "nl": 0.12}
+
+
+class Batch(NamedTuple):
+    rows: np.ndarray
+    traits: np.ndarray
+    flags: np.ndarray
+    allowed: np.ndarray  # 0 between documents
+
+
+def without_titles(document: Document) -> Document:
+    def trimmed(span: Span) -> Span:
+        title = TITLES.match(document.text, span.start, span.end) if span.label == "PERSON" else None
+        return span._replace(start=title.end()) if title else span
+
+    return document._replace(spans=[trimmed(span) for span in document.spans])
+
+
+def in_runs(sentences: list[Document]) -> list[Document]:
+    """Consecutive sentences joined again, as they stood in their mails and reviews."""
+    runs, at = [], 0
+    while at < len(sentences):
+        text, spans, count = "", [], random.randint(1, 6)
+        for sentence in sentences[at : at + count]:
+            spans += [Span(start + len(text), end + len(text), label) for start, end, label in sentence.spans]
+            text += sentence.text + random.choice(["\n", "\n", " "])
+        runs.append(Document(text.rstrip(), spans, sentences[at].lang))
+        at += count
+    return runs
+
+
+def read_sources(data: Path, work: Path) -> dict[str, list[Document]]:
+    folders = {name: work if name.startswith("taught") else data / "train" for name in REAL_SHARES}
+    return {
+        name: [without_titles(each) for each in read_documents(at / f"{name}.jsonl")] for name, at in folders.items()
+    }
+
+
+class Examples:
+    def __init__(self, data: Path, work: Path) -> None:
+        self._lexicon = Lexicon(work / "lexicon.npz")
+        self._sources = read_sources(data, work)
+        self._generator = Generator(
+            data, [each for lang in INVENTED_SHARES for each in self._sources[f"taught-{lang}"]]
+        )
+        for name in ("taught-en", "taught-nl"):
+            self._sources[name] = [run for _ in range(4) for run in in_runs(self._sources[name])]
+        self._random = np.random.default_rng(random.randrange(1 << 32))
+
+    def batches(self) -> Iterator[Batch]:
+        shares = REAL_SHARES | INVENTED_SHARES
+        drawn = dict.fromkeys(shares, 0)
+        pending: list[Batch] = []
+        size = 0
+        while True:
+            source = min(shares, key=lambda name: drawn[name] / shares[name])
+            example = self._encoded(respelled(self._draw(source)), source)
+            drawn[source] += len(example.allowed)
+            pending.append(example)
+            size += len(example.allowed)
+            if size >= BATCH_UNITS:
+                # One shape for every batch lets the matrix kernels be reused.
+                batch = Batch(*(np.concatenate(column)[:BATCH_UNITS] for column in zip(*pending, strict=True)))
+                batch.allowed[-GAP:] = 0
+                yield batch
+                pending, size = [], 0
+
+    def _draw(self, source: str) -> Document:
+        if source in INVENTED_SHARES:
+            return self._generator.invented(source)
+        document = random.choice(self._sources[source])
+        if len(document.text) > 900:
+            start = document.text.find(" ", random.randrange(len(document.text) - 600)) + 1
+            spans = [Span(max(s.start - start, 0), s.end - start, s.label) for s in document.spans if s.end > start]
+            document = Document(document.text[start : start + 700], [s for s in spans if s.start < 700], document.lang)
+        return self._generator.with_other_names(document) if random.random() < 0.5 else document
+
+    def _encoded(self, document: Document, source: str) -> Batch:
+        units = cut(document.text or ".")
+        rows, traits, flags = describe(units, self._lexicon)
+        allowed = np.full(len(units), OUTSIDE, np.uint8)
+        if source == "stackoverflow":
+            allowed |= BITS["ORG"] | BITS["LOCATION"]
+        if source == "europeana-nl":  # many names in it went unlabelled
+            allowed[units.capitals(units.starts, units.ends) > 0] = ANYTHING
+        has_street_number = any(character.isdigit() for character in document.text)
+        for start, end, label in document.spans:
+            inside = (units.starts < end) & (units.ends > start)
+            allowed[inside] = ANYTHING if label == UNSURE else BITS.get(label, OUTSIDE)
+            if label == "LOCATION" and source not in INVENTED_SHARES and has_street_number:
+                allowed[inside] |= BITS["ADDRESS"]
+
+        # Forget some words, names most of all, so that context alone must do for unknown ones.
+        forgotten = self._random.random(len(units)) < np.where(allowed & OUTSIDE, 0.025, 0.1)
+        forgotten &= units.kinds != SYLLABLE
+        rows[forgotten, 0] = traits[forgotten, 0] = 0
+        traits[self._random.random(len(units)) < 0.15, 0] = 0
+        affixes = traits[:, 2:]
+        affixes[self._random.random(affixes.shape) < 0.3] = 0
+        if random.random() < 0.12:
+            named = allowed == BITS["PERSON"]
+            rows[named, 1:] = 0
+            flags[named] &= 0b11111110
+        return Batch(
+            *(
+                np.concatenate([part, np.zeros((GAP, *part.shape[1:]), part.dtype)])
+                for part in (rows, traits, flags, allowed)
+            )
+        )

@@ -1,0 +1,1 @@
+"""Invented support traffic with known labels."""

@@ -1,0 +1,1 @@
+"""Tokens, scopes and the vault: masking, the output check and restoring."""

@@ -1,0 +1,98 @@
+"""Which token stands for which value in one scope."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Literal, NamedTuple
+
+from coatcheck.detect.folding import normalised
+from coatcheck.detect.json_text import escape
+from coatcheck.gate.tokens import TOKEN, token_from
+from coatcheck.settings import TokenStyle
+from coatcheck.store.keys import Key
+
+
+class Entry(NamedTuple):
+    """A `closed` value is somebody else's and never opens. A `link` is a masked URL that was given, not composed."""
+
+    kind: Literal["open", "closed", "link", "subject"]
+    label: str
+    value: str
+    spelling: str = ""  # how JSON text wrote it, if not in the usual way
+    spelling_depth: int = 0
+    is_number: bool = False
+
+    def written(self, json_depth: int) -> str:
+        return self.spelling if self.spelling and json_depth == self.spelling_depth else escape(self.value, json_depth)
+
+
+class Ledger:
+    """A request scope's ledger: in memory, with tokens that are keyed hashes."""
+
+    def __init__(self, key: Key, caller: str, style: TokenStyle) -> None:
+        self.entries: dict[str, Entry] = {}
+        self.links: set[str] = set()
+        self.on_entry: Callable[[Entry], None] = lambda _: None
+        self._key, self._caller, self._style = key, caller, style
+        self._by_spelling: dict[tuple[str, str, int, bool], str] = {}
+        self._by_value: dict[str, str] = {}
+        self._owned: set[str] = set()
+        self._owned_later: list[str] = []
+
+    def refresh(self) -> None:
+        """Learns what other processes have added."""
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Entries added inside are safely stored when the block ends."""
+        yield
+
+    def token_for(self, entry: Entry, transcript: bytes, *, exact: bool) -> str:
+        """Unless `exact`, the ways in which JSON can write one value share a token."""
+        token = self._by_spelling.get(_spelling(entry)) if exact else self._by_value.get(entry.value)
+        attempt = 0
+        while token is None:
+            candidate = token_from(self._digest(entry, transcript, attempt), self._style, entry.label)
+            if candidate not in self.entries:
+                self._add(token := candidate, entry)
+            attempt += 1
+        return token
+
+    def closed_token_for(self, label: str, value: str) -> str:
+        token = token_from(self._key.digest("retrieved", self._caller, normalised(value)), self._style, label)
+        if token not in self.entries:
+            self._add(token, Entry("closed", label, value))
+        return token
+
+    def allow_link(self, link: str) -> None:
+        if link not in self.links:
+            self._add("", Entry("link", "", link))
+
+    def owns(self, value: str) -> bool:
+        """Did this value, in any spelling, come from the scope's own side?"""
+        self._owned.update(map(normalised, self._owned_later))
+        self._owned_later.clear()
+        return normalised(value) in self._owned
+
+    def own_tokens_in(self, text: str) -> list[tuple[int, int]]:
+        return [match.span() for match in TOKEN.finditer(text) if match[0] in self.entries] if self.entries else []
+
+    def _digest(self, entry: Entry, transcript: bytes, attempt: int) -> bytes:
+        return self._key.digest("token", self._caller, transcript, entry.value, str(attempt))
+
+    def _add(self, token: str, entry: Entry) -> None:
+        self._remember(token, entry)
+
+    def _remember(self, token: str, entry: Entry) -> None:
+        if entry.kind == "link":
+            self.links.add(entry.value)
+        elif entry.kind != "subject":
+            self.entries[token] = entry
+            self.on_entry(entry)
+        if entry.kind == "open":
+            self._by_spelling.setdefault(_spelling(entry), token)
+            self._by_value.setdefault(entry.value, token)
+            self._owned_later.append(entry.value)
+
+
+def _spelling(entry: Entry) -> tuple[str, str, int, bool]:
+    return entry.value, entry.spelling, entry.spelling_depth, entry.is_number

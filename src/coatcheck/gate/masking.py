@@ -1,0 +1,177 @@
+"""The way in: findings become tokens."""
+
+import hashlib
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from coatcheck.detect import json_text
+from coatcheck.detect.detector import Analysis, read, value_of
+from coatcheck.detect.findings import Finding, outside
+from coatcheck.detect.known import KnownValues
+from coatcheck.detect.reading import Reading
+from coatcheck.errors import BlockedError
+from coatcheck.gate import links
+from coatcheck.gate.ledger import Entry, Ledger
+from coatcheck.gate.memory import Memory
+from coatcheck.gate.policy import Policy
+from coatcheck.gate.tokens import HIDDEN
+from coatcheck.store.events import Count, Door
+
+
+@dataclass
+class Passage:
+    """One text to mask, and whose it is."""
+
+    text: str
+    door: Door = "input"
+    others: Sequence[tuple[int, int]] = ()  # sorted stretches of retrieved text
+    stable: bool = False  # every token is the caller's lasting one, as embeddings need
+    from_model: bool = False  # an earlier answer, with values restored into it
+    exact: bool = True  # restoring must give back the very bytes, JSON escapes included
+    delimiter: str | None = None
+    analysis: Analysis | None = None  # if another process has scanned it already
+    findings: list[Finding] = field(default_factory=list)
+    masked: str = ""
+
+    @cached_property
+    def reading(self) -> Reading:
+        return read(self.text, self.delimiter)
+
+    def is_retrieved(self, finding: Finding) -> bool:
+        index = bisect_right(self.others, finding.start, key=lambda span: span[1])
+        return self.door == "retrieved" or (index < len(self.others) and self.others[index][0] < finding.end)
+
+
+@dataclass
+class Message:
+    role: str | None  # None for what stands beside a conversation, such as tool definitions
+    passages: list[Passage]
+
+
+class Masker:
+    def __init__(self, policy: Policy, memory: Memory, ledger: Ledger, caller: str) -> None:
+        self._policy, self._memory, self._ledger, self._caller = policy, memory, ledger, caller
+        self._known = KnownValues()
+        self._transcript = b""
+        ledger.on_entry = lambda entry: self._known.add(entry.value, entry.label)
+
+    def mask_turn(self, messages: Sequence[Message], counts: Counter[Count]) -> None:
+        """Fills in each passage. What one message reveals is hidden in the whole turn, and in all that follow."""
+        passages = [passage for message in messages for passage in message.passages]
+        keys = [self._memory.key.digest(passage.text, passage.delimiter or "") for passage in passages]
+        self._ledger.refresh()
+        for passage, key in zip(passages, keys, strict=True):
+            self._learn(passage, key)
+        for passage, key in zip(passages, keys, strict=True):
+            self._spread(passage, key)
+            self._enforce(passage, counts)
+        transcripts = [digest for message in messages for digest in [self._transcribe(message)] * len(message.passages)]
+        if not any(passage.findings for passage in passages):
+            return
+        with self._ledger.writing():
+            # The scope's own values first: one that also stands in retrieved text still opens.
+            tokens = [
+                self._own_tokens(passage, transcript) for passage, transcript in zip(passages, transcripts, strict=True)
+            ]
+            for passage, transcript, own in zip(passages, transcripts, tokens, strict=True):
+                self._substitute(passage, transcript, own)
+
+    def _learn(self, passage: Passage, key: bytes) -> None:
+        detector, text = self._policy.detector, passage.text
+        passage.analysis = passage.analysis or self._memory.recall(key, lambda: detector.analyse(passage.reading))
+        restored = self._memory.restored_in(self._caller, text) if passage.from_model else []
+        passage.findings, passage.masked = restored, text
+        for finding in outside([*restored, *passage.analysis.findings], self._ledger.own_tokens_in(text), text):
+            self._known.add(value_of(finding, text), finding.label)
+
+    def _spread(self, passage: Passage, key: bytes) -> None:
+        detector, analysis = self._policy.detector, passage.analysis
+        assert analysis is not None
+        found = analysis.findings
+        if self._known:
+            found = self._memory.recall(
+                key + self._known.digest + bytes([passage.from_model]),
+                lambda: detector.with_known(passage.reading, analysis, self._known, restored=passage.from_model),
+            )
+        found = detector.merged([*passage.findings, *found]) if passage.findings else found
+        passage.findings = list(outside(found, self._ledger.own_tokens_in(passage.text), passage.text))
+        vars(passage).pop("reading", None)
+
+    def _enforce(self, passage: Passage, counts: Counter[Count]) -> None:
+        for finding in passage.findings:
+            action = self._policy.actions.get(finding.label, "token")
+            counts[Count("retrieved" if passage.is_retrieved(finding) else passage.door, finding.label, action)] += 1
+            if action == "block":
+                raise BlockedError(
+                    f"The text holds a {finding.label} value, which policy.labels blocks. Remove it and try again."
+                )
+
+    def _transcribe(self, message: Message) -> bytes:
+        """Only role and text count, however the text was cut into parts."""
+        hashed = hashlib.sha256(self._transcript + f"{message.role}\0".encode("utf-8", "surrogatepass"))
+        for passage in message.passages:
+            hashed.update(passage.text.encode("utf-8", "surrogatepass"))
+        if message.role is not None:
+            self._transcript = hashed.digest()
+        return hashed.digest()
+
+    def _own_tokens(self, passage: Passage, transcript: bytes) -> list[str | None]:
+        def token(finding: Finding) -> str | None:
+            if self._policy.actions.get(finding.label) == "redact":
+                return HIDDEN
+            if passage.stable or passage.is_retrieved(finding):
+                return None
+            return self._ledger.token_for(_entry(passage, finding), transcript, exact=passage.exact)
+
+        return list(map(token, passage.findings))
+
+    def _substitute(self, passage: Passage, transcript: bytes, own: list[str | None]) -> None:
+        tokens = [
+            token or self._retrieved_token(passage, finding, transcript)
+            for finding, token in zip(passage.findings, own, strict=True)
+        ]
+        passage.masked = substituted(passage.text, passage.findings, tokens)
+        if tokens and not passage.from_model:
+            self._allow_given_links(passage, set(tokens))
+
+    def _retrieved_token(self, passage: Passage, finding: Finding, transcript: bytes) -> str:
+        entry = _entry(passage, finding)
+        if not passage.stable and self._ledger.owns(entry.value):
+            return self._ledger.token_for(entry, transcript, exact=passage.exact)
+        return self._ledger.closed_token_for(entry.label, entry.value)
+
+    def _allow_given_links(self, passage: Passage, issued: set[str]) -> None:
+        """A URL that arrived with the values in it may have them back. One that arrived with a token may not."""
+        if links.may_hold_link(passage.masked):
+            typed = {passage.text[start:end] for start, end in self._ledger.own_tokens_in(passage.text)}
+            for place in links.places(passage.masked, issued):
+                if place.link and not any(token in place.link for token in typed):
+                    self._ledger.allow_link(place.link)
+
+
+def _entry(passage: Passage, finding: Finding) -> Entry:
+    raw, value = passage.text[finding.start : finding.end], value_of(finding, passage.text)
+    # Broken JSON can turn valid once a stray quote is hidden, and must still come back as it was.
+    depth = finding.json_depth or int(json_text.may_be_json(passage.text[:64]))
+    if passage.exact and raw != json_text.escape(value, depth):
+        return Entry("open", finding.label, value, raw, depth)
+    return Entry("open", finding.label, value, is_number=finding.json_number)
+
+
+def substituted(text: str, findings: Sequence[Finding], replacements: Sequence[str]) -> str:
+    """A JSON number becomes a string, so that the text stays valid."""
+    parts, at = [], 0
+    for finding, new in zip(findings, replacements, strict=True):
+        parts += [
+            text[at : finding.start],
+            json_text.escape(f'"{new}"', finding.json_depth - 1) if finding.json_number else new,
+        ]
+        at = finding.end
+    return "".join([*parts, text[at:]])
+
+
+def redacted(text: str, findings: Sequence[Finding]) -> str:
+    return substituted(text, findings, [HIDDEN] * len(findings))

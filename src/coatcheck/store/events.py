@@ -1,0 +1,26 @@
+"""An audit event: what happened, in counts. There is no place in it for a value."""
+
+import time
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+Door = Literal["input", "tool_results", "retrieved", "output", "answer", "arguments"]
+
+
+class Count(NamedTuple):
+    door: Door
+    label: str
+    action: str
+
+
+@dataclass
+class Event:
+    caller: str
+    action: str
+    outcome: str = "ok"
+    counts: Counter[Count] = field(default_factory=Counter)
+    at: float = field(default_factory=time.time)
+
+    def rows(self) -> list[dict[str, str | int]]:
+        return [{**count._asdict(), "count": number} for count, number in sorted(self.counts.items())]

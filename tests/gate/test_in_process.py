@@ -1,0 +1,135 @@
+import asyncio
+import io
+import json
+import logging
+import traceback
+from dataclasses import dataclass
+
+import pytest
+import structlog
+from pydantic import BaseModel
+
+from coatcheck import RedactingFilter, RedactingProcessor
+from coatcheck.errors import BlockedError, ToolError
+from tests.support.helpers import CARD, EMAIL, NAME, PHONE, assert_nothing_planted
+
+
+@dataclass
+class Customer:
+    full_name: str
+    phone: str
+
+
+class Letter(BaseModel):
+    to: str
+
+
+def test_a_tool_gets_real_arguments_and_gives_masked_results(gate):
+    scope, seen = gate.scope(), []
+
+    @scope.tool
+    def find_customer(email: str, letter: Letter, *more, limit=3):
+        """Looks one up."""
+        seen.append((email, letter.to, more, limit))
+        return Customer(NAME, PHONE)
+
+    token = scope.mask(EMAIL)
+    result = find_customer(token, Letter(to=token), token)
+    assert seen == [(EMAIL, EMAIL, (EMAIL,), 3)]
+    assert_nothing_planted(result)
+    assert scope.restore(result) == {"full_name": NAME, "phone": PHONE}
+    assert (find_customer.__name__, find_customer.__doc__) == ("find_customer", "Looks one up.")
+
+
+def test_an_async_tool(gate):
+    scope = gate.scope()
+
+    @scope.tool
+    async def greet(email):
+        return f"Wrote to {email}, cc {PHONE}"
+
+    result = asyncio.run(greet(email=scope.mask(EMAIL)))
+    assert_nothing_planted(result)
+    assert scope.restore(result) == f"Wrote to {EMAIL}, cc {PHONE}"
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+def test_an_exception_is_masked_and_carries_no_chain(gate, is_async):
+    def fail():
+        try:
+            raise KeyError(PHONE)
+        except KeyError as error:
+            raise LookupError(f"No account for {EMAIL}") from error
+
+    async def fail_later():
+        fail()
+
+    scope = gate.scope()
+    with pytest.raises(LookupError, match="No account for") as caught:
+        asyncio.run(scope.tool(fail_later)()) if is_async else scope.tool(fail)()
+    assert (caught.value.__context__, caught.value.__cause__) == (None, None)
+    assert_nothing_planted("".join(traceback.format_exception(caught.value)))
+
+
+def test_an_exception_that_cannot_be_made_again_becomes_a_tool_error(gate):
+    with pytest.raises(ToolError, match="ValidationError") as caught:
+        gate.scope().tool(lambda: Letter(to=[EMAIL]))()
+    assert_nothing_planted(caught.value)
+
+
+def test_a_card_reaches_only_a_trusted_tool(gate):
+    scope, seen = gate.scope(), []
+    token = scope.mask(CARD)
+    with pytest.raises(BlockedError):
+        scope.tool(lambda card: seen.append(card))(token)
+    scope.tool(lambda card: seen.append(card), trusted=True)(token)
+    assert seen == [CARD]
+
+
+def fail_with_a_chain():
+    try:
+        raise KeyError(PHONE)
+    except KeyError as error:
+        raise LookupError(f"No account for {EMAIL}") from error
+
+
+@pytest.fixture
+def log(gate):
+    handler, logger = logging.StreamHandler(io.StringIO()), logging.Logger("app")
+    handler.setFormatter(logging.Formatter("%(message)s | %(last_name)s", defaults={"last_name": ""}))
+    handler.addFilter(RedactingFilter(gate))
+    logger.addHandler(handler)
+    return logger, handler.stream
+
+
+def test_the_logging_filter_redacts_arguments_extras_and_tracebacks(log):
+    logger, written = log
+    try:
+        fail_with_a_chain()
+    except LookupError:
+        logger.exception("Order %d of %s failed, 100%% sure", 58213, EMAIL, extra={"last_name": "Page"})
+    assert written.getvalue().startswith("Order 58213 of [hidden] failed, 100% sure | [hidden]\nTraceback")
+    assert "LookupError: No account for [hidden]" in written.getvalue()
+    assert_nothing_planted(written.getvalue())
+
+
+def test_a_record_that_cannot_be_checked_is_replaced(log, capsys):
+    logger, written = log
+    logger.error("%d orders", EMAIL)
+    assert "could not be checked" in written.getvalue()
+    assert_nothing_planted(written.getvalue() + capsys.readouterr().err)
+
+
+def test_the_structlog_processor(gate):
+    written = io.StringIO()
+    logger = structlog.wrap_logger(
+        structlog.PrintLogger(written), [RedactingProcessor(gate), structlog.processors.JSONRenderer()]
+    )
+    try:
+        fail_with_a_chain()
+    except LookupError:
+        logger.exception("lookup of %s failed", EMAIL, customer=Customer(NAME, PHONE), attempt=2)
+    event = json.loads(written.getvalue())
+    assert (event["event"], event["attempt"]) == ("lookup of [hidden] failed", 2)
+    assert "LookupError" in event["exception"]
+    assert_nothing_planted(written.getvalue())

@@ -1,0 +1,148 @@
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+
+import pytest
+
+from coatcheck import Gate
+from coatcheck.errors import SetupError
+from coatcheck.gate.vault import value_hash
+from coatcheck.store import audit
+from coatcheck.store.catalogue import stores
+from tests.support.helpers import (
+    CARD,
+    EMAIL,
+    KOREAN_NAME,
+    NAME,
+    PHONE,
+    assert_nothing_planted,
+    bytes_under,
+    gate_with,
+    tokens_in,
+)
+
+TEXT = f"I am {NAME}, {EMAIL}, card {CARD}. {KOREAN_NAME} 님 https://crm.test/u/{PHONE}"
+
+
+def rows(home, table):
+    with sqlite3.connect(home / "coatcheck.db") as connection:
+        return connection.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
+
+
+def test_a_vault_scope_outlives_its_gate_and_holds_nothing_readable(home):
+    masked = Gate().scope(f"case {EMAIL}", subject=EMAIL).mask(TEXT)
+    later = Gate()
+    assert later.scope(f"case {EMAIL}").restore(masked) == TEXT
+    assert later.scope(f"case {EMAIL}").mask(TEXT) == masked
+    assert audit.recent(later.database, "local", 9)[0].action == "mask"
+    assert_nothing_planted(bytes_under(home))
+
+
+def test_a_scope_is_private_to_its_name_and_its_caller():
+    gate = Gate()
+    masked = gate.scope("a").mask(EMAIL)
+    for other in (gate.scope("b"), gate.scope("a", caller="other")):
+        assert other.restore(masked) == masked
+        assert other.mask(EMAIL) != masked
+
+
+def test_an_open_scope_learns_what_another_process_adds():
+    one, other = Gate().scope("a"), Gate().scope("a")
+    one.mask("hello")
+    masked = other.mask("password: Zq81kkLm")
+    assert one.restore(masked) == "password: Zq81kkLm"
+    assert one.mask("try Zq81kkLm") == f"try {tokens_in(masked)[0]}"
+
+
+def test_a_scope_expires_after_its_last_use(home, monkeypatch):
+    def after(days):
+        monkeypatch.setattr(time, "time", lambda: started + days * 86_400)
+
+    started, scope = time.time(), Gate().scope("a")
+    masked, lasting = scope.mask(EMAIL), Gate().scope("b", days=400).mask(EMAIL)
+    for days in (29, 58):
+        after(days)
+        assert scope.restore(masked) == EMAIL
+    after(89)
+    assert scope.restore(masked) == masked
+    assert Gate().scope("b").restore(lasting) == EMAIL
+    assert (rows(home, "vault_scopes"), rows(home, "vault_entries")) == (1, 1)
+    assert scope.restore(scope.mask(EMAIL)) == EMAIL
+
+
+def test_old_audit_events_are_purged(home, monkeypatch):
+    Gate().scope("a").mask(EMAIL)
+    later = time.time() + 2 * 86_400
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert rows(home, "audit_events") == 1
+    gate_with(audit_days=1, vault_days=9).scope("a")
+    assert rows(home, "audit_events") == 0
+
+
+def test_the_erasure_path_finds_a_value_in_any_spelling(home):
+    gate = Gate()
+    gone, kept = gate.scope("a").mask(EMAIL), gate.scope("b").mask(PHONE)
+    gate.scope("c", subject=EMAIL).mask(CARD)
+    with gate.database.write() as connection:
+        assert (
+            sum(store.erase(connection, value_hash(gate.database, EMAIL.upper())) for store in stores() if store.erase)
+            == 2
+        )
+    assert (gate.scope("a").restore(gone), gate.scope("b").restore(kept)) == (gone, PHONE)
+    assert rows(home, "vault_entries") == 1
+
+
+def test_a_value_moved_to_another_token_does_not_open(home):
+    masked = Gate().scope("a").mask(f"{EMAIL} {PHONE}")
+    with sqlite3.connect(home / "coatcheck.db") as connection:
+        connection.execute(
+            "UPDATE vault_entries SET sealed = (SELECT sealed FROM vault_entries WHERE id = 1) WHERE id = 2"
+        )
+    with pytest.raises(SetupError, match="integrity"):
+        Gate().scope("a").restore(masked)
+
+
+def test_twenty_processes_agree_on_every_token():
+    program = """
+import random, sys
+from coatcheck import Gate
+scope, numbers = Gate().scope("shared"), random.Random(sys.argv[1]).sample(range(25), 25)
+print("ready", flush=True)
+sys.stdin.read()
+print(*(masked for _, masked in sorted((n, scope.mask(f"klant{n}@postvak.nl")) for n in numbers)))
+"""
+    pipe = subprocess.PIPE
+    processes = [
+        subprocess.Popen([sys.executable, "-c", program, str(seed)], stdin=pipe, stdout=pipe, text=True)
+        for seed in range(20)
+    ]
+    assert [process.stdout.readline() for process in processes] == ["ready\n"] * 20
+    for process in processes:
+        process.stdin.close()
+    (agreed,) = {process.stdout.read() for process in processes}
+    assert [process.wait() for process in processes] == [0] * 20
+    assert Gate().scope("shared").restore(agreed).split() == [f"klant{n}@postvak.nl" for n in range(25)]
+
+
+def test_a_killed_writer_loses_no_token_that_it_printed():
+    program = """
+import itertools, sys
+from coatcheck import Gate
+scope = Gate().scope("shared")
+for n in itertools.count():
+    print(value := f"klant{sys.argv[1]}x{n}@postvak.nl", scope.mask(value), flush=True)
+"""
+    printed = []
+    for attempt in range(5):
+        with subprocess.Popen(
+            [sys.executable, "-c", program, str(attempt)], stdout=subprocess.PIPE, text=True
+        ) as process:
+            printed += [process.stdout.readline() for _ in range(20)]
+            time.sleep(0.0013 * attempt)
+            process.send_signal(signal.SIGKILL)
+            printed += [line for line in process.stdout if line.endswith("\n")]
+    scope = Gate().scope("shared")
+    assert len(printed) >= 100
+    assert [scope.restore(line.split()[1]) for line in printed] == [line.split()[0] for line in printed]

@@ -1,0 +1,1 @@
+"""The gate around an MCP server."""

@@ -1,0 +1,136 @@
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+
+from tests.proxy.conftest import Proxy
+from tests.support.helpers import (
+    COATCHECK,
+    EMAIL,
+    PHONE,
+    assert_nothing_planted,
+    free_port,
+    is_listening,
+    run,
+    wait_for,
+)
+from tests.support.upstream import chat_echo, completion
+
+
+def samples(proxy):
+    families = text_string_to_metric_families(proxy.get("/metrics").text)
+    return {
+        (sample.name, *sorted(sample.labels.values())): sample.value for family in families for sample in family.samples
+    }
+
+
+def test_scan_mask_and_restore(proxy):
+    (finding,) = proxy.post("/v1/scan", {"text": f"😀 {EMAIL}"}).json()["findings"]
+    assert (finding["start"], finding["end"], finding["label"]) == (2, 2 + len(EMAIL), "EMAIL")
+    for content in ({"text": f"Mail {EMAIL}"}, {"value": {"phone": PHONE, "n": [1]}}):
+        masked = proxy.post("/v1/mask", content | {"scope": "case-17"}).json()
+        assert_nothing_planted(masked)
+        assert proxy.post("/v1/restore", masked | {"scope": "case-17"}).json() == content
+    assert proxy.post("/v1/restore", {"text": "other@elders.nl", "scope": "case-17", "check": True}).json() == {
+        "text": "[hidden]"
+    }
+
+
+@pytest.mark.parametrize("body", [{"text": [EMAIL]}, {EMAIL: 1}, {"text": EMAIL, "value": 1}, [EMAIL]])
+def test_a_bad_body_is_not_quoted_back(proxy, body):
+    response = proxy.post("/v1/mask", body)
+    assert response.status_code == 400
+    assert_nothing_planted(response.text)
+
+
+def test_client_keys_guard_the_api_and_keep_callers_apart(start_proxy):
+    proxy = start_proxy(client_keys={"ann": "ann-key", "bob": "bob-key"})
+
+    def post(path, body, key):
+        return proxy.post(path, body | {"scope": "case-17"}, headers={"X-Coatcheck-Key": key})
+
+    masked = post("/v1/mask", {"text": EMAIL}, "ann-key").json()
+    assert [post("/v1/restore", masked, key).status_code for key in ("ann-key", "bob-key", "wrong", "")] == [
+        200,
+        404,
+        401,
+        401,
+    ]
+    assert [proxy.get(path).status_code for path in ("/metrics", "/v1/recent", "/v1/models", "/healthz", "/")] == [
+        401,
+        401,
+        401,
+        200,
+        200,
+    ]
+    assert [event["route"] for event in proxy.get("/v1/recent", headers={"X-Coatcheck-Key": "bob-key"}).json()] == [
+        "POST /v1/restore"
+    ]
+
+
+def test_the_api_describes_itself(proxy):
+    assert {"/v1/scan", "/v1/mask", "/v1/restore"} <= proxy.get("/openapi.json").json()["paths"].keys()
+    assert "https://" not in proxy.get("/docs").text
+
+
+def test_pages_of_other_sites_are_turned_away(start_proxy):
+    proxy = start_proxy(allowed_hosts=["gate.internal"])
+    attempts = [
+        {"Host": "elders.test"},
+        {"Origin": "https://elders.test"},
+        {"Origin": "null"},
+        {"Host": "gate.internal:8787"},
+        {"Origin": proxy.url},
+    ]
+    assert [proxy.post("/v1/scan", {"text": "hi"}, headers=headers).status_code for headers in attempts] == [
+        403,
+        403,
+        403,
+        200,
+        200,
+    ]
+
+
+def test_another_address_is_refused_until_client_keys_exist():
+    assert "client_keys" in run("serve", "--host", "0.0.0.0", expect=4)
+
+
+def test_metrics_count_values_and_mangled_tokens(proxy, upstream):
+    upstream.will(lambda request: completion(f"{request.tokens[0]} and {request.tokens[0].upper()}"))
+    proxy.post("/v1/chat/completions", {"messages": [{"role": "user", "content": EMAIL}]})
+    counted = wait_for(lambda: (found := samples(proxy)).get(("coatcheck_mangled_tokens_total",)) and found)
+    assert counted["coatcheck_mangled_tokens_total",] == 1
+    assert (
+        counted["coatcheck_values_total", "EMAIL", "input", "token"]
+        == counted["coatcheck_values_total", "EMAIL", "answer", "restored"]
+        == 1
+    )
+
+
+def test_the_serve_command_with_two_workers(upstream):
+    upstream.will(chat_echo)
+    port = free_port()
+    command = [*COATCHECK, "serve", "--port", str(port), "--openai-url", f"{upstream.url}/v1", "--workers", "2"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as server:
+        try:
+            wait_for(lambda: is_listening(port))
+            proxy = Proxy(f"http://127.0.0.1:{port}")
+
+            def ask(_):
+                return (
+                    proxy.openai()
+                    .chat.completions.create(model="m", messages=[{"role": "user", "content": EMAIL}])
+                    .choices[0]
+                    .message.content
+                )
+
+            with ThreadPoolExecutor(8) as pool:
+                assert set(pool.map(ask, range(24))) == {EMAIL}
+            proxy.get(f"/{EMAIL}")
+            assert len({request.raw for request in upstream.received}) == 1
+            wait_for(lambda: samples(proxy).get(("coatcheck_requests_total", "POST /v1/chat/completions", "ok")) == 24)
+            wait_for(lambda: len(proxy.get("/v1/recent").json()) == 24)
+        finally:
+            server.terminate()
+        assert_nothing_planted(server.stdout.read() + upstream.everything)

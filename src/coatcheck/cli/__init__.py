@@ -1,0 +1,1 @@
+"""Parse, call, print. A part is imported only when its command runs."""

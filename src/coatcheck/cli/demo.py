@@ -1,0 +1,82 @@
+"""`coatcheck demo`: the real proxy, in front of a model that only echoes. Everyone in it is invented."""
+
+import json
+import tempfile
+import urllib.request
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+from rich.text import Text
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import JSONResponse
+from starlette.routing import Route
+
+from coatcheck.gate.gate import Gate
+from coatcheck.gate.tokens import TOKEN
+from coatcheck.proxy.app import create_app
+from coatcheck.proxy.server import in_background
+from coatcheck.settings import Settings
+
+_TICKET = (
+    "Hi, this is Noor van der Linden. Order 58213 never arrived. Write to noor.vdl@example.nl.\n"
+    "담당자 김서윤 님께는 010-2345-6789로 연락해 주세요."
+)
+_CRM_RESULT = {
+    "full_name": "Noor van der Linden",
+    "address": "Lindelaan 12, 3511 LX Utrecht",
+    "iban": "NL91 ABNA 0417 1643 00",
+    "order": {"id": 58213, "item": "Desk Lamp", "status": "lost in transit"},
+}
+_CALL = {"id": "call_1", "type": "function", "function": {"name": "find_order", "arguments": '{"id": 58213}'}}
+_MESSAGES: list[dict[str, Any]] = [
+    {"role": "user", "content": _TICKET},
+    {"role": "assistant", "tool_calls": [_CALL]},
+    {"role": "tool", "tool_call_id": "call_1", "content": json.dumps(_CRM_RESULT)},
+]
+
+
+def _transcript(messages: list[dict[str, Any]]) -> str:
+    sources = {"user": "Ticket", "tool": "CRM"}
+    return "\n".join(
+        f"{sources[message['role']]}: {message['content']}" for message in messages if message["role"] in sources
+    )
+
+
+def _echo_model(seen: list[str]) -> Starlette:
+    async def complete(request: Request) -> JSONResponse:
+        seen.append(_transcript((await request.json())["messages"]))
+        message = {"role": "assistant", "content": f"You told me this.\n{seen[-1]}"}
+        return JSONResponse(
+            {"object": "chat.completion", "choices": [{"index": 0, "message": message, "finish_reason": "stop"}]}
+        )
+
+    return Starlette(routes=[Route("/chat/completions", complete, methods=["POST"])])
+
+
+def _ask(proxy: str) -> str:
+    body = json.dumps({"model": "echo", "messages": _MESSAGES}).encode()
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with direct.open(f"{proxy}/v1/chat/completions", body) as response:
+        return str(json.load(response)["choices"][0]["message"]["content"])
+
+
+def show_demo() -> None:
+    seen: list[str] = []
+    with tempfile.TemporaryDirectory() as home, in_background(_echo_model(seen)) as model:
+        # Defaults only: the demo shows the same on every machine, and leaves nothing behind.
+        gate = Gate(Settings.model_construct(home=Path(home), openai_url=model))
+        with in_background(create_app(gate)) as proxy:
+            answer = _ask(proxy)
+        gate.database.close()
+
+    console = Console(highlight=False, soft_wrap=True)
+    for title, text in (
+        ("What was sent (invented)", _transcript(_MESSAGES)),
+        ("What the model saw", seen[0]),
+        ("What came back", answer),
+    ):
+        shown = Text(f"{text}\n")
+        shown.highlight_regex(TOKEN, "bold yellow")
+        console.print(Text(title, "bold underline"), shown, sep="\n")

@@ -1,0 +1,1 @@
+"""How well and how fast personal values are found. See docs/benchmarks.md."""

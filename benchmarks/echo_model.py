@@ -1,0 +1,34 @@
+"""A Chat Completions endpoint that costs nothing: it quotes the first line of the last message."""
+
+import asyncio
+import json
+import sys
+
+from aiohttp import web
+
+PIECE, PIECE_SECONDS = 4, 0.02  # 50 tokens a second
+REST = " Thank you for your message. We have looked into the order, and a replacement will leave our depot today."
+
+
+async def complete(request: web.Request) -> web.StreamResponse:
+    body = await request.json()
+    text = "You wrote: " + body["messages"][-1]["content"].partition("\n")[0] + REST
+    if not body.get("stream"):
+        return web.json_response(
+            {"choices": [{"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": "stop"}]}
+        )
+    response = web.StreamResponse(headers={"content-type": "text/event-stream"})
+    await response.prepare(request)
+    for at in range(0, len(text), PIECE):
+        await response.write(
+            f"data: {json.dumps({'choices': [{'index': 0, 'delta': {'content': text[at : at + PIECE]}}]})}\n\n".encode()
+        )
+        await asyncio.sleep(PIECE_SECONDS)
+    await response.write(b"data: [DONE]\n\n")
+    return response
+
+
+if __name__ == "__main__":
+    app = web.Application(client_max_size=1 << 26)
+    app.router.add_post("/v1/chat/completions", complete)
+    web.run_app(app, host="127.0.0.1", port=int(sys.argv[-1]), print=None, backlog=1024)

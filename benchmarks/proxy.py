@@ -1,0 +1,124 @@
+"""What the proxy adds to a call, beside calling the same upstream directly.
+
+python -m benchmarks.proxy
+"""
+
+import asyncio
+import itertools
+import json
+import re
+import statistics
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import aiohttp
+
+from benchmarks.detection.accuracy import SUPPORT, read_examples
+from benchmarks.report import machine, table
+from benchmarks.serving import Server, proxy_to, started
+from coatcheck.gate.tokens import TOKEN
+
+STREAMS, WAVES, CALLERS = 200, 8, 10
+KEYS = {f"caller{number}": f"key-{number}" for number in range(CALLERS)}
+_TEXTS = itertools.cycle(example.text for example in read_examples(SUPPORT))
+_SERIAL = itertools.count()
+
+Messages = list[dict[str, str]]
+
+
+def fresh_message(size: int, role: str = "user") -> dict[str, str]:
+    """Support traffic in three languages that no cache has seen."""
+    text = f"Please write to klant{next(_SERIAL)}@postvak.nl about it.\n"
+    while len(text.encode()) < size:
+        text += next(_TEXTS) + "\n"
+    return {"role": role, "content": text.encode()[:size].decode(errors="ignore")}
+
+
+def growing_history() -> Iterator[Messages]:
+    history = [fresh_message(2000, role) for _ in range(50) for role in ("user", "assistant")]
+    while True:
+        history.append(fresh_message(500))
+        yield list(history)
+        history.append(fresh_message(300, "assistant"))
+
+
+class Client:
+    def __init__(self, session: aiohttp.ClientSession, server: Server) -> None:
+        self._session, self._url = session, f"{server.url}/chat/completions"
+
+    async def milliseconds(self, messages: Messages) -> float:
+        body, began = json.dumps({"messages": messages}, ensure_ascii=False).encode(), time.perf_counter()
+        async with self._session.post(self._url, data=body, headers={"X-Coatcheck-Key": "key-0"}) as response:
+            await response.read()
+        return (time.perf_counter() - began) * 1000
+
+    async def stream(self, messages: Messages, caller: int = 0) -> tuple[float, str]:
+        """Milliseconds to the first character, and the whole text."""
+        text, first, began = "", 0.0, time.perf_counter()
+        async with self._session.post(
+            self._url, json={"messages": messages, "stream": True}, headers={"X-Coatcheck-Key": f"key-{caller}"}
+        ) as response:
+            async for line in response.content:
+                if line.startswith(b"data: {"):
+                    text += json.loads(line[6:])["choices"][0]["delta"].get("content", "")
+                    first = first or (time.perf_counter() - began) * 1000 * bool(text)
+        return first, text
+
+    async def first_character(self, messages: Messages) -> float:
+        return (await self.stream(messages))[0]
+
+
+async def show_latency(direct: Client, gated: Client) -> None:
+    plain = [{"role": "user", "content": "Where is my parcel, please?"}]
+    cases = {
+        "a new 2 kB request": (Client.milliseconds, [[fresh_message(2000)] for _ in range(301)]),
+        "a new turn on a 200 kB history": (Client.milliseconds, list(itertools.islice(growing_history(), 21))),
+        "first streamed character, plain words": (Client.first_character, [plain] * 6),
+        "first streamed character, a token near the start": (
+            Client.first_character,
+            [[fresh_message(200)] for _ in range(6)],
+        ),
+    }
+    rows = []
+    for name, (measure, requests) in cases.items():
+        pairs = [(await measure(direct, messages), await measure(gated, messages)) for messages in requests][1:]
+        base, through = map(statistics.median, zip(*pairs, strict=True))
+        rows.append([name, f"{base:.1f}", f"{through:.1f}", f"{through - base:.1f}"])
+    table(["median, ms", "direct", "through the proxy", "added"], rows)
+
+
+async def wave(client: Client) -> tuple[float, int, int]:
+    """Seconds, answers with a token left, and answers without exactly their own address."""
+    requests, began = [fresh_message(600) for _ in range(STREAMS)], time.perf_counter()
+    answers = await asyncio.gather(*(client.stream([each], number % CALLERS) for number, each in enumerate(requests)))
+    addresses = re.compile(r"klant\d+@postvak\.nl").findall
+    crossed = sum(
+        addresses(text) != addresses(each["content"]) for each, (_, text) in zip(requests, answers, strict=True)
+    )
+    return time.perf_counter() - began, sum(bool(TOKEN.search(text)) for _, text in answers), crossed
+
+
+async def show_streams(direct: Client, gated: Client, pid: int) -> None:
+    rows = [["direct", f"{(await wave(direct))[0]:.1f}", "", "", ""]]
+    for number in range(1, WAVES + 1):
+        seconds, left, crossed = await wave(gated)
+        resident = int(re.findall(r"VmRSS:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) / 1024  # noqa: ASYNC240
+        rows.append([f"proxy, wave {number}", f"{seconds:.1f}", str(left), str(crossed), f"{resident:.0f}"])
+    table([f"{STREAMS} streams at once", "seconds", "tokens left", "crossed", "proxy's memory, MB"], rows)
+
+
+async def main(model: Server, proxy: Server) -> None:
+    async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0), raise_for_status=True) as session:
+        direct, gated = Client(session, model), Client(session, proxy)
+        await show_latency(direct, gated)
+        await show_streams(direct, gated, proxy.pid)
+
+
+if __name__ == "__main__":
+    print(machine())
+    with (
+        started("benchmarks.echo_model") as model,
+        proxy_to(model.url, COATCHECK_CLIENT_KEYS=json.dumps(KEYS)) as proxy,
+    ):
+        asyncio.run(main(model, proxy))

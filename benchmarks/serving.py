@@ -1,0 +1,47 @@
+"""Servers for a benchmark, each a process of its own on loopback."""
+
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+
+class Server(NamedTuple):
+    url: str
+    pid: int
+
+
+@contextmanager
+def started(*arguments: str, **variables: str) -> Iterator[Server]:
+    """Runs a Python module that takes --port."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [sys.executable, "-m", *arguments, "--port", str(port)]
+    with subprocess.Popen(command, env=os.environ | variables, stderr=subprocess.DEVNULL) as process:
+        try:
+            while not _answers(port):
+                if process.poll() is not None:
+                    raise SystemExit(f"{' '.join(arguments)} did not start")
+                time.sleep(0.05)
+            yield Server(f"http://127.0.0.1:{port}/v1", process.pid)
+        finally:
+            process.terminate()
+
+
+def _answers(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def proxy_to(url: str, **variables: str) -> Iterator[Server]:
+    with (
+        tempfile.TemporaryDirectory() as home,
+        started("coatcheck", "serve", "--openai-url", url, COATCHECK_HOME=home, **variables) as proxy,
+    ):
+        yield proxy

@@ -47,10 +47,10 @@ class KnownValues:
         return self._digest.digest()
 
     def add(self, value: str, label: str) -> None:
-        spelling = fold(value).text
-        if spelling in self._spellings:
+        if value in self._spellings:
             return
-        self._spellings.add(spelling)
+        spelling = fold(value).text
+        self._spellings |= {value, spelling}
         self._digest.update(f"{label} {len(spelling)} {spelling}".encode())
         whole = lowered(spelling)
         for phrase in (whole, *(_parts(whole) if label == "PERSON" else ())):

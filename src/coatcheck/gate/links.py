@@ -4,6 +4,8 @@ import re
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
+import re2
+
 from coatcheck.detect import json_text
 from coatcheck.detect.offsets import trace
 from coatcheck.gate.tokens import TOKEN
@@ -25,7 +27,9 @@ _LINK = re.compile(
         )""",
     re.VERBOSE | re.IGNORECASE,
 )
-_SIGN_OF_A_LINK = re.compile(r"""[/\\?]|=\s?["']|\]\(|[ap]:|[st]:\S|[}>w][\w\-]{0,63}\.\w""", re.IGNORECASE)
+_SIGN_OF_A_LINK = re2.compile(  # no link is without one of these, and looking for them is far quicker
+    rb"""(?i)\]\(|=\s?["']|//|:\\\\|(?:https?|data|script|mailto|sms):|www\.|\.\w+(?::\d+)?[/?]|[}>][^\s.]*\.[^\s.]+\.[a-z]"""
+)
 _REST_OF_WORD = re.compile(r"""[^\s"<>`]{0,2048}""")
 _AFTERMATH = re.compile(r"[.,;:!?)\]*_'가-힣]{0,40}$")
 LONGEST_LINK = 4096
@@ -41,7 +45,7 @@ class Place(NamedTuple):
 
 
 def may_hold_link(text: str) -> bool:
-    return _SIGN_OF_A_LINK.search(text) is not None
+    return _SIGN_OF_A_LINK.search(text.encode("utf-8", "replace")) is not None
 
 
 def blanked(text: str) -> str:
@@ -60,8 +64,8 @@ def open_link_start(text: str) -> int | None:
 
 def places_in_prose(text: str, tokens: Container[str]) -> Iterator[Place]:
     found = [match for match in TOKEN.finditer(text) if match[0] in tokens]
-    blank = blanked(text) if found else ""
-    spans, index = link_spans(blank) if found and may_hold_link(text) else [], 0
+    blank = blanked(text) if found and may_hold_link(text) else ""
+    spans, index = link_spans(blank), 0
     for match in found:
         while index < len(spans) and spans[index][1] < match.end():
             index += 1

@@ -154,9 +154,11 @@ class Masker:
 
 def _entry(passage: Passage, finding: Finding) -> Entry:
     raw, value = passage.text[finding.start : finding.end], value_of(finding, passage.text)
+    if not passage.exact:
+        return Entry("open", finding.label, value, is_number=finding.json_number)
     # Broken JSON can turn valid once a stray quote is hidden, and must still come back as it was.
     depth = finding.json_depth or int(json_text.may_be_json(passage.text[:64]))
-    if passage.exact and raw != json_text.escape(value, depth):
+    if raw != json_text.escape(value, depth):
         return Entry("open", finding.label, value, raw, depth)
     return Entry("open", finding.label, value, is_number=finding.json_number)
 

@@ -16,7 +16,7 @@ from coatcheck.gate.tokens import HIDDEN
 from coatcheck.store.events import Count
 
 FIRST_STEP, LONGEST_STEP = 8, 96
-LOOK_AHEAD, LOOK_AHEAD_PAST_DIGITS, LOOK_BACK = 32, 64, 160
+LOOK_AHEAD, LOOK_AHEAD_PAST_DIGITS, LOOK_BACK = 32, 64, 112
 LONGEST_WORD, LONGEST_VALUE = 1024, 16_384
 
 AUDITED_ONLY = frozenset({"PERSON", "HEALTH", "BELIEF", *STRICT_LABELS})  # "Who wrote Hamlet?"
@@ -70,12 +70,12 @@ class OutputDoor:
             yield self._release(*window)
 
     def _break_after(self, at: int) -> int | None:
-        """None while the text that decides it has yet to come."""
+        """None while the text that decides it has yet to come; past the end if it never will."""
         if found := _BREAK.search(self._text, at, at + LONGEST_WORD):
             return found.end()
         if len(self._text) >= at + LONGEST_WORD:
             return at + LONGEST_WORD
-        return len(self._text) if self._final else None
+        return len(self._text) + 1 if self._final else None
 
     def _next_window(self) -> tuple[int, list[tuple[Finding, str]]] | None:
         while (cut := self._break_after(self._at + self._step - 1)) and (end := self._break_after(cut + LOOK_AHEAD)):
@@ -83,6 +83,8 @@ class OutputDoor:
                 end := self._break_after(cut + LOOK_AHEAD_PAST_DIGITS)
             ):
                 return None
+            if end > len(self._text):  # the last window
+                cut = end = len(self._text)
             if not self._released:
                 self.is_json = opens_as_json(self._text[:end])
                 self._cursor = JsonCursor(self.is_json)
@@ -135,7 +137,7 @@ class OutputDoor:
         self._cursor.advance(self._text[at:cut])
         parts.append(self._text[at:cut])
         self._released, self._at = self._released + cut - self._at, cut
-        self._step = min(FIRST_STEP + self._released // 4, LONGEST_STEP)
+        self._step = min(FIRST_STEP + self._released // 2, LONGEST_STEP)
         return Checked("".join(parts), edits)
 
     def _redacted(self, value: str) -> str:

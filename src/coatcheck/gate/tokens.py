@@ -11,7 +11,7 @@ HIDDEN = "[hidden]"
 LONGEST = 38
 TOKEN = re.compile(r"\{[a-z0-9]{12}\}|\{[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\}|<[A-Z][A-Z_]{0,23}_[0-9a-f]{8}>")
 
-_ALPHABET = string.ascii_lowercase + string.digits
+_ALPHABET = ((string.ascii_lowercase + string.digits) * 8)[:256].encode()
 _MIXED = re.compile(r"[a-z]+\d+[a-z]+\d")  # so that no token reads as a word or a number
 _SHAPES = {"opaque": "short codes in curly braces", "uuid": "UUIDs in curly braces", "typed": "codes in angle brackets"}
 
@@ -21,7 +21,7 @@ def token_from(digest: bytes, style: TokenStyle, label: str) -> str:
         return f"{{{uuid.UUID(bytes=digest[:16], version=4)}}}"
     if style == "typed":
         return f"<{label}_{digest[:4].hex()}>"
-    while not _MIXED.match(core := "".join([_ALPHABET[byte % 36] for byte in digest[:12]])):
+    while not _MIXED.match(core := digest[:12].translate(_ALPHABET).decode()):
         digest = hashlib.sha256(digest).digest()
     return f"{{{core}}}"
 

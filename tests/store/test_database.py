@@ -33,7 +33,9 @@ def test_a_personal_store_needs_a_retention_and_an_erasure_path():
 def test_the_migrations_build_the_declared_tables():
     assert ScriptDirectory(str(MIGRATIONS)).get_current_head() == SCHEMA_VERSION
     with Database(Settings()).read() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+        companions = {name for store in stores() for name in store.companions}
+        options = {"include_name": lambda name, _kind, _parents: name not in companions}
+        assert compare_metadata(MigrationContext.configure(connection, opts=options), metadata) == []
 
 
 def test_data_from_a_newer_release_is_refused(home):

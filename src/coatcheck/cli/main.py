@@ -10,6 +10,7 @@ import typer
 from typer import Argument, Option
 
 from coatcheck import errors
+from coatcheck.cli import knowledge
 
 app = typer.Typer(
     help="Keeps personal data away from language models.",
@@ -17,6 +18,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.add_typer(knowledge.commands)
 
 File = Annotated[Path | None, Argument(metavar="[FILE]", help="Standard input if left out.", show_default=False)]
 Encoding = Annotated[str | None, Option(help="For a file that is not UTF-8 or UTF-16, such as cp949 or cp1252.")]

@@ -22,6 +22,7 @@ class Store:
     purge: Callable[[Connection, Settings], int] | None = None
     erase: Callable[[Connection, bytes], int] | None = None  # gets the keyed hash of a normalised identifier
     parent: Table | None = None
+    companions: tuple[str, ...] = ()  # tables that exist only for this one, such as a full-text index's
 
     def __post_init__(self) -> None:
         if self.personal and self.parent is None and not (self.purge and self.erase):
@@ -34,4 +35,8 @@ def stores() -> list[Store]:
 
 
 def undeclared_tables(connection: Connection) -> set[str]:
-    return set(inspect(connection).get_table_names()) - {store.table.name for store in stores()} - {_MIGRATION_STATE}
+    return (
+        set(inspect(connection).get_table_names())
+        - {name for store in stores() for name in (store.table.name, *store.companions)}
+        - {_MIGRATION_STATE}
+    )

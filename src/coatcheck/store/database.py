@@ -14,8 +14,8 @@ from coatcheck.settings import Settings
 from coatcheck.store.catalogue import stores
 from coatcheck.store.keyring import open_keyring
 
-SCHEMA_VERSION = "0001"
 MIGRATIONS = Path(__file__).with_name("migrations")
+SCHEMA_VERSION = max(path.name[1:5] for path in MIGRATIONS.glob("versions/v*.py"))
 _LOCK_SECONDS = 60
 
 

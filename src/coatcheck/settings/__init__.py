@@ -6,18 +6,16 @@ from pathlib import Path
 from typing import Any, Literal
 
 import platformdirs
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, SecretStr, ValidationError
+from pydantic import Field, PositiveFloat, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
 from pydantic_settings import SettingsError as UnreadableVariableError
 
 from coatcheck.errors import SetupError
+from coatcheck.settings.knowledge import KnowledgeSettings
+from coatcheck.settings.section import Section
 
 Action = Literal["token", "redact", "block", "allow"]
 TokenStyle = Literal["opaque", "uuid", "typed"]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
 
 
 class RecognizerSettings(Section):
@@ -61,6 +59,8 @@ class Settings(BaseSettings):
     retrieved: list[Literal["system", "tool_results"]] = []
     client_keys: dict[str, SecretStr] = {}
     allowed_hosts: list[str] = []
+
+    knowledge: KnowledgeSettings = KnowledgeSettings()
 
     def __init__(self, **values: Any) -> None:
         try:

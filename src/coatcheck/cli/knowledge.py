@@ -1,0 +1,5 @@
+"""`coatcheck prepare`, `index` and `search`."""
+
+import typer
+
+commands = typer.Typer()

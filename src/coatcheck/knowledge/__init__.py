@@ -1,0 +1,1 @@
+"""Documents to clean, private chunks; their index; search."""

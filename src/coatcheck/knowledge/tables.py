@@ -1,0 +1,3 @@
+"""The knowledge index's tables."""
+
+STORES = ()

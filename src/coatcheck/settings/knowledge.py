@@ -1,0 +1,7 @@
+"""The `[knowledge]` table."""
+
+from coatcheck.settings.section import Section
+
+
+class KnowledgeSettings(Section):
+    pass

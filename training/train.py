@@ -18,7 +18,7 @@ from training.examples import ANYTHING, BITS, Batch, Examples
 from training.export import export
 from training.network import Network
 
-STEPS = 12_000
+STEPS = 10_000
 CLASS_BITS = torch.tensor([1 << index for index in range(1 + len(ENTITIES))], dtype=torch.uint8)
 SMOOTHING = 0.002
 

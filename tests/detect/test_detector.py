@@ -80,6 +80,11 @@ def test_disguises_are_read_and_offsets_point_at_the_source(gate, spelling):
     assert hidden(gate, f"😀 Contact: {spelling} (thanks)") == [spelling]
 
 
+def test_markup_hides_nothing_from_the_detector(gate):
+    assert hidden(gate, "\x1b[31m010-2345-6789\x1b[0m") == ["010-2345-6789"]
+    assert gate.redact({"full_name": "<b>Page</b>\tBloom"}) == {"full_name": "[hidden]"}
+
+
 def test_a_finding_explains_itself_without_the_value(gate):
     (finding,) = gate.scan("my BSN is 111222333")
     assert (finding.label, finding.reason) == ("NATIONAL_ID", 'Dutch citizen service number, near "bsn"')

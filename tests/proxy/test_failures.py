@@ -84,7 +84,7 @@ def test_unreadable_parts_can_be_dropped_or_passed(start_proxy, upstream):
 
 
 def test_a_crash_in_the_detector_stops_the_request_and_logs_no_text(proxy, upstream, monkeypatch, caplog):
-    def crash(_, reading):
+    def crash(_, reading, **_options):
         raise ValueError(reading.text)
 
     monkeypatch.setattr(Detector, "analyse", crash)
@@ -97,10 +97,10 @@ def test_a_crash_in_the_detector_stops_the_request_and_logs_no_text(proxy, upstr
 def test_scanning_does_not_block_other_requests(proxy, upstream, monkeypatch):
     scanning, released, analyse = threading.Event(), threading.Event(), Detector.analyse
 
-    def held(detector, reading):
+    def held(detector, reading, **options):
         scanning.set()
         released.wait(30)
-        return analyse(detector, reading)
+        return analyse(detector, reading, **options)
 
     monkeypatch.setattr(Detector, "analyse", held)
     upstream.will(completion("ok"))

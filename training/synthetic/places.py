@@ -68,16 +68,26 @@ class Places:
                 [self._nl.last_name(), random.choice(self._dutch), f"{self._nl.first_name()} {self._nl.last_name()}"]
             )
             name = (
-                _sometimes(0.15, random.choice(["Van ", "Prins ", "Burg. ", "Oude ", "Sint ", "2e ", "Dr. "]))
+                _sometimes(
+                    0.15,
+                    random.choice(
+                        ["Van ", "Prins ", "Burg. ", "Oude ", "Sint ", "2e ", "Dr. ", "Prinses ", "It ", "Het "]
+                    ),
+                )
                 + stem[0].upper()
                 + stem[1:]
             )
             name = random.choice(
                 [name + random.choice(DUTCH_ENDINGS)] * 5
-                + [self._nl.street_name(), f"Laan van {stem}", f"De {stem.split()[-1]}"]
+                + [
+                    self._nl.street_name(),
+                    self._nl.word().title() + random.choice(["akkers", "hout", "veld", "kamp", "steenweg"]),
+                    f"Laan van {stem}",
+                    f"De {stem.split()[-1]}",
+                ]
             )
             return f"{name} {random.randint(1, 320)}" + _sometimes(
-                0.3, random.choice(["a", "B", "-2", "-III", " bis", " hs", " A", "-H"])
+                0.3, random.choice(["a", "B", "-2", "-III", " bis", " hs", " bus 2", " A", "-H"])
             )
         if lang == "en":
             name = random.choice(
@@ -107,7 +117,7 @@ class Places:
             postcode = f"{digits}{space}{''.join(random.choices(string.ascii_uppercase, k=2))}"
             town = random.choice(self._dutch)
             return self.street("nl") + random.choice(
-                ["", f"{comma}{postcode} {town}", f"{comma}{postcode} {town}", f", {town}"]
+                ["", f"{comma}{postcode} {town}", f"{comma}{postcode} {town}", f", {town}", f", {town}", f" in {town}"]
             )
         if draw < 0.4:
             town = random.choice(

@@ -82,6 +82,7 @@ def slots_for(lang: str, data: Path, people: People, places: Places, real: list[
         else _long_words(lang)
     )
     predicates = [word for word in wordlists.korean_words()["predicate"] if len(word) > 1]
+    foreign = [word for other in ("tr", "de", "pl", "fr") for word in top_n_list(other, 3000) if len(word) > 7]
     interface = interface_strings(lang)
 
     def full() -> str:
@@ -157,6 +158,7 @@ def slots_for(lang: str, data: Path, people: People, places: Places, real: list[
         "word": lambda: random.choice(words),
         "rare_word": lambda: random.choice(rare),
         "title_word": lambda: random.choice(words).title(),
+        "foreign_word": lambda: random.choice(foreign),
         "english": lambda: random.choice(english),
         "title_english": lambda: random.choice(english).title(),
         "upper_english": lambda: random.choice(english).upper(),

@@ -68,6 +68,8 @@ def supporting(mentions: list[Mention], data: bytes, start: int, end: int) -> Me
     index = bisect_left(mentions, start + 1, key=lambda mention: mention.end)
     for later in mentions[index : index + 4]:
         gap = data[end : later.start]
+        if gap in (b"-", b"(", b" ("):
+            return later
         if len(gap) <= AFTER and not re.search(rb"[\n\d,;]|\. ", gap) and not _names_next_value(data, later):
             return later
     return None

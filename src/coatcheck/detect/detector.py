@@ -8,6 +8,7 @@ from pathlib import Path
 
 from coatcheck.detect import keys
 from coatcheck.detect.code import is_code
+from coatcheck.detect.dictionary import is_ordinary_word
 from coatcheck.detect.findings import DENIED, HIDDEN_LABELS, Finding, merged, outside
 from coatcheck.detect.folding import fold, lowered, normalised
 from coatcheck.detect.json_text import unescape
@@ -23,6 +24,7 @@ from coatcheck.detect.terms import find_terms
 from coatcheck.errors import TooLargeError
 
 MAX_CHARACTERS = 32 << 20
+_SURE = 0.8
 _SHORTEST = {"ADDRESS": 7}
 
 
@@ -35,7 +37,8 @@ class Analysis:
 
 
 def value_of(finding: Finding, text: str) -> str:
-    return unescape(text[finding.start : finding.end], finding.json_depth)
+    raw = text[finding.start : finding.end]
+    return unescape(raw, finding.json_depth) if finding.json_depth else raw
 
 
 def read(text: str, delimiter: str | None = None) -> Reading:
@@ -46,6 +49,9 @@ def read(text: str, delimiter: str | None = None) -> Reading:
 
 def _is_plausible(guess: Finding, reading: Reading) -> bool:
     if guess.end - guess.start < _SHORTEST.get(guess.label, 2) or is_code(reading.text, guess.start, guess.end):
+        return False
+    word = reading.text[guess.start : guess.end]
+    if guess.score < _SURE and word.islower() and is_ordinary_word(word):
         return False
     return guess.label != "PERSON" or reading.label_at(guess.start) != keys.NAME_OF_A_THING
 
@@ -79,10 +85,10 @@ class Detector:
             known.add(value_of(finding, text), finding.label)
         return self.with_known(reading, analysis, known)
 
-    def analyse(self, reading: Reading) -> Analysis:
+    def analyse(self, reading: Reading, *, with_tagger: bool = True) -> Analysis:
         text = reading.text
         certain = [*self._patterns.find(text), *reading.keyed(), *keys.inline_fields(text)]
-        guessed, maybe_names = tag(self._model, text, self._labels)
+        guessed, maybe_names = tag(self._model, text if with_tagger else "", self._labels)
         # The name inside an e-mail address belongs to that address, whether or not the policy hides it.
         taken = [(each.start, each.end) for each in merged(e for e in certain if e.label not in ("ADDRESS", "PERSON"))]
         guessed = [each for each in outside(guessed, taken, text) if _is_plausible(each, reading)]

@@ -53,6 +53,9 @@ def merged(findings: Iterable[Finding], first: frozenset[str] = frozenset()) -> 
 
 def outside(findings: Iterable[Finding], holes: Sequence[tuple[int, int]], text: str) -> Iterator[Finding]:
     """What remains of each finding around the sorted, disjoint `holes`, less loose punctuation."""
+    if not holes:
+        yield from findings
+        return
     for finding in findings:
         index, at = bisect_right(holes, finding.start, key=lambda hole: hole[1]), finding.start
         if index == len(holes) or holes[index][0] >= finding.end:

@@ -17,6 +17,7 @@ _FOLDABLE = re.compile(
         %(?:25){{0,2}}[0-7][0-9A-Fa-f] | %[CDcd][0-9A-Fa-f]{_TAIL} | %[Ee][0-9A-Fa-f](?:{_TAIL}){{2}}
       | &(?:amp;)?(?:\#[0-9]{{1,7}}|\#[xX][0-9A-Fa-f]{{1,6}}|[A-Za-z]{{2,8}});
       | \\u[dD][89abAB][0-9A-Fa-f]{{2}}\\u[dD][c-fC-F][0-9A-Fa-f]{{2}} | \\{{1,2}}u[0-9A-Fa-f]{{4}} | \\[nrt]
+      | \x1b\[[0-9;]{{0,24}}m
       | [^{_PLAIN}][{_MARKS}]{{0,8}})""",
     re.VERBOSE,
 )
@@ -34,6 +35,11 @@ def fold(text: str) -> Rewritten:
     return Rewritten(text, _FOLDABLE_WITH_ACCENTS if _LOOSE_ACCENT.search(text) else _FOLDABLE, _folded_match)
 
 
+def folded(text: str) -> str:
+    """For when no offsets are needed."""
+    return fold(text).text if _SUSPECT.search(text) else text
+
+
 def lowered(text: str) -> str:
     """Lower case with every offset kept."""
     return text.replace("İ", "I").lower()
@@ -41,8 +47,8 @@ def lowered(text: str) -> str:
 
 def normalised(value: str) -> str:
     """One form for all spellings of a value: case, spacing and separators do not count."""
-    folded = lowered(fold(value).text)
-    return folded.strip() if "@" in folded else re.sub(r"[\W_]+", "", folded) or folded
+    lower = lowered(folded(value))
+    return lower.strip() if "@" in lower else re.sub(r"[\W_]+", "", lower) or lower
 
 
 def _folded_match(match: re.Match[str]) -> str:
@@ -59,6 +65,8 @@ def _in_windows_path(text: str, at: int) -> bool:
 
 @lru_cache(maxsize=1 << 14)
 def _folded(found: str) -> str:
+    if found.startswith("\x1b["):  # a terminal's colour code
+        return ""
     if found[0] == "%":
         found = unquote(re.sub("^%(?:25)+(?=..)", "%", found))
     elif found[0] == "&":

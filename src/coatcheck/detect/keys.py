@@ -76,7 +76,7 @@ _NO_VALUE = frozenset(
     "null none nil nan n/a na unknown undefined string str text number int integer required optional true false yes no "
     "anonymous guest hidden redacted onbekend geen nvt n.v.t. 없음 미정 해당없음 미상".split()
 )
-_NAME_SHAPE = re.compile(r"[^\W\d_](?:[^\W\d_]|[ .,'\-/*])*")
+_TEMPLATE = re.compile(r"\$?\{+[\w. ]+\}+|<\w+>|%\S*s")
 _INLINE_VALUE = re.compile(
     r"""[:=]>? ?(?:"([^"\n]{1,200})"|'([^'\n]{1,200})'|([A-Z][a-zà-ÿ]+(?:[ \-][A-Z][a-zà-ÿ]+){0,2})"""
     r"""(?= ?(?:\r?$|[,;&|]| \w+=)))""",
@@ -90,7 +90,9 @@ def _count_digits(least: int) -> Callable[[str], bool]:
 
 
 _PLAUSIBLE: dict[str, Callable[[str], bool]] = {
-    "PERSON": lambda value: len(value) <= 80 and value.count(" ") < 7 and _NAME_SHAPE.fullmatch(value) is not None,
+    "PERSON": lambda value: (
+        len(value) <= 200 and value.count(" ") < 8 and not (value.isdigit() or _TEMPLATE.fullmatch(value))
+    ),
     "PHONE": _count_digits(6),
     "ADDRESS": lambda value: (
         len(value) <= 200 and not re.search(r"://|@|^0x|^[\w.\-]*:\d|^\d+\.\d+\.|^localhost|^[a-z_.]+$", value)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from coatcheck.detect.code import is_code
 from coatcheck.detect.dictionary import is_ambiguous_as_name, is_ordinary_word
 from coatcheck.detect.findings import Finding
-from coatcheck.detect.folding import fold, lowered
+from coatcheck.detect.folding import folded, lowered
 from coatcheck.detect.phrases import Phrases, is_hangul
 from coatcheck.detect.reading import Reading
 
@@ -49,7 +49,7 @@ class KnownValues:
     def add(self, value: str, label: str) -> None:
         if value in self._spellings:
             return
-        spelling = fold(value).text
+        spelling = folded(value)
         self._spellings |= {value, spelling}
         self._digest.update(f"{label} {len(spelling)} {spelling}".encode())
         whole = lowered(spelling)

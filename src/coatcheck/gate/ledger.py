@@ -46,6 +46,9 @@ class Ledger:
         """Entries added inside are safely stored when the block ends."""
         yield
 
+    def token_of(self, value: str) -> str | None:
+        return self._by_value.get(value)
+
     def token_for(self, entry: Entry, transcript: bytes, *, exact: bool) -> str:
         """Unless `exact`, the ways in which JSON can write one value share a token."""
         token = self._by_spelling.get(_spelling(entry)) if exact else self._by_value.get(entry.value)
@@ -77,7 +80,7 @@ class Ledger:
         return [match.span() for match in TOKEN.finditer(text) if match[0] in self.entries] if self.entries else []
 
     def _digest(self, entry: Entry, transcript: bytes, attempt: int) -> bytes:
-        return self._key.digest("token", self._caller, transcript, entry.value, str(attempt))
+        return self._key.digest(b"token %d" % attempt + transcript, self._caller, entry.value)
 
     def _add(self, token: str, entry: Entry) -> None:
         self._remember(token, entry)

@@ -41,6 +41,8 @@ class Passage:
         return read(self.text, self.delimiter)
 
     def is_retrieved(self, finding: Finding) -> bool:
+        if not self.others:
+            return self.door == "retrieved"
         index = bisect_right(self.others, finding.start, key=lambda span: span[1])
         return self.door == "retrieved" or (index < len(self.others) and self.others[index][0] < finding.end)
 
@@ -101,12 +103,13 @@ class Masker:
         vars(passage).pop("reading", None)
 
     def _enforce(self, passage: Passage, counts: Counter[Count]) -> None:
-        for finding in passage.findings:
-            action = self._policy.actions.get(finding.label, "token")
-            counts[Count("retrieved" if passage.is_retrieved(finding) else passage.door, finding.label, action)] += 1
+        met = Counter([(each.label, passage.is_retrieved(each)) for each in passage.findings])
+        for (label, is_retrieved), number in met.items():
+            action = self._policy.actions.get(label, "token")
+            counts[Count("retrieved" if is_retrieved else passage.door, label, action)] += number
             if action == "block":
                 raise BlockedError(
-                    f"The text holds a {finding.label} value, which policy.labels blocks. Remove it and try again."
+                    f"The text holds a {label} value, which policy.labels blocks. Remove it and try again."
                 )
 
     def _transcribe(self, message: Message) -> bytes:
@@ -124,7 +127,8 @@ class Masker:
                 return HIDDEN
             if passage.stable or passage.is_retrieved(finding):
                 return None
-            return self._ledger.token_for(_entry(passage, finding), transcript, exact=passage.exact)
+            known = None if passage.exact else self._ledger.token_of(value_of(finding, passage.text))
+            return known or self._ledger.token_for(_entry(passage, finding), transcript, exact=passage.exact)
 
         return list(map(token, passage.findings))
 

@@ -12,7 +12,7 @@ from coatcheck.errors import BlockedError
 from coatcheck.gate.json_cursor import JsonCursor, opens_as_json
 from coatcheck.gate.ledger import Ledger
 from coatcheck.gate.policy import Policy
-from coatcheck.gate.tokens import HIDDEN
+from coatcheck.gate.tokens import HIDDEN, TOKEN
 from coatcheck.store.events import Count
 
 FIRST_STEP, LONGEST_STEP = 8, 96
@@ -20,6 +20,7 @@ LOOK_AHEAD, LOOK_AHEAD_PAST_DIGITS, LOOK_BACK = 32, 64, 112
 LONGEST_WORD, LONGEST_VALUE = 1024, 16_384
 
 AUDITED_ONLY = frozenset({"PERSON", "HEALTH", "BELIEF", *STRICT_LABELS})  # "Who wrote Hamlet?"
+_DIGIT = re.compile(r"\d")
 _BREAK = re.compile(r"[\s,\x80-\U0010ffff]")
 _DOCUMENTATION_MAIL = re.compile(r"[@.](?:example\.(?:com|org|net)|example|test|invalid)$", re.IGNORECASE)
 _DOCUMENTATION_NETWORKS = [
@@ -58,6 +59,7 @@ class OutputDoor:
         self._audited_only = frozenset() if hide_names else AUDITED_ONLY
         self._text = ""  # some released text as context, then all that is held
         self._at = self._released = 0
+        self._answer: list[str] = []
         self._step = FIRST_STEP
         self._final = False
         self._cursor = JsonCursor(False)
@@ -68,6 +70,9 @@ class OutputDoor:
         self._text, self._at, self._final = self._text[dropped:] + text, self._at - dropped, final
         while self._at < len(self._text) and (window := self._next_window()):
             yield self._release(*window)
+        self._answer.append(text)
+        if final and self._audited_only:
+            self._audit("".join(self._answer))
 
     def _break_after(self, at: int) -> int | None:
         """None while the text that decides it has yet to come; past the end if it never will."""
@@ -79,7 +84,7 @@ class OutputDoor:
 
     def _next_window(self) -> tuple[int, list[tuple[Finding, str]]] | None:
         while (cut := self._break_after(self._at + self._step - 1)) and (end := self._break_after(cut + LOOK_AHEAD)):
-            if any(map(str.isdigit, self._text[self._at : end])) and not (
+            if _DIGIT.search(TOKEN.sub("", self._text[self._at : end])) and not (
                 end := self._break_after(cut + LOOK_AHEAD_PAST_DIGITS)
             ):
                 return None
@@ -101,22 +106,28 @@ class OutputDoor:
         return None
 
     def _scan(self, end: int) -> list[Finding]:
+        """What may have to be stopped. Of the tagger's findings that is an address, which has a digit."""
         start = max(self._at - LOOK_BACK, 0)
         window = self._text[start:end]
-        found = outside(
-            self._policy.detector.analyse(read(window)).findings, self._ledger.own_tokens_in(window), window
+        found = self._findings(
+            window, with_tagger=not self._audited_only or _DIGIT.search(TOKEN.sub("", window)) is not None
         )
-        return [
-            finding.at(finding.start + start, finding.end + start)
-            for finding in found
-            if finding.end + start > self._at
-        ]
+        wanted = (each for each in found if each.end + start > self._at and each.label not in self._audited_only)
+        return [finding.at(finding.start + start, finding.end + start) for finding in wanted]
+
+    def _findings(self, text: str, *, with_tagger: bool) -> Iterator[Finding]:
+        findings = self._policy.detector.analyse(read(text), with_tagger=with_tagger).findings
+        return outside(findings, self._ledger.own_tokens_in(text), text)
 
     def _action(self, finding: Finding) -> str:
         value = self._text[finding.start : finding.end]
-        if _is_nobodys(finding.label, value) or self._was_sent(value):
-            return "pass"
-        return "allow" if finding.label in self._audited_only else self._policy.output
+        return "pass" if _is_nobodys(finding.label, value) or self._was_sent(value) else self._policy.output
+
+    def _audit(self, answer: str) -> None:
+        """Names stop nothing, so one pass at the end serves for them."""
+        for finding in self._findings(answer, with_tagger=True):
+            if finding.label in self._audited_only and not self._was_sent(answer[finding.start : finding.end]):
+                self._counts[Count("output", finding.label, "allow")] += 1
 
     def _release(self, cut: int, judged: list[tuple[Finding, str]]) -> Checked:
         parts, edits, at = [], [], self._at

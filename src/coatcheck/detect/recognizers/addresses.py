@@ -21,7 +21,7 @@ _NOT_A_STREET = re.compile(
 _DUTCH_KIND = (
     "straat|laan|weg|plein|gracht|kade|singel|dijk|dreef|steeg|hof|pad|plantsoen|wal|markt|baan|erf|park|str\\."
 )
-_DUTCH_NUMBER = r"\d{1,4}(?:[a-zA-Z]|-(?:\d{1,3}|[A-Za-z]|I{2,3}|hs)| (?:bis|hs|[A-H]|I{2,3}))?"
+_DUTCH_NUMBER = r"\d{1,4}(?:[a-zA-Z]|-(?:\d{1,3}|[A-Za-z]|I{2,3}|hs)| (?:bis|hs|bus \d{1,3}|[A-H]|I{2,3}))?"
 _DUTCH_POSTCODE = r"[1-9]\d{3} ?[A-Z]{2}"
 _DUTCH_TOWN = rf"(?:'s-|Den |De )?{_NAME}(?: (?:aan den?|op) {_NAME})?"
 _DUTCH_LEAD = (
@@ -99,19 +99,21 @@ RECOGNIZERS = (
     Recognizer(
         "Dutch postcode with a town or house number",
         "ADDRESS",
-        rf"{_DUTCH_POSTCODE}(?: {{1,2}}{_DUTCH_TOWN}|,? (?:nr\.? ?)?{_DUTCH_NUMBER})",
-        check=lambda value: value[4:].lstrip()[:2] not in _NOT_A_POSTCODE,
-        examples=["‹3511 LX Utrecht›", "‹9712CP 14›"],
+        rf"{_DUTCH_POSTCODE}(?: {{1,2}}{_DUTCH_TOWN}|,? (?:nr\.? ?)?{_DUTCH_NUMBER})"
+        rf"|{_NAME} {_DUTCH_NUMBER}{_NEXT}{_DUTCH_POSTCODE} {{1,2}}{_DUTCH_TOWN}",
+        check=lambda value: _NOT_A_POSTCODE.isdisjoint(re.findall(r"\d{4} ?([A-Z]{2})", value)),
+        examples=["‹3511 LX Utrecht›", "‹9712CP 14›", "voor ‹Molenakkers 9, 5521 GL Eersel›"],
         counterexamples=["2048 MB Geheugen"],
     ),
     Recognizer(
         "postcode or house number",
         "ADDRESS",
-        r"(?i)(?:post(?:al)?[ _]?code|zip(?:[ _]?code)?|huisn(?:umme)?r\.?|house[ _]?(?:number|no\.?)|우편 ?번호)"
+        r"(?i)(?:post(?:al)?[ _]?code|zip(?:[ _]?code)?|huisn(?:umme)?r\.?|house[ _]?(?:number|no\.?)"
+        r"|우편(?: ?번호)?|\(우\))"
         r"(?: is|[는은])?[\"':= (]{0,4}"
         rf"(?P<value>\d{{5}}(?:-\d{{4}})?|{_DUTCH_POSTCODE}|[A-Z]{{1,2}}\d[A-Z\d]? ?\d[A-Z]{{2}}"
         rf"|(?-i:{_DUTCH_NUMBER}))",
-        context=words("post code, postal code, zip, zip code, huisnummer, huisnr, house number, house no, 우편 번호"),
+        context=words("post code, postal code, zip, zip code, huisnummer, huisnr, house number, house no, 우편, (우)"),
         examples=["postcode ‹1016gv› huisnummer ‹8b›", "ZIP: ‹97301›"],
     ),
     Recognizer(

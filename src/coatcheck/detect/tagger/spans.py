@@ -12,7 +12,7 @@ from coatcheck.detect.tagger.models import CLASSES, Model, Scores
 
 WINDOW, MARGIN = 4096, 256
 # A finding needs one unit above the first score, and runs on through neighbours above the second.
-THRESHOLDS = {"PERSON": (0.42, 0.15), "ADDRESS": (0.7, 0.2), "LOCATION": (0.5, 0.3), "ORG": (0.5, 0.3)}
+THRESHOLDS = {"PERSON": (0.35, 0.12), "ADDRESS": (0.6, 0.15), "LOCATION": (0.5, 0.3), "ORG": (0.5, 0.3)}
 HALF_AGREES = 0.05
 
 _LETTER = re.compile(r"[^\W\d_]")
@@ -60,7 +60,8 @@ def _findings(text: str, scores: Scores, label: str) -> Iterator[Finding]:
     column = scores.probabilities[:, CLASSES.index(label)]
     if column.max(initial=0) < needed:
         return
-    for first, last in _runs(column > enough):
+    towns = scores.probabilities[:, CLASSES.index("LOCATION")] if label == "ADDRESS" else 0
+    for first, last in _runs(column + towns > enough):
         score = float(column[first:last].max())
         if score >= needed:
             for start, end in _tidied(text, int(scores.starts[first]), int(scores.ends[last - 1]), label):

@@ -1,3 +1,106 @@
-"""The knowledge index's tables."""
+"""The knowledge index's tables. They hold masked text and keyed hashes only."""
 
-STORES = ()
+import os
+from typing import Any
+
+from sqlalchemy import JSON, Column, Connection, ForeignKey, Index, Integer, LargeBinary, String, Table, Text, select
+
+from coatcheck.knowledge import fulltext
+from coatcheck.settings import Settings
+from coatcheck.store.catalogue import Store
+from coatcheck.store.tables import metadata
+
+state = Table(
+    "knowledge_state",
+    metadata,
+    Column("name", String, primary_key=True),
+    Column("value", JSON, nullable=False),
+)
+
+documents = Table(
+    "knowledge_documents",
+    metadata,
+    Column("key", LargeBinary, primary_key=True),  # of the file's whole path, or of an article's source
+    Column("folder", LargeBinary, index=True),  # none for an article
+    Column("stamp", LargeBinary, nullable=False),  # of the content and of all that shaped its chunks
+    Column("outline", LargeBinary, nullable=False),
+    Column("left_out", JSON, nullable=False),  # which blocks were dropped as repeats
+)
+
+chunks = Table(
+    "knowledge_chunks",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("document_key", LargeBinary, ForeignKey(documents.c.key, ondelete="CASCADE"), nullable=False, index=True),
+    Column("term_count", Integer, nullable=False, index=True),
+    Column("heading_terms", Text, nullable=False),
+    Column("text_terms", Text, nullable=False),
+    Column("public_id", String, nullable=False),
+    Column("source", Text, nullable=False),
+    Column("headings", JSON, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("metadata", JSON, nullable=False),
+    sqlite_autoincrement=True,  # a vector that is on its way must not land on another chunk
+)
+
+
+def _chunk_id() -> Column[int]:
+    return Column("chunk_id", Integer, ForeignKey(chunks.c.id, ondelete="CASCADE"), primary_key=True)
+
+
+mentions = Table(
+    "knowledge_mentions",
+    metadata,
+    _chunk_id(),
+    Column("token", String, primary_key=True),
+    Column("value_hash", LargeBinary, nullable=False, index=True),
+)
+
+facets = Table(
+    "knowledge_facets",
+    metadata,
+    _chunk_id(),
+    Column("name", String, primary_key=True),
+    Column("value", String, primary_key=True),
+    Index("ix_knowledge_facets_name_value", "name", "value", "chunk_id"),
+)
+
+vectors = Table("knowledge_vectors", metadata, _chunk_id(), Column("vector", LargeBinary, nullable=False))
+
+
+def get_state(connection: Connection, name: str) -> Any:
+    return connection.scalar(select(state.c.value).where(state.c.name == name))
+
+
+def set_state(connection: Connection, name: str, value: Any) -> None:
+    connection.execute(state.delete().where(state.c.name == name))
+    connection.execute(state.insert().values(name=name, value=value))
+
+
+def note_change(connection: Connection) -> None:
+    """Tells every searching process that its counts and vectors are out of date."""
+    set_state(connection, "generation", os.urandom(8).hex())
+
+
+def _purge(_connection: Connection, _settings: Settings) -> int:
+    """Nothing expires by age: a document leaves when its file does."""
+    return 0
+
+
+def _erase(connection: Connection, value_hash: bytes) -> int:
+    """Deletes each chunk that mentions the value. The stamp stays, so an unchanged file is not read again."""
+    holders = select(mentions.c.chunk_id).where(mentions.c.value_hash == value_hash)
+    if count := connection.execute(chunks.delete().where(chunks.c.id.in_(holders))).rowcount:
+        fulltext.forget_deleted(connection)
+        note_change(connection)
+    return count
+
+
+STORES = (
+    Store(state, "which embedder made the vectors, and a change marker", False, "as long as the index"),
+    Store(documents, "keyed hashes of indexed files and articles", True, "until its file is gone", _purge, _erase),
+    Store(chunks, "masked text", True, "with its document", parent=documents, companions=fulltext.TABLES),
+    Store(mentions, "tokens and keyed hashes of the values hidden in a chunk", True, "with its chunk", parent=chunks),
+    Store(facets, "masked metadata, for filters", True, "with its chunk", parent=chunks),
+    Store(vectors, "embeddings of masked text", True, "with its chunk", parent=chunks),
+)

@@ -1,0 +1,152 @@
+"""Documents and questions through the gate, as other people's text: lasting tokens that never open."""
+
+import json
+import re
+from bisect import bisect_right
+from collections.abc import Collection, Iterator, Sequence
+from itertools import accumulate, groupby
+
+from coatcheck.detect.detector import value_of
+from coatcheck.detect.findings import Finding
+from coatcheck.gate.gate import LOCAL_CALLER, Gate
+from coatcheck.gate.ledger import Ledger
+from coatcheck.gate.masking import Message, Passage, redacted, substituted
+from coatcheck.gate.tokens import HIDDEN, TOKEN
+from coatcheck.gate.values import Masked, from_text, to_text
+from coatcheck.gate.vault import value_hash
+from coatcheck.knowledge.model import Block, Document
+
+_PASSAGE_CHARACTERS = 200_000  # bounds the detector's memory
+_SUFFIX = re.compile(r"\.(?:mdx?|markdown|x?html?|te?xt|pdf|docx|hwpx?)$", re.IGNORECASE)
+_WORD = re.compile(r"[^\W_]{2,}")
+
+
+class DocumentScope:
+    """One document's scope: a value found in one place is hidden in its headings, metadata and path too."""
+
+    def __init__(self, gate: Gate) -> None:
+        self._gate = gate
+        # The scope finds the values. This ledger names them, so tokens last even without `lasting_tokens`.
+        self._ledger = Ledger(gate.database.keys.tokens, LOCAL_CALLER, gate.settings.token_style)
+        self._scope = gate.scope(on_event=lambda _event: None)
+        self._values: dict[str, str] = {}
+
+    def mentions(self) -> dict[str, bytes]:
+        """Each token given out, and the keyed hash by which erasure finds it."""
+        return {token: value_hash(self._gate.database, entry.value) for token, entry in self._ledger.entries.items()}
+
+    def text(self, text: str) -> Masked:
+        passage = _retrieved(text)
+        self._scope.mask_turn([Message("user", [passage])])
+        return Masked(self._masked(text, passage))
+
+    def name(self, source: str) -> str:
+        """A path for a message. A value that the policy blocks is hidden like any other."""
+        return redacted(source, self._gate.scan(_as_words(source)))
+
+    def spellings(self, value: str) -> set[str]:
+        """How a metadata value or a path may stand in the index: masked in part, or as one token of any label."""
+        ledger = Ledger(self._gate.database.keys.tokens, LOCAL_CALLER, self._gate.settings.token_style)
+        whole = {ledger.closed_token_for(label, value) for label in self._gate.policy.actions}
+        return {self.text(value), self.document(Document(value, [])).source, *whole}
+
+    def document(self, document: Document) -> Document:
+        groups = list(_groups(document.blocks))
+        passages = [_passage(group) for group in groups]
+        metadata, path = _retrieved(to_text(document.metadata)), _retrieved(_as_words(document.source))
+        self._scope.mask_turn([Message("user", [*passages, metadata, path])])
+        self._values |= {
+            value_of(finding, passage.text): finding.label
+            for passage in (*passages, metadata)
+            for finding in passage.findings
+        }
+        blocks = [block for pair in zip(groups, passages, strict=True) for block in self._blocks(*pair)]
+        source = self._masked(document.source, path)
+        return Document(source, blocks, from_text(self._masked(metadata.text, metadata)), unread=document.unread)
+
+    def original(self, text: str, length: int) -> str:
+        """The start of the file as written. Markup can split a value, so each word of a known one goes too."""
+        passage = _retrieved(text[: length + _PASSAGE_CHARACTERS // 10])
+        self._scope.mask_turn([Message("user", [passage])])
+        shown = redacted(passage.text, passage.findings)[:length]
+        words = {word.casefold() for value in self._values for word in _WORD.findall(value)}
+        korean = [word for word in words if not word.isascii() and word in shown]  # particles attach to these
+        return _WORD.sub(
+            lambda word: HIDDEN if word[0].casefold() in words or any(each in word[0] for each in korean) else word[0],
+            shown,
+        ).replace(f"[{HIDDEN}]", HIDDEN)
+
+    def _blocks(self, group: Sequence[Block], passage: Passage) -> Sequence[Block]:
+        if not passage.findings:
+            return group
+        if group[0].kind != "table":
+            texts = self._cut(passage, [block.text for block in group], 2)
+            return [block._replace(text=text) for block, text in zip(group, texts, strict=True)]
+        cells = iter(self._cut(passage, [cell for row in group[0].rows for cell in row], 1))
+        return [group[0]._replace(rows=tuple(tuple(next(cells) for _ in row) for row in group[0].rows))]
+
+    def _cut(self, passage: Passage, pieces: list[str], gap: int) -> list[str]:
+        """The pieces that the passage was joined from, masked. A finding may run over several."""
+        starts = [0, *accumulate(len(piece) + gap for piece in pieces)]
+        found: dict[int, list[tuple[Finding, str]]] = {}
+        for finding in passage.findings:
+            token = self._token(finding, passage.text)
+            for index in range(bisect_right(starts, finding.start) - 1, bisect_right(starts, finding.end - 1)):
+                start, end = max(finding.start - starts[index], 0), min(finding.end - starts[index], len(pieces[index]))
+                if start < end:
+                    found.setdefault(index, []).append((finding.at(start, end), token))
+        for index, pairs in found.items():
+            pieces[index] = substituted(pieces[index], [each for each, _ in pairs], [token for _, token in pairs])
+        return pieces
+
+    def _token(self, finding: Finding, text: str) -> str:
+        if self._gate.policy.actions.get(finding.label) == "redact":
+            return HIDDEN
+        return self._ledger.closed_token_for(finding.label, value_of(finding, text))
+
+    def _masked(self, text: str, passage: Passage) -> str:
+        return substituted(text, passage.findings, [self._token(each, passage.text) for each in passage.findings])
+
+
+def _retrieved(text: str, delimiter: str | None = None) -> Passage:
+    return Passage(text, "retrieved", stable=True, delimiter=delimiter)
+
+
+def _as_words(source: str) -> str:
+    """The path as the detector reads best, with every offset kept."""
+    parts = _SUFFIX.sub("", source).split("/")
+    return "\n".join(part if "@" in part else part.replace("_", " ") for part in parts)
+
+
+def _groups(blocks: Sequence[Block]) -> Iterator[list[Block]]:
+    """Prose is scanned in long runs. A table or JSON stands alone, so that its headers and keys are context."""
+    for stands_alone, run in groupby(blocks, lambda block: block.kind == "table" or _is_json(block)):
+        group, size = list[Block](), 0
+        for block in run:
+            if group and (stands_alone or size > _PASSAGE_CHARACTERS):
+                yield group
+                group, size = [], 0
+            group.append(block)
+            size += len(block.text)
+        yield group
+
+
+def _is_json(block: Block) -> bool:
+    if block.kind != "code" or not block.text.lstrip().startswith(("{", "[")):
+        return False
+    try:
+        json.loads(block.text)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def _passage(group: Sequence[Block]) -> Passage:
+    if group[0].kind == "table":
+        return _retrieved("\n".join(map("\t".join, group[0].rows)), "\t")
+    return _retrieved("\n\n".join(block.text for block in group))
+
+
+def for_reader(text: str, tokens: Collection[str]) -> str:
+    """Only tokens that were really given out become `[hidden]`; a look-alike in a code sample stays."""
+    return TOKEN.sub(lambda token: HIDDEN if token[0] in tokens else token[0], text) if tokens else text

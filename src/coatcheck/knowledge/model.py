@@ -1,0 +1,62 @@
+"""What the steps hand to each other: documents of blocks, then chunks."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from coatcheck.knowledge.cleaning import embed_text
+
+Metadata = dict[str, str | list[str]]
+Kind = Literal["heading", "text", "item", "code", "table", "row"]
+
+
+class Block(NamedTuple):
+    """A reader gives a `table`; chunking turns it into `row` blocks."""
+
+    kind: Kind
+    text: str
+    level: int = 0  # of a heading
+    language: str = ""
+    rows: tuple[tuple[str, ...], ...] = ()  # the first is the header
+    is_link: bool = False  # nothing but links, as a menu entry is
+    page: int = 0
+    dropped: str = ""  # why it is left out; it still passes the gate, for the report
+    twin: int | None = None  # which document of the run shows it too
+
+
+@dataclass
+class Document:
+    source: str
+    blocks: list[Block]
+    metadata: Metadata = field(default_factory=dict)
+    original: str = field(default="", repr=False)  # as it was written, for the report
+    unread: str = ""  # why a part of the file could not be read
+
+
+@dataclass
+class Chunk:
+    id: str
+    source: str
+    headings: list[str]
+    text: str
+    metadata: Metadata
+    blocks: list[Block] = field(default_factory=list, repr=False, compare=False)
+
+    @property
+    def embed_text(self) -> str:
+        return embed_text(self.headings, self.text)
+
+    def as_record(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in ("id", "source", "headings", "text", "embed_text", "metadata")}
+
+
+class Drop(NamedTuple):
+    source: str
+    reason: str
+    text: str
+    twin: str = ""  # the source where the same text stands; a page's own menu has none
+    twin_id: str = ""
+
+
+class Problem(NamedTuple):
+    source: str
+    cause: str

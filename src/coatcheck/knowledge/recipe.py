@@ -1,0 +1,57 @@
+"""What decides a file's chunks besides the file, so that an index notices when it changes."""
+
+import hashlib
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from coatcheck import detect
+from coatcheck.detect.recognizer import Recognizer
+from coatcheck.detect.recognizers import BUILT_IN
+from coatcheck.gate.gate import Gate
+
+_SHAPING = {
+    "policy": {"preset", "labels", "allow", "deny"},
+    "recognizers": True,
+    "token_style": True,
+    "knowledge": {"chunk_size", "code", "deduplicate", "encoding"},
+}
+
+
+def recipe(gate: Gate) -> bytes:
+    """Keyed, because a deny list is personal."""
+    settings = gate.settings
+    return gate.database.keys.lookup.digest(
+        "recipe",
+        settings.model_dump_json(include=_SHAPING),  # type: ignore[arg-type]
+        _own_code(),
+        _content_of(settings.tagger) if settings.tagger else b"",
+        *(part for each in coded_recognizers(gate) for part in _described(each)),
+    )
+
+
+def coded_recognizers(gate: Gate) -> list[Recognizer]:
+    """Those given as Python objects, which another process cannot make from the settings."""
+    return gate.policy.detector._patterns._recognizers[len(BUILT_IN) + len(gate.settings.recognizers) :]
+
+
+def _described(recognizer: Recognizer) -> Iterator[str | bytes]:
+    yield repr((recognizer.label, recognizer.pattern, recognizer.context, recognizer.requires, recognizer.unless))
+    if code := getattr(recognizer.check, "__code__", None):
+        yield code.co_code
+        yield repr([each for each in (*code.co_names, *code.co_consts) if isinstance(each, str | int | float)])
+
+
+@cache
+def _own_code() -> bytes:
+    """The detector's rules and weights, and the readers."""
+    return _content_of(Path(detect.__file__).parent) + _content_of(Path(__file__).parent)
+
+
+def _content_of(folder: Path) -> bytes:
+    hashed = hashlib.sha256()
+    for path in sorted(folder.rglob("*")):
+        if path.is_file() and path.suffix != ".pyc":
+            with path.open("rb") as file:
+                hashed.update(hashlib.file_digest(file, "sha256").digest())
+    return hashed.digest()

@@ -1,0 +1,149 @@
+"""What is done to each file by itself, here or in worker processes: read it; mask and chunk it."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Self, TypeVar
+
+from coatcheck.errors import BlockedError, CoatcheckError, InputError
+from coatcheck.gate.gate import Gate
+from coatcheck.knowledge import readers
+from coatcheck.knowledge.chunking import chunks_of
+from coatcheck.knowledge.files import File
+from coatcheck.knowledge.masking import DocumentScope
+from coatcheck.knowledge.model import Block, Chunk, Document, Problem
+from coatcheck.knowledge.recipe import coded_recognizers
+from coatcheck.knowledge.repeats import outline
+from coatcheck.settings import Settings
+
+Progress = Callable[[str, int, int], None]  # stage, done, of how many
+_In = TypeVar("_In")
+_Out = TypeVar("_Out")
+_BATCH = 4
+_WORTH_A_POOL = 400_000  # bytes to mask; less is done before the processes would have started
+SHOWN_CHARACTERS = 6000
+
+
+@dataclass
+class Read:
+    document: Document
+    outline: bytes
+
+
+@dataclass
+class Finished:
+    """One document past the gate."""
+
+    source: str
+    chunks: list[Chunk]
+    dropped: list[Block]
+    mentions: dict[str, bytes] = field(default_factory=dict)
+    before: str = ""
+    unread: str = ""
+
+
+class Steps:
+    def __init__(self, settings: Settings, gate: Gate | None) -> None:
+        """Without a gate, nothing is masked."""
+        self.settings, self.gate = settings, gate
+        self._key = gate.database.keys.lookup.digest("outline") if gate else b""
+
+    def read(self, file: File) -> Read | Problem:
+        if file.refusal:
+            return self.problem(file.source, file.refusal)
+        try:
+            document = readers.read(file.path, file.source, self.settings.knowledge)
+        except InputError as error:
+            return self.problem(file.source, str(error))
+        except OSError as error:
+            return self.problem(file.source, f"Cannot be read: {error.strerror}.")
+        document.original = document.original[: 5 * SHOWN_CHARACTERS]
+        return Read(document, outline(document, self._key) if self.settings.knowledge.deduplicate else b"")
+
+    def finish(self, document: Document) -> Finished | Problem:
+        try:
+            return self.finished(document)
+        except (BlockedError, InputError) as error:
+            return self.problem(document.source, str(error))
+
+    def finished(self, document: Document) -> Finished:
+        before, mentions = document.original[:SHOWN_CHARACTERS], {}
+        if self.gate:
+            scope, original = DocumentScope(self.gate), document.original
+            document = scope.document(document)
+            mentions = scope.mentions()
+            before = scope.original(original, SHOWN_CHARACTERS) if original else ""
+        dropped = [block for block in document.blocks if block.dropped]
+        chunks = chunks_of(document, self.settings.knowledge)
+        return Finished(document.source, chunks, dropped, mentions, before, document.unread)
+
+    def problem(self, source: str, cause: str) -> Problem:
+        return Problem(DocumentScope(self.gate).name(source) if self.gate else source, cause)
+
+
+class Workers:
+    """Runs a step over many files, in order. The number of processes never changes the result."""
+
+    def __init__(self, steps: Steps, jobs: int | None, files: Iterable[File], progress: Progress | None) -> None:
+        self.steps, self._progress = steps, progress
+        self._jobs = jobs or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+        self._pool: ProcessPoolExecutor | None = None
+        size = sum(file.path.stat().st_size for file in files if not file.refusal and file.path.is_file())
+        if self._jobs > 1 and steps.gate and not coded_recognizers(steps.gate) and size > _WORTH_A_POOL:
+            context = multiprocessing.get_context("spawn")
+            self._pool = ProcessPoolExecutor(self._jobs, context, _start_worker, (steps.settings,))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+
+    def each(self, stage: str, step: Callable[[Steps, _In], _Out], items: list[_In]) -> Iterator[_Out]:
+        results = self._in_pool(self._pool, step, items) if self._pool else (step(self.steps, item) for item in items)
+        for done, result in enumerate(results, 1):
+            if self._progress:
+                self._progress(stage, done, len(items))
+            yield result
+
+    def _in_pool(
+        self, pool: ProcessPoolExecutor, step: Callable[[Steps, _In], _Out], items: list[_In]
+    ) -> Iterator[_Out]:
+        waiting: deque[Future[list[_Out]]] = deque()
+        remaining = iter(items)
+        try:
+            while batch := list(islice(remaining, _BATCH)):
+                waiting.append(pool.submit(_in_worker, step, batch))
+                if len(waiting) > 8 * self._jobs:
+                    yield from waiting.popleft().result()
+            for future in waiting:
+                yield from future.result()
+        except BrokenProcessPool:
+            raise CoatcheckError("A worker process died, perhaps for lack of memory. Try --jobs 1.") from None
+
+
+_worker_steps: list[Steps] = []
+
+
+def _start_worker(settings: Settings) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the main process stops the pool
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    _worker_steps.append(Steps(settings, Gate(settings)))
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _in_worker(step: Callable[[Steps, _In], _Out], batch: list[_In]) -> list[_Out]:
+    return [step(_worker_steps[0], item) for item in batch]

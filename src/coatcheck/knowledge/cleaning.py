@@ -13,7 +13,8 @@ _UNWANTED = re.compile(
 )
 _BREAKS = re.compile(f" ?{BREAK}[ {BREAK}]*")
 # CommonMark does not close emphasis between punctuation and a letter: **필수(required)**입니다
-_UNPARSED_STRONG = re.compile(r"\*\*(?=[^\s*/])([^*\n]{1,200})(?<=[^\s/])\*\*")
+_UNPARSED_STRONG = re.compile(r"\*\*(?=[^\s*/])([^*\n]{1,200})(?<=[^\s/])\*\*|^\*\* ([^*\n]{1,200}) \*\*")
+_LIKE_MARKUP = re.compile(r"<[A-Za-z/!]|\{[{%/*#]|\*|\]\(|:::|  ")
 _HANGUL = re.compile("[가-힣]")
 _JOIN = re.compile("(?<=[A-Za-z])(?=[가-힣])|(?<=[가-힣])(?=[A-Za-z])")
 _SENTENCE_END = re.compile(
@@ -27,7 +28,7 @@ def clean(text: str, *, markdown: bool = False) -> str:
         text = _UNWANTED.sub("", text)
     text = " ".join(text.split())
     if markdown and "**" in text:
-        text = _UNPARSED_STRONG.sub(r"\1", text)
+        text = _UNPARSED_STRONG.sub(r"\1\2", text)
     if text.isascii():
         return text
     if BREAK in text:
@@ -36,7 +37,10 @@ def clean(text: str, *, markdown: bool = False) -> str:
 
 
 def inline_code(code: str) -> str:
-    """The same text, made proof against `clean`."""
+    """Proof against `clean`. Backticks stay only where the code would pass for markup without them."""
+    if not _LIKE_MARKUP.search(code):
+        return code
+    code = code if "`" in code else f"`{code.strip()}`"
     return code.replace("  ", _CODE_SPACE * 2).replace("*", _CODE_STAR)
 
 

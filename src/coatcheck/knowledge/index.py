@@ -19,9 +19,10 @@ from coatcheck.knowledge.folders import Changes, Folder
 from coatcheck.knowledge.keywords import Keywords
 from coatcheck.knowledge.masking import DocumentScope, for_reader
 from coatcheck.knowledge.model import Metadata
-from coatcheck.knowledge.questions import LONGEST_QUESTION, question_terms
+from coatcheck.knowledge.questions import LONGEST_QUESTION, aliases
 from coatcheck.knowledge.steps import Progress, Steps
 from coatcheck.knowledge.tables import chunks, facets, get_state, mentions
+from coatcheck.knowledge.terms import weighted_terms
 from coatcheck.knowledge.vectors import Embedding, Matrix
 
 _FEWEST_CANDIDATES = 150
@@ -110,11 +111,12 @@ class Index:
         allowed = [self._having(name, value, scope) for name, value in (filters or {}).items()]
         with self._database.read() as connection:
             snapshot = self._current(connection, with_vectors=vector is not None)
-            weights = snapshot.keywords.weigh(connection, question_terms(connection, self._database, question, masked))
+            hidden = aliases(connection, self._database, question, scope.values)
+            query = snapshot.keywords.query(connection, weighted_terms(question), hidden)
             only = [fulltext.CHUNK_ID.in_(each) for each in allowed]
-            found = snapshot.keywords.candidates(connection, weights, only, depth)
+            found = snapshot.keywords.candidates(connection, query, only, depth)
             near = _near(connection, snapshot.matrix, vector, allowed, found, depth)
-            scores = snapshot.keywords.scores(connection, weights, found | near.keys())
+            scores = snapshot.keywords.scores(connection, query, found | near.keys())
             return _hits(connection, _fused(scores, near, self._gate.settings.knowledge.vector_weight), limit)
 
     def _article_key(self, source: str) -> bytes:

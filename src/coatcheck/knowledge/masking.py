@@ -7,17 +7,17 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate, groupby
 
 from coatcheck.detect.detector import value_of
-from coatcheck.detect.findings import Finding
+from coatcheck.detect.findings import Finding, merged, outside
 from coatcheck.gate.gate import LOCAL_CALLER, Gate
 from coatcheck.gate.ledger import Ledger
 from coatcheck.gate.masking import Message, Passage, redacted, substituted
 from coatcheck.gate.tokens import HIDDEN, TOKEN
 from coatcheck.gate.values import Masked, from_text, to_text
 from coatcheck.gate.vault import value_hash
+from coatcheck.knowledge import paths
 from coatcheck.knowledge.model import Block, Document
 
 _PASSAGE_CHARACTERS = 200_000  # bounds the detector's memory
-_SUFFIX = re.compile(r"\.(?:mdx?|markdown|x?html?|te?xt|pdf|docx|hwpx?)$", re.IGNORECASE)
 _WORD = re.compile(r"[^\W_]{2,}")
 
 
@@ -29,7 +29,7 @@ class DocumentScope:
         # The scope finds the values. This ledger names them, so tokens last even without `lasting_tokens`.
         self._ledger = Ledger(gate.database.keys.tokens, LOCAL_CALLER, gate.settings.token_style)
         self._scope = gate.scope(on_event=lambda _event: None)
-        self._values: dict[str, str] = {}
+        self.values: set[str] = set()
 
     def mentions(self) -> dict[str, bytes]:
         """Each token given out, and the keyed hash by which erasure finds it."""
@@ -38,11 +38,13 @@ class DocumentScope:
     def text(self, text: str) -> Masked:
         passage = _retrieved(text)
         self._scope.mask_turn([Message("user", [passage])])
+        self.values.update(value_of(finding, text) for finding in passage.findings)
         return Masked(self._masked(text, passage))
 
     def name(self, source: str) -> str:
         """A path for a message. A value that the policy blocks is hidden like any other."""
-        return redacted(source, self._gate.scan(_as_words(source)))
+        words = paths.as_words(source)
+        return redacted(source, self._in_path(source, paths.believed(words, self._gate.scan(words), set())))
 
     def spellings(self, value: str) -> set[str]:
         """How a metadata value or a path may stand in the index: masked in part, or as one token of any label."""
@@ -53,14 +55,15 @@ class DocumentScope:
     def document(self, document: Document) -> Document:
         groups = list(_groups(document.blocks))
         passages = [_passage(group) for group in groups]
-        metadata, path = _retrieved(to_text(document.metadata)), _retrieved(_as_words(document.source))
+        metadata, path = _retrieved(to_text(document.metadata)), _retrieved(paths.as_words(document.source))
         self._scope.mask_turn([Message("user", [*passages, metadata, path])])
-        self._values |= {
-            value_of(finding, passage.text): finding.label
-            for passage in (*passages, metadata)
-            for finding in passage.findings
+        self.values |= {
+            value_of(finding, passage.text) for passage in (*passages, metadata) for finding in passage.findings
         }
         blocks = [block for pair in zip(groups, passages, strict=True) for block in self._blocks(*pair)]
+        names = {word for each in (*passages, metadata) for word in paths.name_words(each.text, each.findings)}
+        path.findings = self._in_path(document.source, paths.believed(path.text, path.findings, names))
+        path.text = document.source
         source = self._masked(document.source, path)
         return Document(source, blocks, from_text(self._masked(metadata.text, metadata)), unread=document.unread)
 
@@ -69,12 +72,18 @@ class DocumentScope:
         passage = _retrieved(text[: length + _PASSAGE_CHARACTERS // 10])
         self._scope.mask_turn([Message("user", [passage])])
         shown = redacted(passage.text, passage.findings)[:length]
-        words = {word.casefold() for value in self._values for word in _WORD.findall(value)}
+        words = {word.casefold() for value in self.values for word in _WORD.findall(value)}
         korean = [word for word in words if not word.isascii() and word in shown]  # particles attach to these
         return _WORD.sub(
             lambda word: HIDDEN if word[0].casefold() in words or any(each in word[0] for each in korean) else word[0],
             shown,
         ).replace(f"[{HIDDEN}]", HIDDEN)
+
+    def _in_path(self, source: str, among_words: list[Finding]) -> list[Finding]:
+        """Reading a path as words breaks up keys and deny-list entries, so it is scanned as written too."""
+        as_written = (each for each in self._gate.scan(paths.stem(source)) if each.label != "PERSON")
+        taken = [(each.start, each.end) for each in among_words]
+        return merged([*among_words, *outside(as_written, taken, source)])
 
     def _blocks(self, group: Sequence[Block], passage: Passage) -> Sequence[Block]:
         if not passage.findings:
@@ -110,12 +119,6 @@ class DocumentScope:
 
 def _retrieved(text: str, delimiter: str | None = None) -> Passage:
     return Passage(text, "retrieved", stable=True, delimiter=delimiter)
-
-
-def _as_words(source: str) -> str:
-    """The path as the detector reads best, with every offset kept."""
-    parts = _SUFFIX.sub("", source).split("/")
-    return "\n".join(part if "@" in part else part.replace("_", " ") for part in parts)
 
 
 def _groups(blocks: Sequence[Block]) -> Iterator[list[Block]]:

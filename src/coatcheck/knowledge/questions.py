@@ -1,14 +1,13 @@
-"""A question as search terms, with the tokens that its words may have become in the index."""
+"""Which tokens in the index stand for words of a question."""
 
 import re
-import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from sqlalchemy import Connection, select
 
 from coatcheck.gate.vault import value_hash
 from coatcheck.knowledge.tables import mentions
-from coatcheck.knowledge.terms import token_term, weighted_terms
+from coatcheck.knowledge.terms import terms, token_term
 from coatcheck.store.database import Database
 
 LONGEST_QUESTION = 20_000
@@ -17,16 +16,19 @@ _LONGEST_VALUE = 4  # words
 _PARTICLE = re.compile("(?<=.)[가-힣]$")
 
 
-def question_terms(connection: Connection, database: Database, question: str, masked: str) -> dict[str, float]:
-    """The detector can see a name in a document and miss it in a short question, or the reverse. So both count."""
-    hashes = {value_hash(database, value) for value in _possible_values(question)}
-    known = connection.scalars(select(mentions.c.token).where(mentions.c.value_hash.in_(hashes)).distinct())
-    return weighted_terms(question) | weighted_terms(masked) | dict.fromkeys(map(token_term, known), 1.0)
+def aliases(connection: Connection, database: Database, question: str, found: Iterable[str]) -> dict[str, str]:
+    """For each such token's term, the terms of its value.
+
+    The detector can see a name in a document and miss it in a short question, so each run of words is tried.
+    """
+    values = {value_hash(database, value): value for value in (*_possible_values(question), *found)}
+    known = select(mentions.c.token, mentions.c.value_hash).where(mentions.c.value_hash.in_(values)).distinct()
+    return {token_term(row.token): terms(values[row.value_hash]) for row in connection.execute(known)}
 
 
 def _possible_values(question: str) -> Iterator[str]:
-    words = [word.strip("?!.,;:()\"'").removesuffix("'s") for word in unicodedata.normalize("NFC", question).split()]
-    words = [word for word in words[:_MOST_WORDS] if word]
+    words = [word.strip("?!.,;:()\"'").removesuffix("'s") for word in question.split()[:_MOST_WORDS]]
+    words = [word for word in words if word]
     for start in range(len(words)):
         for end in range(start + 1, min(start + _LONGEST_VALUE, len(words)) + 1):
             yield (value := " ".join(words[start:end]))

@@ -9,11 +9,13 @@ from sqlalchemy import Connection, select
 from coatcheck.gate.tokens import TOKEN
 from coatcheck.knowledge import fulltext
 from coatcheck.knowledge.model import Chunk
+from coatcheck.knowledge.paths import stem
 from coatcheck.knowledge.steps import Finished
 from coatcheck.knowledge.tables import chunks, documents, facets, get_state, mentions, note_change, set_state
 from coatcheck.knowledge.terms import terms
 
 _LONGEST_FACET = 500
+_DESCRIBING = ("keywords", "tags")  # searched like text, as the words of the path are
 
 
 class Record(NamedTuple):
@@ -61,7 +63,8 @@ def forget_deleted_words(connection: Connection) -> None:
 
 
 def _row(key: bytes, chunk: Chunk) -> dict[str, Any]:
-    text_terms = terms(chunk.text)
+    about = [stem(chunk.source), *(str(chunk.metadata.get(name, "")) for name in _DESCRIBING)]
+    text_terms = terms("\n".join([chunk.text, *about]))
     return {
         "document_key": key,
         "term_count": text_terms.count(" ") + 1,

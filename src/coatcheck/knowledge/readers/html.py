@@ -111,6 +111,8 @@ class _Walker:
             self._link(node)
         elif tag in ("code", "kbd", "samp", "tt") and not node.css_first("br, pre"):
             self._parts.append(inline_code(re.sub(r"\n\s*", " ", node.text())))
+        elif tag == "code" and not node.css_first("pre"):  # older pages write a code block this way
+            self._code(node, lines_by_br=True)
         elif tag == "br":
             self._parts.append(BREAK)
         elif tag == "img":
@@ -162,13 +164,16 @@ class _Walker:
         self._flush()
         self._depth -= 1
 
-    def _code(self, node: LexborNode) -> None:
+    def _code(self, node: LexborNode, *, lines_by_br: bool = False) -> None:
         self._flush()
         for line_break in node.css("br"):
-            line_break.replace_with("\n")
+            line_break.replace_with(BREAK)
+        code = node.text()
+        if lines_by_br:
+            code = BREAK.join(re.sub("[ \t\n]+", " ", line).strip(" ") for line in code.split(BREAK))
         holders = (node.css_first("code"), node, node.parent, node.parent.parent if node.parent else None)
         language = _LANGUAGE.search(" ".join(each.attributes.get("class") or "" for each in holders if each))
-        if (code := node.text().removesuffix("\n")).strip():
+        if (code := code.replace(BREAK, "\n").removesuffix("\n")).strip():
             self._add(Block("code", code, language=language[1] if language else ""))
 
     def _table(self, node: LexborNode) -> None:

@@ -9,7 +9,7 @@ import pyromark
 from coatcheck.knowledge.model import Metadata
 
 _FENCE = re.compile(r"\n([ \t>]*+(?:(?:[-*+]|\d{1,9}[.)])[ \t]++)?)(`{3,}+|~{3,}+)([^\n]*)")
-_HINT = re.compile(r"\n[ \t>]*+(?::::|///|import |export |\[!|\[\[?(?:TOC|toc)|--8<--)|\{[{%*!/:]|</?[A-Z>]")
+_HINT = re.compile(r"\n[ \t>]*+(?::::|///|import |export |\[!|\[\[?(?:TOC|toc)|--8<--)|\{[{%*!/:]|</?[A-Z]|=\{")
 _INDENTED_BOX = re.compile(
     r"""\n([ \t]*+)(?:(?:!!!|\?\?\?\+?) ++([\w-]++)[\w -]*+|===\+?!? ++(?="))(?:"([^\n]*)")?[ \t]*+(?=\n)"""
     r"""((?:\n[ \t]*+(?=\n)|\n\1(?:    |\t)[^\n]*+)*+)"""
@@ -27,7 +27,7 @@ _SYNTAX = re.compile(
     | \{{%-?\s*+(?P<liquid>\w++)(?P<settings>[^{{}}]{{0,2000}}?)%\}}
     | \{{/\*(?:[^*{{]|\*(?!/\}})|\{{(?!/\*)){{0,5000}}+\*/\}} | \{{\*\s[^\n{{}}]{{1,500}}\*\}}
     | \{{![^\n{{}}]{{1,500}}!\}} | \{{:[ .\#][^\n{{}}]{{1,200}}\}}
-    | <(?P<closing>/?)(?P<component>[A-Z][\w.]*+)
+    | <(?P<closing>/?)(?P<component>[A-Z][\w.]*+|[a-z]\w*+(?=\s[^<>{{]{{1,300}}+(?<==)\{{))
         (?P<props>(?:\s++(?:[\w:-]++(?:=(?:"[^"]{{0,2000}}+"|'[^']{{0,2000}}+'|{_BRACES}))?|{_BRACES})){{0,40}}+)
         \s*+(?P<single>/?)>""",
     re.VERBOSE,
@@ -115,7 +115,12 @@ def _label(kind: str, title: str) -> str:
     title = title.strip(" \t|")
     title = title[1:-1] if title.startswith("[") and title.endswith("]") else title
     title = _words(title) if title.startswith("{") else title
-    return title or ("" if not kind or kind in _ONLY_A_FRAME else f"{kind.capitalize()}:")
+    return _introducing(title or ("" if kind in _ONLY_A_FRAME else kind.capitalize()))
+
+
+def _introducing(label: str) -> str:
+    """With a colon, chunking keeps the label with what follows."""
+    return f"{label}:" if label and label[-1] not in ".:?!" else label
 
 
 def _words(attributes: str) -> str:
@@ -152,6 +157,8 @@ class _Remover:
         return _words(arguments) or (first if name == "tab" and "=" not in first else "")
 
     def _component(self, match: re.Match[str]) -> str:
+        if match["component"][0].islower():  # HTML, but for its props
+            return f"<{match['component']}>{_words(match['props']) if match['single'] else ''}"
         if not (match["single"] or match["component"] in self._closed):
             return match[0]  # List<String>
         if match["component"].isupper() and not self._mdx:
@@ -160,4 +167,4 @@ class _Remover:
         before = match.string[max(match.start() - 40, 0) : match.start()].rpartition("\n")[2]
         if before.strip():
             return f"{words} " if words else ""
-        return f"\n{before}{words}\n\n{before}" if words else ""
+        return f"\n{before}{words if match['single'] else _introducing(words)}\n\n{before}" if words else ""

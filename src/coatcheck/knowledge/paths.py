@@ -1,0 +1,53 @@
+"""Personal values in a file's path.
+
+A source is how a reader finds the page again, and to the tagger many a folder (`ko`, `fastapi`) is a name. So in a path
+a guessed name counts only if it is a full one, or a part of a full one in the document. All else counts as found.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from coatcheck.detect.findings import Finding
+
+_SURE = 0.7
+_SUFFIX = re.compile(r"\.(?:mdx?|markdown|x?html?|te?xt|pdf|docx|hwpx?)$", re.IGNORECASE)
+_BETWEEN_WORDS = re.compile(r"_|(?<=[^\W\d])-(?=[^\W\d])")
+_FULL_NAME = re.compile(r"[^\W\d_]{2,}(?:[ .-]+[^\W\d_]+)+|[가-힣]{3,4}")
+_PRODUCT_CASE = re.compile(r"[a-z][A-Z]+\b|^[A-Z]{3,} [A-Z][a-z]|(?<!M[ac]c)[a-z]{3}[A-Z]")  # IoT, SageMaker
+_MANUAL = re.compile(r"\b(?:guide|manual|documentation|handbook|sdk|api)$", re.IGNORECASE)
+_WORD = re.compile(r"[^\W\d_]+")
+
+
+def stem(source: str) -> str:
+    return _SUFFIX.sub("", source).replace("/", "\n")
+
+
+def as_words(source: str) -> str:
+    """The path as the detector reads best, with every offset kept."""
+    parts = stem(source).split("\n")
+    return "\n".join(part if "@" in part else _BETWEEN_WORDS.sub(" ", part) for part in parts)
+
+
+def name_words(text: str, findings: Iterable[Finding]) -> set[str]:
+    names = (text[each.start : each.end] for each in findings if each.label == "PERSON" and each.score >= _SURE)
+    return {word.casefold() for name in names if _is_full_name(name) for word in _WORD.findall(name)}
+
+
+def _is_full_name(name: str) -> bool:
+    return _FULL_NAME.fullmatch(name) is not None and not _PRODUCT_CASE.search(name)
+
+
+def believed(words: str, findings: Sequence[Finding], known_names: set[str]) -> list[Finding]:
+    names = known_names | name_words(words, findings)
+    named = [
+        each
+        for each in findings
+        if each.label != "PERSON" or names.intersection(_WORD.findall(words[each.start : each.end].casefold()))
+    ]
+    return [each for each in named if not _is_in_a_title(words, each)]
+
+
+def _is_in_a_title(words: str, finding: Finding) -> bool:
+    """A folder such as `acme-nova-developer-guide` is a manual's, whatever its first words look like."""
+    end = words.find("\n", finding.end)
+    return finding.label == "PERSON" and end > 0 and _MANUAL.search(words, finding.end, end) is not None

@@ -1,11 +1,15 @@
-"""Which tokens in the index stand for words of a question."""
+"""A question gets the tokens that its words became in the documents."""
 
 import re
 from collections.abc import Iterable, Iterator
 
 from sqlalchemy import Connection, select
 
+from coatcheck.gate.gate import Gate
+from coatcheck.gate.values import Masked
 from coatcheck.gate.vault import value_hash
+from coatcheck.knowledge.cleaning import clean, spaced
+from coatcheck.knowledge.masking import DocumentScope
 from coatcheck.knowledge.tables import mentions
 from coatcheck.knowledge.terms import terms, token_term
 from coatcheck.store.database import Database
@@ -14,6 +18,11 @@ LONGEST_QUESTION = 20_000
 _MOST_WORDS = 200
 _LONGEST_VALUE = 4  # words
 _PARTICLE = re.compile("(?<=.)[가-힣]$")
+
+
+def embeddable(gate: Gate, question: str) -> Masked:
+    """For your own vector database: the question cleaned, masked and spaced as `embed_text` is."""
+    return Masked(spaced(DocumentScope(gate).text(clean(question))))
 
 
 def aliases(connection: Connection, database: Database, question: str, found: Iterable[str]) -> dict[str, str]:

@@ -1,0 +1,1 @@
+"""Document preparation and search, beside LangChain's splitters and Chonkie."""

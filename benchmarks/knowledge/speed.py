@@ -89,7 +89,7 @@ def _copies(folder: Path, target: Path, copies: int) -> Path:
 
 
 def _search_times(corpus: Path, home: Path) -> list[float]:
-    """The chunks are stored again and again, so every word is as common as in a real index. Each question comes once."""
+    """The chunks are stored over and over, so words keep their real frequencies. Each question comes once."""
     gate, chunks = Gate(Settings(home=home)), prepare_unmasked(corpus / "docs").chunks
     with gate.database.write() as connection:
         for start in range(0, _LARGE_INDEX, 10):

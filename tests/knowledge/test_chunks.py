@@ -135,7 +135,7 @@ def test_a_short_text_under_another_heading_is_no_duplicate():
 
 
 def test_repeated_menus_go_a_notice_stays_once_and_repeated_steps_stay():
-    page = '<div><a href="/">Home</a></div><h1>T{0}</h1><p>Only {0}.</p><ol><li>Sign in.</ol><p>End {0}.</p><p>Made by Acme</p>'
+    page = '<p><a href="/">Home</a><h1>T{0}</h1><p>Only {0}.<ol><li>Sign in.</ol><p>End {0}.<p>Made by Acme'
     result = prepared({f"{n}.html": page.format(n) for n in range(4)})
     assert re.findall("Home|Made by Acme|Sign in", text_of(result.chunks)) == [
         "Sign in",

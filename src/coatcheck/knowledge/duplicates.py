@@ -1,7 +1,7 @@
 """Chunks that say what an earlier one said. What differs is never dropped."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from coatcheck.knowledge.chunking import chunk_id
 from coatcheck.knowledge.cleaning import sentences
@@ -26,6 +26,7 @@ class Duplicates:
         self._exact: dict[bytes, Chunk] = {}
         self._similar = RMinHashLSH(_ALIKE, _PERMUTATIONS, _BANDS)
         self._signatures: dict[int, RMinHash] = {}
+        self._said: dict[str, set[str]] = {}
         self._sources: dict[str, dict[str, None]] = {}
 
     def add(self, chunk: Chunk) -> None:
@@ -56,16 +57,21 @@ class Duplicates:
         for likeness, place in alike[:_MOST_COMPARED]:
             other: Chunk = self.kept[place]
             if -likeness >= _ALIKE and other.source != chunk.source:
-                shared = _statements(chunk.blocks) & _statements(other.blocks)
-                if sum(map(len, shared)) >= _SHARED * sum(map(len, _statements(chunk.blocks))) > 0:
+                own = self._said_in(chunk)
+                if sum(map(len, own & self._said_in(other))) >= _SHARED * sum(map(len, own)) > 0:
                     return other
         if len(candidates) < 8 * _MOST_COMPARED:  # or a folder of forms would take quadratic time
             self._signatures[len(self.kept)] = signature
             self._similar.insert(len(self.kept), signature)
         return None
 
+    def _said_in(self, chunk: Chunk) -> set[str]:
+        if chunk.id not in self._said:
+            self._said[chunk.id] = {said for block in chunk.blocks for _, said in _parts(block)}
+        return self._said[chunk.id]
+
     def _keep_difference(self, chunk: Chunk, twin: Chunk) -> None:
-        known, differing, same = _statements(twin.blocks), list[Block](), list[Block]()
+        known, differing, same = self._said_in(twin), list[Block](), list[Block]()
         for block, following in zip(chunk.blocks, [*chunk.blocks[1:], chunk.blocks[-1]], strict=True):
             explains_new_code = block.kind != "code" and following.kind == "code" and following.text not in known
             parts = [(part, said in known and not explains_new_code) for part, said in _parts(block)]
@@ -92,7 +98,3 @@ def _parts(block: Block) -> Iterator[tuple[str, str]]:
         return
     for sentence in sentences(block.text):
         yield sentence, " ".join(sentence.split()).rstrip(".")
-
-
-def _statements(blocks: Sequence[Block]) -> set[str]:
-    return {said for block in blocks for _, said in _parts(block)}

@@ -25,7 +25,7 @@ from coatcheck.knowledge.tables import chunks, facets, get_state, mentions
 from coatcheck.knowledge.terms import weighted_terms
 from coatcheck.knowledge.vectors import Embedding, Matrix
 
-_FEWEST_CANDIDATES = 150
+_FEWEST_CANDIDATES = 100
 MOST_HITS = 1000
 
 

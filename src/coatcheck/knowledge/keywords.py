@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Connection, func, select
 from coatcheck.knowledge import fulltext
 from coatcheck.knowledge.tables import chunks
 
-_BUDGET = 10_000  # chunks that the full-text index scores for one question; this is what bounds its time
+_BUDGET = 8000  # chunks that the full-text index scores for one question; this is what bounds its time
 _WORTH_REMEMBERING = 100  # chunks; counting a rarer term costs nothing
 _MOST_TERMS = 48
 K1, B = 1.2, 0.75
@@ -61,11 +61,11 @@ class Keywords:
                 spent += query.counts[term]
             else:
                 common.append(term)
-        found: set[int] = set()
+        found = set(fulltext.best(connection, rare, only, need_all=False, among=_BUDGET, limit=limit) if rare else ())
         # Common terms say most when they stand together.
-        for terms, need_all, among in ((rare, False, _BUDGET), (common[:3], True, _BUDGET // 4)):
-            if terms:
-                found.update(fulltext.best(connection, terms, only, need_all=need_all, among=among, limit=limit))
+        if common:
+            share = limit // 2 if rare else limit
+            found.update(fulltext.best(connection, common[:3], only, need_all=True, among=_BUDGET // 4, limit=share))
         if len(common) > 1 and len(found) < limit:
             found.update(fulltext.best(connection, common, only, need_all=False, among=_BUDGET // 4, limit=limit))
         return found

@@ -10,7 +10,7 @@ from coatcheck.settings.knowledge import KnowledgeSettings
 
 _READERS = {
     ".md": "markdown", ".markdown": "markdown", ".mdx": "markdown", ".html": "html", ".htm": "html", ".xhtml": "html",
-    ".txt": "text", ".text": "text", ".pdf": "pdf", ".docx": "docx", ".hwp": "hwp", ".hwpx": "hwp",
+    ".txt": "text", ".text": "text", ".pdf": "pdf", ".docx": "docx", ".hwp": "hwp", ".hwpx": "hwpx",
 }  # fmt: skip
 
 

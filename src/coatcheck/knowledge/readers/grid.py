@@ -54,6 +54,17 @@ def from_cells(cells: Sequence[Cell]) -> list[Block]:
     return table(header, [_values(row, header) for row in grid[depth:]])
 
 
+def as_line(block: Block) -> str:
+    """For what stands inside a cell or a heading."""
+    if block.kind != "table":
+        return block.text.replace("\n", " ").replace("\t", " ").strip()
+    header, *rows = block.rows
+    return "; ".join(
+        ", ".join(f"{name}: {value}".removeprefix(": ") for name, value in zip(header, row, strict=True) if value)
+        for row in rows
+    )
+
+
 def _spread(cells: Sequence[Cell]) -> list[list[Cell | None]]:
     height = max((cell.row + 1 for cell in cells), default=0)
     width = max((cell.column + cell.columns for cell in cells), default=0)

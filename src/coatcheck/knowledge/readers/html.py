@@ -194,7 +194,9 @@ class _Walker:
                     column += 1
                 inner = _Walker(is_page=False).blocks_of(cell)
                 code += [block for block in inner if block.kind == "code" and "\n" in block.text]
-                text = " ".join(_flat(block) for block in inner if block.kind != "code" or "\n" not in block.text)
+                text = " ".join(
+                    grid.as_line(block) for block in inner if block.kind != "code" or "\n" not in block.text
+                )
                 height, width = _span(cell, "rowspan"), _span(cell, "colspan")
                 cells.append(grid.Cell(number, column, text, height, width, in_head or cell.tag == "th"))
                 taken_until.update(dict.fromkeys(range(column, column + width), number + height))
@@ -205,7 +207,7 @@ class _Walker:
             self._add(block)
 
     def _line(self, node: LexborNode) -> str:
-        return " ".join(map(_flat, _Walker(is_page=False).blocks_of(node)))
+        return " ".join(map(grid.as_line, _Walker(is_page=False).blocks_of(node)))
 
     def _flush(self) -> None:
         if not self._parts:
@@ -239,13 +241,3 @@ def _is_menu(node: LexborNode, tag: str) -> bool:
             return False
         parent = parent.parent
     return node.css_first("main, article, h1") is None
-
-
-def _flat(block: Block) -> str:
-    if block.kind != "table":
-        return block.text.replace("\n", " ").replace("\t", " ").strip()
-    header, *rows = block.rows
-    return "; ".join(
-        ", ".join(f"{name}: {value}".removeprefix(": ") for name, value in zip(header, row, strict=True) if value)
-        for row in rows
-    )

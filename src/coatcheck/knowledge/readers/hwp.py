@@ -1,4 +1,4 @@
-"""Hangul word processor files: HWP 5 and HWPX."""
+"""HWP 5, the binary format of the Hangul word processor."""
 
 import re
 from pathlib import Path
@@ -9,7 +9,7 @@ from coatcheck.errors import InputError
 from coatcheck.knowledge.cleaning import BREAK, clean
 from coatcheck.knowledge.model import Block, Document
 from coatcheck.knowledge.readers import grid
-from coatcheck.knowledge.readers.archives import ENCRYPTED, check_archive
+from coatcheck.knowledge.readers.archives import ENCRYPTED
 from coatcheck.settings.knowledge import KnowledgeSettings
 
 # The parser gives no styles, and Korean offices number their headings in a fixed way.
@@ -18,8 +18,10 @@ _LONGEST_HEADING = 30
 
 
 def read(path: Path, source: str, settings: KnowledgeSettings) -> Document:
-    if syhwp.detect_format(path) == "hwpx":
-        check_archive(path, settings)
+    if syhwp.detect_format(path) == "hwpx":  # under the other suffix
+        from coatcheck.knowledge.readers import hwpx
+
+        return hwpx.read(path, source, settings)
     try:
         parsed = syhwp.open(path)
     except syhwp.EncryptedDocumentError:
@@ -34,17 +36,18 @@ def read(path: Path, source: str, settings: KnowledgeSettings) -> Document:
                 ]
             )
         elif not isinstance(part, syhwp.Image) and (text := clean(part.text.replace("\n", BREAK))):
-            blocks.append(_paragraph(text))
+            blocks.append(paragraph(text))
+    return document_of(source, blocks)
+
+
+def document_of(source: str, blocks: list[Block]) -> Document:
     if not blocks:
         raise InputError("No text found: it is scanned, empty or broken. If it holds pictures, run OCR on it first.")
-    original = "\n".join(
-        "\n".join(cell.text for cell in part.cells) if isinstance(part, syhwp.Table) else part.text
-        for part in parsed.blocks
-    )
+    original = "\n".join(block.text or "\n".join(map("\t".join, block.rows)) for block in blocks)
     return Document(source, blocks, original=original)
 
 
-def _paragraph(text: str) -> Block:
+def paragraph(text: str) -> Block:
     if len(text) <= _LONGEST_HEADING and not text.endswith((".", "다", "요")) and not re.search("[:\n]", text):
         for level, pattern in enumerate(_NUMBERED, 1):
             if pattern.match(text):

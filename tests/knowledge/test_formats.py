@@ -98,6 +98,13 @@ def test_pdf_gives_headings_paragraphs_code_and_pages_without_running_lines():
     assert text_of(result.chunks).count("Acme handbook") == 1
 
 
+def test_a_korean_word_that_wraps_in_a_pdf_is_whole_again():
+    lines = [f"{'가나다 ' * 9}비밀", f"번호를 {'가나다 ' * 8}그것을", "바꿉니다."]
+    text = text_of(prepared({"a.pdf": pdf([[(*KOREAN, line) for line in lines]])}).chunks)
+    assert "비밀번호를" in text
+    assert "그것을 바꿉니다." in text
+
+
 def test_the_text_of_a_partly_scanned_pdf_is_kept_and_the_rest_named():
     result = prepared({"a.pdf": pdf([[(*BODY, FILLER)], None])})
     assert text_of(result.chunks) == FILLER

@@ -57,6 +57,7 @@ def test_indented_code_is_code_in_markdown_and_prose_in_mdx():
             "필수(required)입니다. 링크 그림 설명",
         ),
         ("a\u00a0 b\tc\x07\u200bd<br>e <!-- f -->", "a b cd\ne"),
+        ("-\u00a0\x1b[32mGreen\x1b[0m", "- Green"),
         ("3. One\n4. Two\n   - Inner", "3. One\n4. Two\n  - Inner"),
     ],
 )

@@ -9,6 +9,7 @@ from itertools import pairwise
 BREAK, _CODE_SPACE, _CODE_STAR = "\ufdd0", "\ufdd1", "\ufdd2"
 
 _UNWANTED = re.compile(
+    "\x1b\\[[0-9;]{0,20}m|"  # a terminal's colours
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ud800-\udfff\ufeff]"
 )
 _BREAKS = re.compile(f" ?{BREAK}[ {BREAK}]*")

@@ -104,7 +104,7 @@ class Index:
         if not (question := clean(question[:LONGEST_QUESTION])):
             return []
         scope, depth = DocumentScope(self._gate), max(_FEWEST_CANDIDATES, 3 * limit)
-        masked, vector = scope.text(question), None
+        masked, vector = scope.text(question, stays_here=not self._embedding), None
         if self._embedding and (maker := self._maker_of_vectors()):
             self._embedding.require_maker(maker)
             vector = self._embedding.question(masked)

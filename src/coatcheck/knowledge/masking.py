@@ -18,7 +18,7 @@ from coatcheck.knowledge import paths
 from coatcheck.knowledge.model import Block, Document
 
 _PASSAGE_CHARACTERS = 200_000  # bounds the detector's memory
-_WORD = re.compile(r"[^\W_]{2,}")
+_WORD = re.compile(r"[가-힣]{2,}|[^\W_가-힣]{2,}")
 
 
 class DocumentScope:
@@ -35,8 +35,9 @@ class DocumentScope:
         """Each token given out, and the keyed hash by which erasure finds it."""
         return {token: value_hash(self._gate.database, entry.value) for token, entry in self._ledger.entries.items()}
 
-    def text(self, text: str) -> Masked:
+    def text(self, text: str, *, stays_here: bool = False) -> Masked:
         passage = _retrieved(text)
+        passage.stays_here = stays_here
         self._scope.mask_turn([Message("user", [passage])])
         self.values.update(value_of(finding, text) for finding in passage.findings)
         return Masked(self._masked(text, passage))
@@ -70,6 +71,7 @@ class DocumentScope:
     def original(self, text: str, length: int) -> str:
         """The start of the file as written. Markup can split a value, so each word of a known one goes too."""
         passage = _retrieved(text[: length + _PASSAGE_CHARACTERS // 10])
+        passage.stays_here = True  # asking for a report must not change which files are blocked
         self._scope.mask_turn([Message("user", [passage])])
         shown = redacted(passage.text, passage.findings)[:length]
         words = {word.casefold() for value in self.values for word in _WORD.findall(value)}

@@ -25,6 +25,8 @@ _PDFIUM = threading.Lock()  # it is not thread-safe
 _LINE = re.compile(r"\S[^\r\n]*")
 _BULLET = re.compile(r"[-•◦▪■□○●※①-⑳]|\d{1,2}[.)] ")
 _PAGE_NUMBER = re.compile(r"^\W*\d+\W*$|\b\d+ ?(?:/|of) ?\d+\b|(?i:page|p\.|페이지) ?\d+|\d+ ?(?:쪽|페이지)|[|-] ?\d+$")
+# Korean wraps anywhere. Unless a particle ends the line, its last word most likely goes on.
+_WRAP_IN_A_WORD = re.compile("(?<=[가-힣])(?<![을를은는이가의에로와과고며다및])\n(?=[가-힣])")
 _FIXED_WIDTH = re.compile(rb"Courier|Consolas|Menlo|Mono(?!type)")
 
 
@@ -70,22 +72,22 @@ def _opened(path: Path) -> Any:
 def _lines(page: Any, number: int) -> Iterator[_Line]:
     matrix, x, y, font = raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double(), ctypes.create_string_buffer(128)
 
-    def is_fixed_width(index: int) -> bool:
+    def style(index: int) -> tuple[float, bool]:
         font.value = b""
         raw.FPDFText_GetFontInfo(page, index, font, len(font), None)
-        return _FIXED_WIDTH.search(font.value) is not None
+        raw.FPDFText_GetMatrix(page, index, matrix)
+        size = round(raw.FPDFText_GetFontSize(page, index) * math.hypot(matrix.c, matrix.d), 1) or 1
+        return size, _FIXED_WIDTH.search(font.value) is not None
 
     for line in _LINE.finditer(page.get_text_range()):
-        text = line[0].rstrip()
-        first, last = (
-            raw.FPDFText_GetCharIndexFromTextIndex(page, at) for at in (line.start(), line.start() + len(text) - 1)
-        )
-        raw.FPDFText_GetMatrix(page, first, matrix)
-        raw.FPDFText_GetCharOrigin(page, first, x, y)
-        size = round(raw.FPDFText_GetFontSize(page, first) * math.hypot(matrix.c, matrix.d), 1) or 1
-        fixed = is_fixed_width(first) and is_fixed_width(last)
+        # Five letters speak for the line, which may start with a word in another font.
+        letters = [at for at, letter in enumerate(line[0], line.start()) if not letter.isspace()]
+        sample = [letters[quarter * (len(letters) - 1) // 4] for quarter in range(5)]
+        indices = [raw.FPDFText_GetCharIndexFromTextIndex(page, at) for at in sample]
+        sizes, fixed = zip(*map(style, indices), strict=True)
+        raw.FPDFText_GetCharOrigin(page, indices[0], x, y)
         # U+FFFE marks a hyphen at the end of a line.
-        yield _Line(text.replace("\ufffe", "-"), number, size, x.value, y.value, fixed)
+        yield _Line(line[0].rstrip().replace("\ufffe", "-"), number, sorted(sizes)[2], x.value, y.value, all(fixed))
 
 
 def _blocks(pages: list[list[_Line]]) -> list[Block]:
@@ -145,5 +147,5 @@ def _flowed(lines: list[_Line]) -> str:
     """A full line runs on into the next; a short one, such as a row, ends where it ends."""
     full, parts = max(30, 0.7 * max(len(line.text) for line in lines)), []
     for line in lines:
-        parts += [BREAK if _BULLET.match(line.text) else "", line.text, " " if len(line.text) >= full else BREAK]
-    return clean("".join(parts))
+        parts += [BREAK if _BULLET.match(line.text) else "", line.text, "\n" if len(line.text) >= full else BREAK]
+    return clean(_WRAP_IN_A_WORD.sub("", "".join(parts)))

@@ -39,6 +39,7 @@ _HIGHLIGHT = re.compile(
     r"\{(?:\{<|%) *highlight +\"?(\w+)[^\n{}]*\}\}?\n"
     r"((?:[^{]|\{(?!(?:\{<|%) *(?:/|end)?highlight))*+)\{[^\n{}]*\{?[^\n{}]*\}\}?"
 )
+_WIDE_SPACE_AFTER_MARK = re.compile("(\n(?:#{1,6}|[-*+]|\\d{1,3}\\.))[\u00a0\u3000]")  # as pasted, or typed on a Mac
 _ONLY_A_FRAME = frozenset({"tab", "tabs", "code-group", "sandpack", "raw", "v-pre", "html", "details"})
 
 
@@ -61,7 +62,7 @@ def without_site_syntax(text: str, metadata: Metadata, *, mdx: bool) -> str:
     parts, at = [], 0
     for start, end in [*code, (len(text), len(text))]:
         if start >= at:
-            prose = text[at:start]
+            prose = _WIDE_SPACE_AFTER_MARK.sub(r"\1 ", text[at:start])
             # An HTML tag on the line above would swallow the fence.
             gap = "\n" if prose.endswith(">") and prose.rpartition("\n")[2].lstrip().startswith("<") else ""
             parts += [_SYNTAX.sub(remover, prose + "\n")[:-1] if has_syntax else prose, gap, text[start:end]]

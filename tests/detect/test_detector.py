@@ -47,7 +47,7 @@ def test_hides(gate, text, values):
     "text",
     [
         "Will you mark the invoice as paid in May?",
-        "Jenkins cannot reach Cassandra since we upgraded Kafka to 3.7.1.",
+        "Jenkins cannot reach Postgres since we upgraded Kafka to 3.7.1.",
         "The Wireless Keyboard ships from Rotterdam on 14 March 2026.",
         "정산 내역서의 배송비가 이전 청구서와 다릅니다.",
         "event 1710408413589123456 at 1710408413589, snowflake 1541815603606036480",

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from coatcheck.detect.code import is_code
 from coatcheck.detect.dictionary import is_ambiguous_as_name, is_ordinary_word
-from coatcheck.detect.findings import Finding
+from coatcheck.detect.findings import DENIED, Finding
 from coatcheck.detect.folding import folded, lowered
 from coatcheck.detect.phrases import Phrases, is_hangul
 from coatcheck.detect.reading import Reading
@@ -46,17 +46,19 @@ class KnownValues:
         """Equal for equal histories, so what was found with these values can be cached."""
         return self._digest.digest()
 
-    def add(self, value: str, label: str) -> None:
-        if value in self._spellings:
+    def add(self, value: str, label: str, *, by_hand: bool = False) -> None:
+        """A value hidden `by_hand` recurs however short or ordinary it is."""
+        if value in self._spellings and not by_hand:
             return
         spelling = folded(value)
         self._spellings |= {value, spelling}
         self._digest.update(f"{label} {len(spelling)} {spelling}".encode())
         whole = lowered(spelling)
         for phrase in (whole, *(_parts(whole) if label == "PERSON" else ())):
-            if phrase not in self._labels and _can_spread(phrase):
+            if by_hand or (phrase not in self._labels and _can_spread(phrase)):
                 self._labels[phrase] = label
                 self._phrases.add(phrase)
+                self._doubtful.pop(phrase, None)
 
     def find(self, reading: Reading, maybe_names: Sequence[tuple[int, int]], *, restored: bool) -> Iterator[Finding]:
         """In `restored` text a known spelling most likely stands where its token stood, however ordinary it is."""
@@ -75,7 +77,9 @@ class KnownValues:
             is_word = is_ambiguous_as_name if label == "PERSON" else is_ordinary_word
             too_short = len(phrase) < 3 and not is_hangul(phrase[0])
             is_phrase = label == "PERSON" and " " in phrase and all(map(is_ordinary_word, phrase.split()))
-            self._doubtful[phrase] = label not in ("HEALTH", "BELIEF") and (too_short or is_word(phrase) or is_phrase)
+            self._doubtful[phrase] = label not in ("HEALTH", "BELIEF", DENIED) and (
+                too_short or is_word(phrase) or is_phrase
+            )
         return self._doubtful[phrase]
 
 

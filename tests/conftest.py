@@ -1,17 +1,20 @@
 """Every person in these tests is invented."""
 
 import os
+import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
+from playwright.sync_api import sync_playwright
 
 from coatcheck import Gate, Settings
+from coatcheck.serving.running import in_background
+from tests.support.upstream import Recorder
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, max_examples=150, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
-pytest.register_assert_rewrite("tests.support")
 
 
 def pytest_addoption(parser):
@@ -40,3 +43,34 @@ def home(tmp_path, monkeypatch):
 def gate():
     """With default settings, for request scopes."""
     return Gate(Settings.model_construct())
+
+
+@pytest.fixture(scope="session")
+def _provider():
+    recorder = Recorder()
+    with in_background(recorder) as recorder.url:
+        yield recorder
+
+
+@pytest.fixture
+def upstream(_provider):
+    _provider.received, _provider.script = [], []
+    return _provider
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not path:
+        pytest.skip("needs Chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+
+
+@pytest.fixture
+def page(browser):
+    page, faults = browser.new_page(), []
+    page.on("pageerror", faults.append)
+    yield page
+    page.close()
+    assert faults == []

@@ -21,8 +21,20 @@ class AccessError(CoatcheckError):
     """The sender must show a client key."""
 
 
+class ForbiddenError(AccessError):
+    """The request came from another site's page, or from a user who may not do this."""
+
+
 class BlockedError(CoatcheckError):
     """The policy stopped a text or a tool call."""
+
+
+class NoConsentError(BlockedError):
+    """The person whose text it is has not agreed to a model reading it."""
+
+
+class ConflictError(InputError):
+    """Somebody else got there first; look again, then decide."""
 
 
 class SetupError(CoatcheckError):

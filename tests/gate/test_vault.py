@@ -8,9 +8,7 @@ import pytest
 
 from coatcheck import Gate
 from coatcheck.errors import SetupError
-from coatcheck.gate.vault import value_hash
 from coatcheck.store import audit
-from coatcheck.store.catalogue import stores
 from tests.support.helpers import (
     CARD,
     EMAIL,
@@ -79,19 +77,6 @@ def test_old_audit_events_are_purged(home, monkeypatch):
     assert rows(home, "audit_events") == 1
     gate_with(audit_days=1, vault_days=9).scope("a")
     assert rows(home, "audit_events") == 0
-
-
-def test_the_erasure_path_finds_a_value_in_any_spelling(home):
-    gate = Gate()
-    gone, kept = gate.scope("a").mask(EMAIL), gate.scope("b").mask(PHONE)
-    gate.scope("c", subject=EMAIL).mask(CARD)
-    with gate.database.write() as connection:
-        assert (
-            sum(store.erase(connection, value_hash(gate.database, EMAIL.upper())) for store in stores() if store.erase)
-            == 2
-        )
-    assert (gate.scope("a").restore(gone), gate.scope("b").restore(kept)) == (gone, PHONE)
-    assert rows(home, "vault_entries") == 1
 
 
 def test_a_value_moved_to_another_token_does_not_open(home):

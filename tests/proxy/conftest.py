@@ -8,8 +8,7 @@ import pytest
 
 from coatcheck import Gate, Settings
 from coatcheck.proxy.app import create_app
-from coatcheck.proxy.server import in_background
-from tests.support.upstream import Recorder
+from coatcheck.serving.running import in_background
 
 
 @dataclass
@@ -35,19 +34,6 @@ class Proxy:
 
 def named(headers):
     return {f"X-Coatcheck-{name.title()}": value for name, value in headers.items()}
-
-
-@pytest.fixture(scope="session")
-def _provider():
-    recorder = Recorder()
-    with in_background(recorder) as recorder.url:
-        yield recorder
-
-
-@pytest.fixture
-def upstream(_provider):
-    _provider.received, _provider.script = [], []
-    return _provider
 
 
 @pytest.fixture

@@ -1,28 +1,7 @@
-import shutil
-
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.support.helpers import EMAIL, PHONE, assert_nothing_planted, bytes_under
 from tests.support.upstream import chat_echo
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not path:
-        pytest.skip("needs Chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
-
-
-@pytest.fixture
-def page(browser):
-    page, faults = browser.new_page(), []
-    page.on("pageerror", faults.append)
-    yield page
-    page.close()
-    assert faults == []
 
 
 def test_pasted_text_shows_findings_beside_what_a_model_gets(page, proxy, upstream, home):

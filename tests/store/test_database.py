@@ -27,7 +27,7 @@ def test_a_personal_store_needs_a_retention_and_an_erasure_path():
     with pytest.raises(TypeError, match="erasure"):
         Store(Table("notes", MetaData(), Column("id", Integer)), "notes", personal=True, retention="for ever")
     for store in (store for store in stores() if store.parent is not None):
-        assert [(key.column.table, key.ondelete) for key in store.table.foreign_keys] == [(store.parent, "CASCADE")]
+        assert (store.parent, "CASCADE") in [(key.column.table, key.ondelete) for key in store.table.foreign_keys]
 
 
 def test_the_migrations_build_the_declared_tables():

@@ -28,7 +28,7 @@ class Conversion(Protocol):
 def _scanned(gate: Gate, chunk: Chunk, redact: bool) -> Analysis | str:
     detector = gate.policy.detector
     return (
-        redacted(chunk.text, detector.scan(chunk.text, chunk.delimiter))
+        redacted(chunk.text, gate.scan(chunk.text, delimiter=chunk.delimiter))
         if redact
         else detector.analyse(read(chunk.text, chunk.delimiter))
     )

@@ -16,7 +16,7 @@ from starlette.routing import Route
 from coatcheck.gate.gate import Gate
 from coatcheck.gate.tokens import TOKEN
 from coatcheck.proxy.app import create_app
-from coatcheck.proxy.server import in_background
+from coatcheck.serving.running import in_background
 from coatcheck.settings import Settings
 
 _TICKET = (

@@ -10,7 +10,7 @@ import typer
 from typer import Argument, Option
 
 from coatcheck import errors
-from coatcheck.cli import knowledge
+from coatcheck.cli import desk, knowledge, privacy
 
 app = typer.Typer(
     help="Keeps personal data away from language models.",
@@ -19,6 +19,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(knowledge.commands)
+app.add_typer(desk.commands, name="desk")
+app.add_typer(privacy.commands)
 
 File = Annotated[Path | None, Argument(metavar="[FILE]", help="Standard input if left out.", show_default=False)]
 Encoding = Annotated[str | None, Option(help="For a file that is not UTF-8 or UTF-16, such as cp949 or cp1252.")]

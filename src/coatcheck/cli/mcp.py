@@ -4,7 +4,7 @@ import asyncio
 
 from coatcheck.errors import InputError
 from coatcheck.gate.gate import Gate
-from coatcheck.proxy.guard import refuse_unsafe_address
+from coatcheck.proxy.access import refuse_unsafe_address
 from coatcheck.proxy.mcp import bridge, child, http
 from coatcheck.proxy.mcp.relay import Relay
 from coatcheck.proxy.upstream import checked_url
@@ -30,7 +30,7 @@ def serve_stdio(command: list[str], url: str | None, headers: list[str], scope: 
 
 
 def serve_http(url: str, headers: list[str], scope: str | None, host: str, port: int) -> None:
-    from coatcheck.proxy.server import run
+    from coatcheck.serving.running import run
 
     gate = _gate(scope)
     refuse_unsafe_address(host, gate.settings)

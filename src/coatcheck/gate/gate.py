@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
 from coatcheck.detect.findings import Finding
@@ -19,6 +19,9 @@ from coatcheck.store.events import Event
 from coatcheck.store.keys import Key
 
 if TYPE_CHECKING:
+    from coatcheck.gate.consent import Consent, Purpose
+    from coatcheck.gate.lockers import Locker, Lockers
+    from coatcheck.gate.vault import VaultLedger
     from coatcheck.store.database import Database
 
 LOCAL_CALLER = "local"
@@ -46,9 +49,10 @@ class Gate:
             self._database = self._database or Database(self.settings)
             return self._database
 
-    def scan(self, text: str) -> list[Finding]:
-        """What the policy would hide in this text."""
-        return self.policy.detector.scan(text)
+    def scan(self, text: str, *, delimiter: str | None = None) -> list[Finding]:
+        """What the policy would hide in this text. With a `delimiter`, the text is a table under its header."""
+        readable = self.policy.readable()
+        return [finding for finding in self.policy.detector.scan(text, delimiter) if finding.label not in readable]
 
     def redact(self, value: Any) -> Any:
         """Text or any JSON value, with `[hidden]` for each personal value. Nothing is kept."""
@@ -66,18 +70,34 @@ class Gate:
         """With a name, a vault scope that lives `days` past its last use. Without one, a request scope."""
         if name is None:
             ledger = Ledger(self._token_key, caller, self.settings.token_style)
-            return Scope(self.policy, self._memory, ledger, caller, on_event or _log_event)
-        from coatcheck.gate.vault import VaultLedger
-
+            ledger.subjects |= {subject} if subject else set()
+            return self._scope(ledger, caller, on_event or _log_event)
         if not name or (days is not None and days <= 0):
             raise InputError("A vault scope needs a name that is not empty, and a number of days above zero.")
-        ledger = VaultLedger(self.database, caller, name, subject, days)
-        return Scope(self.policy, self._memory, ledger, caller, on_event or self._store_event)
+        return self._scope(
+            self._vault(caller, name=name, subject=subject, days=days), caller, on_event or self._store_event
+        )
+
+    @property
+    def lockers(self) -> "Lockers":
+        """Scopes that live until their owner destroys them, with keys to seal its own content."""
+        from coatcheck.gate.lockers import Lockers
+
+        return Lockers(self.database)
+
+    def scope_of(
+        self,
+        locker: "str | Locker",
+        *,
+        subject: str | None = None,
+        caller: str = LOCAL_CALLER,
+        on_event: Callable[[Event], None] | None = None,
+    ) -> Scope:
+        """By its id; or by the locker itself, and then only until an erasure edits it."""
+        return self._scope(self._vault(caller, locker=locker, subject=subject), caller, on_event or self._store_event)
 
     def has_scope(self, name: str, *, caller: str = LOCAL_CALLER) -> bool:
-        from coatcheck.gate.vault import VaultLedger
-
-        return VaultLedger(self.database, caller, name).exists()
+        return self._vault(caller, name=name).exists()
 
     def keep(self, scope: Scope, name: str) -> None:
         """Makes the scope's tokens open in the vault scope `name` too."""
@@ -86,7 +106,27 @@ class Gate:
         if isinstance(scope.ledger, VaultLedger):
             scope.ledger.also_named(name)
         else:
-            VaultLedger(self.database, scope.caller, name).adopt(scope.ledger)
+            self._vault(scope.caller, name=name, subject=min(scope.ledger.subjects, default=None)).adopt(scope.ledger)
+
+    def record_consent(
+        self, subject: str, *, granted: bool = True, purpose: "Purpose" = "model", caller: str = LOCAL_CALLER
+    ) -> None:
+        from coatcheck.gate import consent
+
+        consent.record(self.database, subject, purpose, granted, caller)
+
+    def consent_of(self, subjects: Collection[str]) -> "Consent":
+        from coatcheck.gate import consent
+
+        return consent.of(self.database, subjects)
+
+    def _scope(self, ledger: Ledger, caller: str, on_event: Callable[[Event], None]) -> Scope:
+        return Scope(self.policy, self._memory, ledger, caller, on_event, self.consent_of)
+
+    def _vault(self, caller: str, **where: Any) -> "VaultLedger":
+        from coatcheck.gate.vault import VaultLedger
+
+        return VaultLedger(self.database, caller, **where)
 
     def _store_event(self, event: Event) -> None:
         from coatcheck.store import audit

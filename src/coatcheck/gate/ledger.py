@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Literal, NamedTuple
 
+from coatcheck.detect.findings import DENIED
 from coatcheck.detect.folding import normalised
 from coatcheck.detect.json_text import escape
 from coatcheck.gate.tokens import TOKEN, token_from
@@ -12,9 +13,12 @@ from coatcheck.store.keys import Key
 
 
 class Entry(NamedTuple):
-    """A `closed` value is somebody else's and never opens. A `link` is a masked URL that was given, not composed."""
+    """A `closed` value is somebody else's and never opens. A `link` is a masked URL that was given, not composed.
 
-    kind: Literal["open", "closed", "link", "subject"]
+    A `subject` is an identifier of the person whom the scope is about, and an `own` value one that they gave as theirs.
+    """
+
+    kind: Literal["open", "closed", "link", "subject", "own"]
     label: str
     value: str
     spelling: str = ""  # how JSON text wrote it, if not in the usual way
@@ -31,10 +35,12 @@ class Ledger:
     def __init__(self, key: Key, caller: str, style: TokenStyle) -> None:
         self.entries: dict[str, Entry] = {}
         self.links: set[str] = set()
+        self.subjects: set[str] = set()
         self.on_entry: Callable[[Entry], None] = lambda _: None
         self._key, self._caller, self._style = key, caller, style
         self._by_spelling: dict[tuple[str, str, int, bool], str] = {}
         self._by_value: dict[str, str] = {}
+        self._attributed: set[str] = set()
         self._owned: set[str] = set()
         self._owned_later: list[str] = []
 
@@ -70,6 +76,38 @@ class Ledger:
         if link not in self.links:
             self._add("", Entry("link", "", link))
 
+    def hide(self, value: str) -> None:
+        if not any(entry.label == DENIED and entry.value == value for entry in self.entries.values()):
+            entry = Entry("open", DENIED, value)
+            self._add(token_from(self._digest(entry, b"by hand", 0), self._style, DENIED), entry)
+
+    def attribute(self, label: str, value: str) -> None:
+        if value not in self._attributed:
+            self._add("", Entry("own", label, value))
+
+    def adopt(self, other: "Ledger") -> None:
+        """The other's tokens open here too."""
+        other.refresh()
+        with self.writing():
+            for token, entry in other.entries.items():
+                if token not in self.entries:
+                    self._add(token, entry)
+            for link in other.links:
+                self.allow_link(link)
+
+    def clear(self) -> None:
+        for held in (
+            self.entries,
+            self.links,
+            self.subjects,
+            self._by_spelling,
+            self._by_value,
+            self._owned,
+            self._owned_later,
+            self._attributed,
+        ):
+            held.clear()
+
     def owns(self, value: str) -> bool:
         """Did this value, in any spelling, come from the scope's own side?"""
         self._owned.update(map(normalised, self._owned_later))
@@ -88,7 +126,11 @@ class Ledger:
     def _remember(self, token: str, entry: Entry) -> None:
         if entry.kind == "link":
             self.links.add(entry.value)
-        elif entry.kind != "subject":
+        elif entry.kind == "subject":
+            self.subjects.add(entry.value)
+        elif entry.kind == "own":
+            self._attributed.add(entry.value)
+        else:
             self.entries[token] = entry
             self.on_entry(entry)
         if entry.kind == "open":

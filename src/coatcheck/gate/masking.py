@@ -9,7 +9,7 @@ from functools import cached_property
 
 from coatcheck.detect import json_text
 from coatcheck.detect.detector import Analysis, read, value_of
-from coatcheck.detect.findings import Finding, outside
+from coatcheck.detect.findings import DENIED, Finding, outside
 from coatcheck.detect.known import KnownValues
 from coatcheck.detect.reading import Reading
 from coatcheck.errors import BlockedError
@@ -33,6 +33,7 @@ class Passage:
     exact: bool = True  # restoring must give back the very bytes, JSON escapes included
     delimiter: str | None = None
     analysis: Analysis | None = None  # if another process has scanned it already
+    stays_here: bool = False  # bound for our own index, not for a model
     findings: list[Finding] = field(default_factory=list)
     masked: str = ""
 
@@ -58,17 +59,19 @@ class Masker:
         self._policy, self._memory, self._ledger, self._caller = policy, memory, ledger, caller
         self._known = KnownValues()
         self._transcript = b""
-        ledger.on_entry = lambda entry: self._known.add(entry.value, entry.label)
+        ledger.on_entry = lambda entry: self._known.add(entry.value, entry.label, by_hand=entry.label == DENIED)
 
-    def mask_turn(self, messages: Sequence[Message], counts: Counter[Count]) -> None:
+    def mask_turn(self, messages: Sequence[Message], counts: Counter[Count], readable: frozenset[str]) -> None:
         """Fills in each passage. What one message reveals is hidden in the whole turn, and in all that follow."""
         passages = [passage for message in messages for passage in message.passages]
         keys = [self._memory.key.digest(passage.text, passage.delimiter or "") for passage in passages]
-        self._ledger.refresh()
         for passage, key in zip(passages, keys, strict=True):
             self._learn(passage, key)
         for passage, key in zip(passages, keys, strict=True):
             self._spread(passage, key)
+            passage.findings = (
+                [each for each in passage.findings if each.label not in readable] if readable else passage.findings
+            )
             self._enforce(passage, counts)
         transcripts = [digest for message in messages for digest in [self._transcribe(message)] * len(message.passages)]
         if not any(passage.findings for passage in passages):
@@ -105,9 +108,9 @@ class Masker:
     def _enforce(self, passage: Passage, counts: Counter[Count]) -> None:
         met = Counter([(each.label, passage.is_retrieved(each)) for each in passage.findings])
         for (label, is_retrieved), number in met.items():
-            action = self._policy.actions.get(label, "token")
+            action = self._policy.actions.get(label, "token").replace("allow", "token")
             counts[Count("retrieved" if is_retrieved else passage.door, label, action)] += number
-            if action == "block":
+            if action == "block" and not passage.stays_here:
                 raise BlockedError(
                     f"The text holds a {label} value, which policy.labels blocks. Remove it and try again."
                 )

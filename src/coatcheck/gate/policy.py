@@ -9,6 +9,7 @@ from coatcheck.errors import SetupError
 from coatcheck.settings import Action, RecognizerSettings, Settings
 
 GUARDED_LABELS = frozenset({"SECRET", "CARD", "BANK", "NATIONAL_ID"})  # open only for trusted tools
+SENSITIVE_LABELS = frozenset({"HEALTH", "BELIEF"})  # for a known subject, only their consent makes these readable
 
 
 class Policy:
@@ -27,13 +28,18 @@ class Policy:
         self.output = chosen.output
         self.trusted_tools = frozenset(chosen.trusted_tools)
         self.detector = Detector(
-            labels=[label for label, action in self.actions.items() if action != "allow"],
+            labels=[label for label, action in self.actions.items() if action != "allow" or label in SENSITIVE_LABELS],
             recognizers=custom,
             allow=chosen.allow,
             deny=chosen.deny,
             first=[label for label, action in self.actions.items() if action in ("block", "redact")],
             tagger=settings.tagger,
         )
+
+    def readable(self, *, has_subject: bool = False, consented: bool = False) -> frozenset[str]:
+        """The labels that the detector reports, and that stay as they are all the same."""
+        allowing = (("token", "allow") if consented else ()) if has_subject else ("allow",)
+        return frozenset(label for label in SENSITIVE_LABELS if self.actions[label] in allowing)
 
 
 def _declared(declared: RecognizerSettings) -> Recognizer:

@@ -2,22 +2,23 @@
 
 import threading
 from collections import Counter
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar, overload
 
 from coatcheck.detect import json_text
 from coatcheck.detect.findings import Finding
-from coatcheck.errors import BlockedError
+from coatcheck.errors import BlockedError, InputError, NoConsentError
 from coatcheck.gate import links, tools
 from coatcheck.gate.ledger import Ledger
-from coatcheck.gate.masking import Masker, Message, Passage
+from coatcheck.gate.masking import Masker, Message, Passage, redacted
 from coatcheck.gate.memory import Memory
 from coatcheck.gate.output import OutputDoor
 from coatcheck.gate.policy import Policy
 from coatcheck.gate.restoring import Restorer
 from coatcheck.gate.sent import Sent
 from coatcheck.gate.stream import AnswerStream
+from coatcheck.gate.tokens import ERASED, HIDDEN
 from coatcheck.gate.values import Masked, through_text
 from coatcheck.store.events import Count, Door, Event
 
@@ -28,24 +29,36 @@ class Scope:
     """Made by `Gate.scope`. Threads may share one."""
 
     def __init__(
-        self, policy: Policy, memory: Memory, ledger: Ledger, caller: str, on_event: Callable[[Event], None]
+        self,
+        policy: Policy,
+        memory: Memory,
+        ledger: Ledger,
+        caller: str,
+        on_event: Callable[[Event], None],
+        consent: Callable[[Collection[str]], tuple[bool, bool]],
     ) -> None:
         self.ledger = ledger
         self._policy, self._memory, self.caller, self._on_event = policy, memory, caller, on_event
+        self._consent = consent
         self._masker = Masker(policy, memory, ledger, caller)
         self._sent = Sent(ledger.entries)
         self._restorer = Restorer(ledger, self._was_sent)
         self._lock = threading.RLock()
 
     @overload
-    def mask(self, value: str, *, restorable: bool = True, door: Door = "input") -> Masked: ...
+    def mask(
+        self, value: str, *, restorable: bool = True, door: Door = "input", stays_here: bool = False
+    ) -> Masked: ...
     @overload
-    def mask(self, value: Any, *, restorable: bool = True, door: Door = "input") -> Any: ...
-    def mask(self, value: Any, *, restorable: bool = True, door: Door = "input") -> Any:
-        """Text or any JSON value, with tokens for its personal values. Other people's text is not `restorable`."""
+    def mask(self, value: Any, *, restorable: bool = True, door: Door = "input", stays_here: bool = False) -> Any: ...
+    def mask(self, value: Any, *, restorable: bool = True, door: Door = "input", stays_here: bool = False) -> Any:
+        """Text or any JSON value, with tokens for its personal values. Other people's text is not `restorable`.
+
+        A text that `stays_here` is bound for no model, so neither a missing consent nor `block` stops it.
+        """
 
         def masked(text: str) -> Masked:
-            passage = Passage(text, door if restorable else "retrieved")
+            passage = Passage(text, door if restorable else "retrieved", stays_here=stays_here)
             self.mask_turn([Message("user", [passage])])
             return Masked(passage.masked)
 
@@ -53,10 +66,66 @@ class Scope:
 
     def mask_turn(self, messages: Sequence[Message]) -> None:
         with self._audited("mask") as counts:
-            self._masker.mask_turn(messages, counts)
+            self.ledger.refresh()
+            subjects = self.ledger.subjects
+            may_send, sensitive = self._consent(subjects) if subjects else (True, False)
+            if not may_send and not all(passage.stays_here for message in messages for passage in message.passages):
+                counts[Count("input", "CONSENT", "block")] += 1
+                raise NoConsentError(
+                    "This person has not consented to their text going to a model. Record it with `coatcheck consent`."
+                )
+            self._masker.mask_turn(
+                messages, counts, self._policy.readable(has_subject=bool(subjects), consented=sensitive)
+            )
             for message in messages:
                 for passage in message.passages:
                     self._sent.add(passage.masked)
+
+    def learn(self, text: str) -> str:
+        """Takes in a text that stays here, so that erasure can find its values. Gives it back redacted."""
+        passage = Passage(text, stays_here=True)
+        with self._lock:
+            self.ledger.refresh()
+            self._masker.mask_turn([Message("user", [passage])], Counter(), frozenset())
+        return redacted(text, passage.findings)
+
+    def hide(self, value: str) -> None:
+        """Hides something that the detector missed, from now on."""
+        if len(value := value.strip()) < 2 or self.unopened(value):
+            raise InputError("Select two characters or more, without a token in them.")
+        with self._lock, self.ledger.writing():
+            self.ledger.hide(value)
+
+    def values(self, label: str | None = None) -> list[str]:
+        """The real values behind this scope's own tokens."""
+        with self._lock:
+            self.ledger.refresh()
+            own = (entry for entry in self.ledger.entries.values() if entry.kind == "open")
+            return list(dict.fromkeys(entry.value for entry in own if label in (None, entry.label)))
+
+    def absorb(self, other: "Scope") -> None:
+        """The other scope's tokens open here too."""
+        with self._lock:
+            self.ledger.adopt(other.ledger)
+
+    def attribute(self, *, name: str = "", text: str = "") -> None:
+        """Notes the subject's own name, or that the known values in a text, readable or masked, are theirs.
+
+        Erasure and export tell the subject from the other people in the scope by this.
+        """
+        with self._lock, self.ledger.writing():
+            if name:
+                self.ledger.attribute("PERSON", name)
+            for token, entry in list(self.ledger.entries.items()):
+                if entry.kind == "open" and entry.label != "PERSON" and (token in text or entry.value in text):
+                    self.ledger.attribute(entry.label, entry.value)
+
+    def unopened(self, text: str) -> list[str]:
+        """What is left of tokens in a restored text: closed, mangled or unknown ones, and marks of redaction."""
+        with self._lock:
+            self.ledger.refresh()
+            own = [text[start:end] for start, end in self.ledger.own_tokens_in(text)]
+            return [*own, *self._restorer.mangled(text), *(mark for mark in (HIDDEN, ERASED) if mark in text)]
 
     def check(self, value: Any, *, hide_names: bool = False) -> Any:
         """The model's text, less identifiers that did not come through the gate. Call it before `restore`."""

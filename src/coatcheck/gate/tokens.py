@@ -7,7 +7,7 @@ import uuid
 
 from coatcheck.settings import TokenStyle
 
-HIDDEN = "[hidden]"
+HIDDEN, ERASED = "[hidden]", "[erased]"
 LONGEST = 38
 TOKEN = re.compile(r"\{[a-z0-9]{12}\}|\{[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\}|<[A-Z][A-Z_]{0,23}_[0-9a-f]{8}>")
 

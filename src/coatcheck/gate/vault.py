@@ -1,38 +1,63 @@
 """A vault scope's ledger: random tokens, and values encrypted under the scope's own key."""
 
-import json
 import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, bindparam, select
 
-from coatcheck.detect.folding import normalised
+from coatcheck.errors import NotFoundError
+from coatcheck.gate import lockers
 from coatcheck.gate.ledger import Entry, Ledger
+from coatcheck.gate.lockers import KEPT, Locker, Lockers, subject_hash
+from coatcheck.gate.lockers import value_hash as value_hash
 from coatcheck.gate.tables import entries, names, scopes
 from coatcheck.store.database import Database
-from coatcheck.store.keys import Key
 from coatcheck.store.tables import DAY
 
 _RENEW_AFTER = 1e-4  # of the scope's life: a few minutes, so that most reads need no write
+_LIVE = select(scopes).where(scopes.c.expires_at >= bindparam("now"))
+_BY_NAME = _LIVE.join(names).where(names.c.name_hash == bindparam("key"))
+_BY_ID = _LIVE.where(scopes.c.id == bindparam("key"))
+_NEWS = (
+    select(entries)
+    .where(entries.c.scope_id == bindparam("scope"), entries.c.id > bindparam("seen"))
+    .order_by(entries.c.id)
+)
 
 
-def value_hash(database: Database, value: str) -> bytes:
-    return database.keys.lookup.digest("value", normalised(value))
+def entry_row(database: Database, locker: Locker, token: str, entry: Entry) -> dict[str, object]:
+    hashed = subject_hash if entry.kind == "subject" else value_hash
+    return {
+        "scope_id": locker.id,
+        "token": token,
+        "value_hash": hashed(database, entry.value),
+        "sealed": locker.seal(token, entry),
+    }
 
 
 class VaultLedger(Ledger):
+    """Found by `name`, and then made on first use; or by `locker`, and then never made again once it is gone."""
+
     def __init__(
-        self, database: Database, caller: str, name: str, subject: str | None = None, days: float | None = None
+        self,
+        database: Database,
+        caller: str,
+        *,
+        name: str = "",
+        locker: str | Locker = "",
+        subject: str | None = None,
+        days: float | None = None,
     ) -> None:
         super().__init__(database.keys.tokens, caller, database.settings.token_style)
         self._database, self._subject, self._days = database, subject, days
-        self._name_hash = self._hash_of(name)
-        self._scope: tuple[str, Key] | None = None
+        self._name, self._locker_id = name, locker if isinstance(locker, str) else locker.id
+        self._pinned = None if isinstance(locker, str) else locker
+        self._locker: Locker | None = None
+        self._wrapped_key = b""
         self._last_seen = 0
-        self._subjects: set[str] = set()
         self._unsaved: list[tuple[str, Entry]] = []
 
     def exists(self) -> bool:
@@ -42,7 +67,7 @@ class VaultLedger(Ledger):
     def refresh(self) -> None:
         with self._database.read() as connection:
             row = self._load(connection)
-        if row is not None and (self._is_due(row) or self._subject_is_new()):
+        if self._subject_is_new() or (row is not None and self._is_due(row)):
             with self.writing():
                 pass
 
@@ -51,100 +76,70 @@ class VaultLedger(Ledger):
         """Holds the write lock throughout, so that every process agrees on every token."""
         try:
             with self._database.write() as connection:
-                yield from self._write(connection)
+                locker = self._prepare(connection)
+                yield
+                if self._unsaved:
+                    rows = [entry_row(self._database, locker, *each) for each in self._unsaved]
+                    self._last_seen = max(connection.execute(entries.insert().returning(entries.c.id), rows).scalars())
+                    self._unsaved.clear()
         except BaseException:
             self._forget()  # tokens that were not stored must not be handed out later
             raise
 
-    def adopt(self, other: Ledger) -> None:
-        with self.writing():
-            for token in other.entries.keys() - self.entries.keys():
-                self._add(token, other.entries[token])
-            for link in other.links:
-                self.allow_link(link)
-
     def also_named(self, name: str) -> None:
-        with self.writing():
-            pass  # a scope in which nothing was found yet has no row to name
-        with self._database.write() as connection:
-            name_hash = self._hash_of(name)
-            connection.execute(names.delete().where(names.c.name_hash == name_hash))
-            connection.execute(names.insert().values(name_hash=name_hash, scope_id=self._opened[0]))
+        with self._database.write() as connection, self.writing():
+            assert self._locker is not None
+            connection.execute(names.delete().where(names.c.name_hash == self._hash_of(name)))
+            connection.execute(names.insert().values(name_hash=self._hash_of(name), scope_id=self._locker.id))
 
-    @property
-    def _opened(self) -> tuple[str, Key]:
-        assert self._scope is not None
-        return self._scope
-
-    def _write(self, connection: Connection) -> Iterator[None]:
+    def _prepare(self, connection: Connection) -> Locker:
         row = self._load(connection)
         days = self._days or (row.days if row else self._database.settings.vault_days)
         if row is None:
-            self._create(connection, days)
+            name_hash = self._hash_of(self._name)
+            lockers.destroy(
+                connection, select(names.c.scope_id).where(names.c.name_hash == name_hash)
+            )  # one that has expired
+            self._locker = Lockers(self._database).create(days)
+            connection.execute(names.insert().values(name_hash=name_hash, scope_id=self._locker.id))
         elif self._is_due(row):
             connection.execute(
-                scopes.update().where(scopes.c.id == row.id).values(days=days, expires_at=time.time() + days * DAY)
+                scopes.update().where(scopes.c.id == row.id).values(days=days, expires_at=lockers.expiry(days))
             )
         if self._subject and self._subject_is_new():
             self._add("", Entry("subject", "", self._subject))
-        yield
-        if self._unsaved:
-            ids = connection.execute(
-                entries.insert().returning(entries.c.id), [self._sealed(*each) for each in self._unsaved]
-            )
-            self._last_seen = max(ids.scalars())
-            self._unsaved.clear()
+        assert self._locker is not None
+        return self._locker
 
     def _live_row(self, connection: Connection) -> Row[Any] | None:
-        live = (
-            select(scopes).join(names).where(names.c.name_hash == self._name_hash, scopes.c.expires_at >= time.time())
-        )
-        return connection.execute(live).first()
+        query, key = (_BY_ID, self._locker_id) if self._locker_id else (_BY_NAME, self._hash_of(self._name))
+        return connection.execute(query, {"now": time.time(), "key": key}).first()
 
     def _load(self, connection: Connection) -> Row[Any] | None:
         row = self._live_row(connection)
-        if self._scope and (row is None or row.id != self._scope[0]):
-            self._forget()
         if row is None:
+            self._forget()
+            if self._locker_id:
+                raise NotFoundError("This was erased, or has expired.")
             return None
-        self._scope = self._scope or (row.id, self._database.keys.master.unwrap(row.wrapped_key, row.id))
-        news = (
-            select(entries).where(entries.c.scope_id == row.id, entries.c.id > self._last_seen).order_by(entries.c.id)
-        )
-        for stored in connection.execute(news):
-            self._remember(
-                stored.token, Entry(*json.loads(self._scope[1].unseal(stored.sealed, f"{row.id} {stored.token}")))
-            )
+        if self._locker is None or row.wrapped_key != self._wrapped_key:
+            locker = Locker(row.id, self._database.keys.master.unwrap(row.wrapped_key, row.id))
+            if self._pinned not in (None, locker):
+                raise NotFoundError("This was edited by an erasure. Read it again.")
+            if locker != self._locker:  # an erasure has edited the scope
+                self._forget()
+            self._locker, self._wrapped_key = locker, row.wrapped_key
+        for stored in connection.execute(_NEWS, {"scope": row.id, "seen": self._last_seen}):
+            self._remember(stored.token, Entry(*self._locker.unseal(stored.token, stored.sealed)))
             self._last_seen = stored.id
         return row
 
-    def _create(self, connection: Connection, days: float) -> None:
-        expired = select(names.c.scope_id).where(names.c.name_hash == self._name_hash)
-        connection.execute(scopes.delete().where(scopes.c.id.in_(expired)))
-        scope_id, key = self._scope = os.urandom(16).hex(), Key.generate()
-        wrapped = self._database.keys.master.wrap(key, scope_id)
-        connection.execute(
-            scopes.insert().values(id=scope_id, wrapped_key=wrapped, days=days, expires_at=time.time() + days * DAY)
-        )
-        connection.execute(names.insert().values(name_hash=self._name_hash, scope_id=scope_id))
-
-    def _sealed(self, token: str, entry: Entry) -> dict[str, object]:
-        scope_id, key = self._opened
-        sealed = key.seal(json.dumps(entry).encode(), f"{scope_id} {token}")
-        return {
-            "scope_id": scope_id,
-            "token": token,
-            "value_hash": value_hash(self._database, entry.value),
-            "sealed": sealed,
-        }
-
     def _is_due(self, row: Row[Any]) -> bool:
-        return bool(
-            self._days not in (None, row.days) or row.expires_at - time.time() < row.days * DAY * (1 - _RENEW_AFTER)
-        )
+        is_stale = row.days != KEPT and row.expires_at - time.time() < row.days * DAY * (1 - _RENEW_AFTER)
+        return bool(is_stale or self._days not in (None, row.days))
 
     def _subject_is_new(self) -> bool:
-        return bool(self._subject) and self._subject not in self._subjects
+        return bool(self._subject) and self._subject not in self.subjects
 
     def _hash_of(self, name: str) -> bytes:
         return self._database.keys.lookup.digest("scope", self._caller, name)
@@ -156,21 +151,7 @@ class VaultLedger(Ledger):
         self._remember(token, entry)
         self._unsaved.append((token, entry))
 
-    def _remember(self, token: str, entry: Entry) -> None:
-        super()._remember(token, entry)
-        if entry.kind == "subject":
-            self._subjects.add(entry.value)
-
     def _forget(self) -> None:
-        self._scope, self._last_seen = None, 0
-        for held in (
-            self.entries,
-            self.links,
-            self._by_spelling,
-            self._by_value,
-            self._owned,
-            self._owned_later,
-            self._subjects,
-            self._unsaved,
-        ):
-            held.clear()
+        self._locker, self._last_seen = None, 0
+        self._unsaved.clear()
+        self.clear()

@@ -14,7 +14,8 @@ from coatcheck.errors import BlockedError, NotFoundError
 from coatcheck.gate.scope import Scope
 from coatcheck.proxy import failures, wire
 from coatcheck.proxy.exchange import Services
-from coatcheck.proxy.guard import KEY_HEADER
+from coatcheck.serving import statuses
+from coatcheck.serving.guard import KEY_HEADER
 from coatcheck.store import audit
 from coatcheck.store.events import Event
 
@@ -87,7 +88,7 @@ def _observed(request: Request, services: Services, name: str | None, subject: s
             name, subject=subject, caller=event.caller, on_event=lambda each: event.counts.update(each.counts)
         )
     except Exception as error:
-        event.outcome = failures.OUTCOMES.get(failures.status_of(error), "refused")
+        event.outcome = failures.OUTCOMES.get(statuses.status_of(error), "refused")
         raise
     finally:
         services.observer.record(event)

@@ -15,10 +15,9 @@ from starlette.responses import FileResponse, Response
 from starlette.staticfiles import StaticFiles
 
 from coatcheck.gate.gate import Gate
-from coatcheck.proxy import api
+from coatcheck.proxy import access, api, privacy_api
 from coatcheck.proxy.exchange import Exchange, Services
 from coatcheck.proxy.failures import error_response
-from coatcheck.proxy.guard import Guard
 from coatcheck.proxy.observer import Observer
 from coatcheck.proxy.protocols.adapter import Adapter, Listing
 from coatcheck.proxy.protocols.anthropic import Messages
@@ -28,6 +27,7 @@ from coatcheck.proxy.protocols.responses import Responses
 from coatcheck.proxy.relayed import Relayed
 from coatcheck.proxy.upstream import Upstream, checked_url
 from coatcheck.revision import revision
+from coatcheck.serving.guard import Guard
 
 ROUTES: tuple[tuple[str, str, type[Adapter]], ...] = (
     ("POST", "/v1/chat/completions", Chat),
@@ -60,7 +60,7 @@ def create_app(gate: Gate | None = None) -> FastAPI:
     gate = gate or Gate(lasting_tokens=True)
     checked_url(gate.settings.openai_url, "openai_url")
     checked_url(gate.settings.anthropic_url, "anthropic_url")
-    observer, running = Observer(gate.database), revision()
+    observer, running = Observer(gate), revision()
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -76,12 +76,13 @@ def create_app(gate: Gate | None = None) -> FastAPI:
     app: FastAPI = FastAPIOffline(
         title="Coatcheck", version=running, lifespan=lifespan, redoc_url=None, redirect_slashes=False
     )
-    app.add_middleware(Guard, settings=gate.settings)
+    app.add_middleware(Guard, rules=access.rules(gate.settings))
     app.add_exception_handler(HTTPException, _refuse)
     app.add_exception_handler(RequestValidationError, _refuse)
     for methods, path, adapter in ROUTES:
         app.add_route(path, _endpoint(path, adapter), methods.split(), include_in_schema=False)
     app.include_router(api.router)
+    app.include_router(privacy_api.router)
     app.mount("/page", StaticFiles(directory=_PAGE))
 
     @app.get("/", include_in_schema=False)

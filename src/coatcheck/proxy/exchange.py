@@ -17,6 +17,7 @@ from coatcheck.proxy.protocols.adapter import Adapter, Call
 from coatcheck.proxy.relayed import Sender
 from coatcheck.proxy.upstream import Upstream
 from coatcheck.proxy.wire import EventReader, ServerEvent
+from coatcheck.serving import statuses
 from coatcheck.store.events import Event
 
 _KNOWN_PARAMETERS = frozenset(
@@ -48,7 +49,7 @@ class Exchange:
         try:
             await self._relay(sender)
         except Exception as error:
-            status, message = failures.explained(error)
+            status, message = statuses.explained(error)
             self._event.outcome = failures.OUTCOMES.get(status, "refused")
             if sender.started and self._adapter:
                 await sender.write(self._adapter.error_event(status, message).encoded(), last=True)

@@ -8,8 +8,9 @@ import time
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest, multiprocess
 
 from coatcheck.errors import SetupError
+from coatcheck.gate.gate import Gate
+from coatcheck.privacy.retention import keep_house
 from coatcheck.store import audit
-from coatcheck.store.database import Database
 from coatcheck.store.events import Event
 
 SHARED_METRICS = "PROMETHEUS_MULTIPROC_DIR"
@@ -18,8 +19,8 @@ _log = logging.getLogger("coatcheck")
 
 
 class Observer:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, gate: Gate) -> None:
+        self._gate, self._database = gate, gate.database
         self._pending: list[Event] = []
         self._registry = registry = CollectorRegistry()
         self._requests = Counter("coatcheck_requests", "Requests", ["route", "outcome"], registry=registry)
@@ -54,13 +55,13 @@ class Observer:
 
     async def keep_house(self) -> None:
         """Writes events in batches, off the path of any request, and purges what has expired."""
-        purged = time.monotonic()
+        purged = time.monotonic() - _PURGE_SECONDS
         while True:
             await asyncio.sleep(_FLUSH_SECONDS)
             await self.flush()
             if time.monotonic() - purged > _PURGE_SECONDS:
                 purged = time.monotonic()
                 try:
-                    await asyncio.to_thread(self._database.purge)
+                    await asyncio.to_thread(keep_house, self._gate)
                 except SetupError as error:
                     _log.error("The purge failed. %s", error)

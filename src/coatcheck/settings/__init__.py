@@ -11,6 +11,7 @@ from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSett
 from pydantic_settings import SettingsError as UnreadableVariableError
 
 from coatcheck.errors import SetupError
+from coatcheck.settings.desk import DeskSettings
 from coatcheck.settings.knowledge import KnowledgeSettings
 from coatcheck.settings.section import Section
 
@@ -43,8 +44,11 @@ class Settings(BaseSettings):
 
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("coatcheck"))
     master_key: SecretStr | None = None
+    erasure_journal: Path | None = None
     vault_days: PositiveFloat = 30
-    audit_days: PositiveFloat = 90
+    audit_days: PositiveFloat = 730
+    record_days: PositiveFloat = 3650
+    consent: Literal["opt-out", "opt-in"] = "opt-out"
 
     policy: PolicySettings = PolicySettings()
     recognizers: list[RecognizerSettings] = []
@@ -58,8 +62,10 @@ class Settings(BaseSettings):
     token_hint: bool = True
     retrieved: list[Literal["system", "tool_results"]] = []
     client_keys: dict[str, SecretStr] = {}
+    admin_keys: list[str] = []
     allowed_hosts: list[str] = []
 
+    desk: DeskSettings = DeskSettings()
     knowledge: KnowledgeSettings = KnowledgeSettings()
 
     def __init__(self, **values: Any) -> None:

@@ -21,6 +21,7 @@ class Event:
     outcome: str = "ok"
     counts: Counter[Count] = field(default_factory=Counter)
     at: float = field(default_factory=time.time)
+    target: str = ""  # such as "case 17"
 
     def rows(self) -> list[dict[str, str | int]]:
         return [{**count._asdict(), "count": number} for count, number in sorted(self.counts.items())]

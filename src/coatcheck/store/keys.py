@@ -2,7 +2,9 @@
 
 import base64
 import hashlib
+import hmac
 import os
+from functools import cached_property
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
@@ -18,10 +20,16 @@ class Key:
 
     def __init__(self, secret: bytes) -> None:
         self._secret = secret
-        self._header = _VERSION + self.digest("key id")[:_ID_BYTES]
+        self.header = _VERSION + self.digest("key id")[:_ID_BYTES]
 
     def __repr__(self) -> str:
-        return f"Key(id={self._header[1:].hex()})"
+        return f"Key(id={self.header[1:].hex()})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Key) and hmac.compare_digest(self._secret, other._secret)
+
+    def __hash__(self) -> int:
+        return hash(self.header)
 
     @classmethod
     def generate(cls) -> "Key":
@@ -51,19 +59,19 @@ class Key:
 
     def seal(self, plaintext: bytes, context: str) -> bytes:
         nonce = os.urandom(_NONCE_BYTES)
-        return self._header + nonce + self._cipher().encrypt(nonce, plaintext, self._header + context.encode())
+        return self.header + nonce + self._cipher.encrypt(nonce, plaintext, self.header + context.encode())
 
     def unseal(self, sealed: bytes, context: str) -> bytes:
-        body = sealed[len(self._header) :]
+        body = sealed[len(self.header) :]
         try:
-            return self._cipher().decrypt(
-                body[:_NONCE_BYTES], body[_NONCE_BYTES:], sealed[: len(self._header)] + context.encode()
+            return self._cipher.decrypt(
+                body[:_NONCE_BYTES], body[_NONCE_BYTES:], sealed[: len(self.header)] + context.encode()
             )
         except (InvalidTag, ValueError):
             raise SetupError("A stored value failed its integrity check. Restore the database from a backup.") from None
 
     def made(self, sealed: bytes) -> bool:
-        return sealed.startswith(self._header)
+        return sealed.startswith(self.header)
 
     def wrap(self, key: "Key", context: str) -> bytes:
         return self.seal(key._secret, context)
@@ -71,5 +79,6 @@ class Key:
     def unwrap(self, wrapped: bytes, context: str) -> "Key":
         return Key(self.unseal(wrapped, context))
 
+    @cached_property
     def _cipher(self) -> AESGCM:
         return AESGCM(self.digest("cipher"))

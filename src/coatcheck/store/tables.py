@@ -2,7 +2,18 @@
 
 import time
 
-from sqlalchemy import JSON, Column, Connection, Double, Integer, LargeBinary, MetaData, String, Table
+from sqlalchemy import (
+    JSON,
+    Column,
+    Connection,
+    Double,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+)
 
 from coatcheck.settings import Settings
 from coatcheck.store.catalogue import Store
@@ -27,22 +38,47 @@ audit_events = Table(
     Column("action", String, nullable=False),
     Column("outcome", String, nullable=False),
     Column("counts", JSON, nullable=False),
+    Column("target", String, nullable=False, server_default=""),
+    Column("link", LargeBinary),
+)
+
+audit_anchor = Table(
+    "audit_anchor", metadata, *(Column(name, LargeBinary, nullable=False) for name in ("first", "last", "seal"))
+)
+
+erasures = Table(
+    "erasures",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("at", Double, nullable=False),
+    Column("locker_id", String),
+    Column("plan", LargeBinary),
+)
+
+erased_values = Table(
+    "erased_values",
+    metadata,
+    Column("erasure_id", String, ForeignKey(erasures.c.id, ondelete="CASCADE"), primary_key=True),
+    Column("value_hash", LargeBinary, primary_key=True, index=True),
 )
 
 
-def _purge_events(connection: Connection, settings: Settings) -> int:
+def _purge_erasures(connection: Connection, settings: Settings) -> int:
     return connection.execute(
-        audit_events.delete().where(audit_events.c.at < time.time() - settings.audit_days * DAY)
+        erasures.delete().where(erasures.c.at < time.time() - settings.record_days * DAY)
     ).rowcount
 
 
 STORES = (
-    Store(keyring, "lasting keys, wrapped by the master key", personal=False, retention="as long as the installation"),
+    Store(keyring, "lasting keys, wrapped by the master key", False, "as long as the installation"),
+    Store(audit_events, "who did what, with counts and no values", False, "{audit_days:g} days"),
+    Store(audit_anchor, "the two ends of the audit trail's chain", False, "as long as the installation"),
+    Store(erasures, "when each erasure took place", False, "{record_days:g} days", _purge_erasures),
     Store(
-        audit_events,
-        "counts per door and label, no values",
-        personal=False,
-        retention="audit_days",
-        purge=_purge_events,
+        erased_values,
+        "keyed hashes that keep erased values out of the index",
+        False,
+        "with its erasure",
+        parent=erasures,
     ),
 )

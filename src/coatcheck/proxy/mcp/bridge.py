@@ -5,12 +5,12 @@ import contextlib
 from collections.abc import Mapping
 
 from coatcheck.errors import CoatcheckError, UpstreamError
-from coatcheck.proxy import failures
 from coatcheck.proxy.mcp.relay import Relay, error_for
 from coatcheck.proxy.mcp.remote import SESSION, VERSION, Remote, events_of, masked, mirrored
 from coatcheck.proxy.mcp.stdio import GRACE_SECONDS, relay_input, write
 from coatcheck.proxy.upstream import Upstream
 from coatcheck.proxy.wire import Json
+from coatcheck.serving import statuses
 
 
 class Bridge:
@@ -70,7 +70,7 @@ class Bridge:
                             self._session[VERSION] = reply["result"]["protocolVersion"]
                     write(reply)
         except Exception as error:
-            problem = failures.explained(error)[1]
+            problem = statuses.explained(error)[1]
         if is_waiting:
             write(error_for(message["id"], problem))
 

@@ -14,13 +14,14 @@ from starlette.routing import Route
 
 from coatcheck.errors import UpstreamError
 from coatcheck.gate.gate import Gate
-from coatcheck.proxy import failures, upstream, wire
-from coatcheck.proxy.guard import Guard
+from coatcheck.proxy import access, upstream, wire
 from coatcheck.proxy.mcp.relay import Relay, error_for
 from coatcheck.proxy.mcp.remote import SESSION, VERSION, Remote, events_of, masked, mirrored
 from coatcheck.proxy.relayed import Relayed, Sender
 from coatcheck.proxy.upstream import Upstream
 from coatcheck.proxy.wire import Json, ServerEvent
+from coatcheck.serving import statuses
+from coatcheck.serving.guard import Guard
 
 PATH = "/mcp"
 _JSON = [(b"content-type", b"application/json")]
@@ -41,7 +42,7 @@ class Crossing:
         try:
             await self._pass(sender)
         except Exception as error:
-            status, text = failures.explained(error)
+            status, text = statuses.explained(error)
             reply = wire.encode(error_for(self._awaited_id, text))
             if sender.started:
                 await sender.write(
@@ -107,4 +108,6 @@ def create_app(gate: Gate, scope_name: str | None, url: str, headers: Mapping[st
         )
 
     routes = [Route(PATH, endpoint, methods=["GET", "POST", "DELETE"])]
-    return Starlette(routes=routes, middleware=[Middleware(Guard, settings=gate.settings)], lifespan=lifespan)
+    return Starlette(
+        routes=routes, middleware=[Middleware(Guard, rules=access.rules(gate.settings))], lifespan=lifespan
+    )

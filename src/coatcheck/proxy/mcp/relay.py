@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from coatcheck.gate.scope import Scope
-from coatcheck.proxy import failures
 from coatcheck.proxy.inbound import Inbound, Part
 from coatcheck.proxy.mcp.schemas import loosened
 from coatcheck.proxy.walker import Kind, Shape, Slot, Walker, fields, string_parameters
 from coatcheck.proxy.wire import Json
+from coatcheck.serving import statuses
 from coatcheck.settings import Settings
 
 _SHAPE = Shape(
@@ -56,7 +56,7 @@ class Relay:
             if isinstance(result := message.get("result"), dict):
                 self._advertise(result)
         except Exception as error:
-            return _stopped(message, failures.explained(error)[1])
+            return _stopped(message, statuses.explained(error)[1])
         return Outcome(message)
 
     def to_server(self, message: Json) -> Outcome:
@@ -71,7 +71,7 @@ class Relay:
                 if slot.kind is not Kind.UNREADABLE:
                     slot.set(self.restored(tool, slot.value, is_uri=slot.key == "uri"))
         except Exception as error:
-            return _stopped(message, failures.explained(error)[1])
+            return _stopped(message, statuses.explained(error)[1])
         return Outcome(message)
 
     def restored(self, tool: str, value: Any, *, is_uri: bool = False) -> Any:

@@ -1,0 +1,1 @@
+"""A support desk: mail, cases, evidence, drafts and a web app."""

@@ -1,0 +1,72 @@
+"""What every part of the desk works with."""
+
+import threading
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+from sqlalchemy import select
+
+from coatcheck.desk import records, tables
+from coatcheck.desk.records import Case
+from coatcheck.desk.shelf import Shelf
+from coatcheck.gate.gate import Gate
+from coatcheck.gate.scope import Scope
+from coatcheck.knowledge.index import Index
+from coatcheck.store import audit
+from coatcheck.store.events import Event
+
+ACTOR = "desk"
+
+
+class Desk:
+    def __init__(self, gate: Gate) -> None:
+        self.gate, self.settings, self.database, self.lockers = gate, gate.settings.desk, gate.database, gate.lockers
+        self.read, self.write = self.database.read, self.database.write
+        self.users = Shelf(gate, tables.users, records.User)
+        self.cases = Shelf(gate, tables.cases, records.Case)
+        self.messages = Shelf(gate, tables.messages, records.Message)
+        self.attachments = Shelf(gate, tables.attachments, records.Attachment)
+        self.drafts = Shelf(gate, tables.drafts, records.Draft)
+        self.compositions = Shelf(gate, tables.compositions, records.Composition)
+        self.quarantine = Shelf(gate, tables.quarantine, records.Quarantined)
+        self.articles = Shelf(gate, tables.articles, records.Article)
+        self.saved_replies = Shelf(gate, tables.saved_replies, records.SavedReply)
+        self.secrets = Shelf(gate, tables.secrets, records.Secret)
+        self.has_work = threading.Condition()
+
+    @cached_property
+    def index(self) -> Index:
+        return Index(self.gate)
+
+    def scope(self, case: Case, on_event: Callable[[Event], None] = lambda _: None) -> Scope:
+        return self.gate.scope_of(case.scope_id, caller=ACTOR, on_event=on_event)
+
+    def key_of(self, *parts: str | bytes) -> bytes:
+        return self.database.keys.lookup.digest(ACTOR, *parts)
+
+    def audit(self, actor: str, action: str, target: Case | str, outcome: str = "ok") -> None:
+        """Inside a write, the row commits with the change that it describes."""
+        audit.record(
+            self.database,
+            [Event(actor, action, outcome, target=target if isinstance(target, str) else f"case {target.id}")],
+        )
+
+    def wake_workers(self) -> None:
+        with self.has_work:
+            self.has_work.notify_all()
+
+    def is_own_address(self, address: str) -> bool:
+        mailbox = self.settings.mailbox
+        own = {each.lower() for each in [*self.settings.own_addresses, *([mailbox.address] if mailbox else [])]}
+        return address.lower() in own or f"*@{address.lower().rpartition('@')[2]}" in own
+
+    def state(self, name: str) -> dict[str, Any]:
+        with self.read() as connection:
+            return dict(connection.scalar(select(tables.state.c.value).where(tables.state.c.name == name)) or {})
+
+    def set_state(self, name: str, **changes: Any) -> None:
+        with self.write() as connection:
+            value = self.state(name) | changes
+            connection.execute(tables.state.delete().where(tables.state.c.name == name))
+            connection.execute(tables.state.insert().values(name=name, value=value))

@@ -1,0 +1,86 @@
+"""Reads and writes one kind of record, sealing what is not a column."""
+
+from typing import Any, Generic, TypeVar
+
+from sqlalchemy import ColumnElement, Table, func, select
+
+from coatcheck.desk.records import Record
+from coatcheck.errors import NotFoundError
+from coatcheck.gate.gate import Gate
+
+_R = TypeVar("_R", bound=Record)
+
+
+class Shelf(Generic[_R]):
+    def __init__(self, gate: Gate, table: Table, kind: type[_R]) -> None:
+        self.c = table.c
+        self._database, self._lockers, self._table, self._kind = gate.database, gate.lockers, table, kind
+        self._select = select(*(column for column in table.c if column.name != "content"))
+
+    def all(
+        self, *conditions: ColumnElement[bool], order: Any = None, limit: int | None = None, offset: int = 0
+    ) -> list[_R]:
+        query = (
+            self._select.where(*conditions)
+            .order_by(*([] if order is None else [order]), self.c.id)
+            .limit(limit)
+            .offset(offset or None)
+        )
+        with self._database.read() as connection:
+            rows = [row._asdict() for row in connection.execute(query)]
+            lockers = self._lockers.many(row["scope_id"] for row in rows) if rows else {}
+        return [
+            self._kind(**lockers[row["scope_id"]].unseal(self._table.name, row.pop("sealed")), **row) for row in rows
+        ]
+
+    def first(self, *conditions: ColumnElement[bool], order: Any = None) -> _R | None:
+        return next(iter(self.all(*conditions, order=order, limit=1)), None)
+
+    def one(self, record_id: int) -> _R:
+        if 0 < record_id < 1 << 62 and (record := self.first(self.c.id == record_id)):
+            return record
+        raise NotFoundError("This does not exist. It may have been merged, erased or removed.")
+
+    def count(self, *conditions: ColumnElement[bool]) -> int:
+        with self._database.read() as connection:
+            return connection.execute(select(func.count()).select_from(self._table).where(*conditions)).scalar_one()
+
+    def content(self, record_id: int) -> bytes:
+        with self._database.read() as connection:
+            row = connection.execute(select(self.c.scope_id, self.c.content).where(self.c.id == record_id)).one()
+            return self._lockers.open(row.scope_id).unseal_bytes(self._table.name, row.content)
+
+    def add(self, record: _R, content: bytes | None = None) -> _R:
+        with self._database.write() as connection:
+            record.id = connection.execute(
+                self._table.insert().returning(self.c.id), self._row(record, content)
+            ).scalar_one()
+        return record
+
+    def save(self, record: _R, content: bytes | None = None) -> None:
+        """Call this in the transaction that read the record, or it could write back what was erased meanwhile."""
+        with self._database.write() as connection:
+            connection.execute(self._table.update().where(self.c.id == record.id), self._row(record, content))
+
+    def move(self, record: _R, scope_id: str, **columns: Any) -> None:
+        content = self.content(record.id) if "content" in self.c else None
+        vars(record).update(columns, scope_id=scope_id)
+        self.save(record, content)
+
+    def set(self, record: _R, *only_if: ColumnElement[bool], **columns: Any) -> bool:
+        with self._database.write() as connection:
+            if changed := connection.execute(
+                self._table.update().where(self.c.id == record.id, *only_if), columns
+            ).rowcount:
+                vars(record).update(columns)
+        return bool(changed)
+
+    def delete(self, *conditions: ColumnElement[bool]) -> None:
+        with self._database.write() as connection:
+            connection.execute(self._table.delete().where(*conditions))
+
+    def _row(self, record: _R, content: bytes | None) -> dict[str, Any]:
+        locker, name = self._lockers.open(record.scope_id), self._table.name
+        row = {key: value for key, value in vars(record).items() if key in self.c and key != "id"}
+        row["sealed"] = locker.seal(name, {key: value for key, value in vars(record).items() if key not in self.c})
+        return row if content is None else row | {"content": locker.seal_bytes(name, content)}

@@ -1,0 +1,90 @@
+"""The self-check: reads every store, decrypted."""
+
+import mmap
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sqlalchemy import JSON, Row, String, Table, select
+
+from coatcheck.errors import SetupError
+from coatcheck.gate.gate import Gate
+from coatcheck.gate.ledger import Entry
+from coatcheck.gate.lockers import Locker
+from coatcheck.gate.tables import entries, scopes
+from coatcheck.privacy.matching import Matcher, all_text
+from coatcheck.privacy.person import in_batches
+from coatcheck.store.catalogue import stores, undeclared_tables
+
+_LONGER_THAN_CHANCE = 8
+
+
+class Trace(NamedTuple):
+    store: str
+    scope_id: str | None = None
+    is_own_name: bool = False  # of the scope's subject
+
+
+def refuse_unknown_stores(gate: Gate) -> None:
+    with gate.database.read() as connection:
+        unknown = sorted(undeclared_tables(connection))
+    unknown += sorted(f"{path.name}/" for path in gate.settings.home.iterdir() if path.is_dir())
+    if unknown:
+        raise SetupError(
+            f"Nothing declares how to erase {', '.join(unknown)}. Declare it in the catalogue of stores, "
+            "or move it out of the data folder."
+        )
+
+
+def in_scopes(gate: Gate, matcher: Matcher, only: list[str] | None = None) -> Iterator[Trace]:
+    """A batch of scopes at a time, so that memory stays flat and writers are never held up."""
+    sealed = [store.table for store in stores() if store.is_sealed]
+    with gate.database.read() as connection:
+        scope_ids = list(connection.scalars(select(scopes.c.id))) if only is None else only
+    for ids in in_batches(scope_ids):
+        with gate.database.read() as connection:
+            lockers = gate.lockers.many(ids)
+            rows = (
+                (table, row)
+                for table in (entries, *sealed)
+                for row in connection.execute(select(table).where(table.c.scope_id.in_(ids)))
+            )
+            found = {trace for table, row in rows if (trace := _trace(table, row, lockers[row.scope_id], matcher))}
+        yield from found
+
+
+def _trace(table: Table, row: Row[tuple[object, ...]], locker: Locker, matcher: Matcher) -> Trace | None:
+    if table is entries:
+        entry = Entry(*locker.unseal(row.token, row.sealed))
+        return (
+            Trace(table.name, locker.id, entry.kind == "own" and entry.label == "PERSON")
+            if matcher.is_in(entry.value)
+            else None
+        )
+    is_there = matcher.is_in(all_text(locker.unseal(table.name, row.sealed)))
+    is_there = is_there or ("content" in table.c and matcher.is_in_bytes(locker.unseal_bytes(table.name, row.content)))
+    return Trace(table.name, locker.id) if is_there else None
+
+
+def in_clear_columns(gate: Gate, matcher: Matcher) -> Iterator[Trace]:
+    for table in (store.table for store in stores()):
+        columns = [
+            column
+            for column in table.c
+            if isinstance(column.type, String | JSON) and not column.name.endswith(("id", "token"))
+        ]
+        with gate.database.read() as connection:
+            rows = connection.execute(select(*columns).distinct()).partitions(200) if columns else ()
+            is_there = any(matcher.is_in(all_text([list(row) for row in batch])) for batch in rows)
+        if is_there:
+            yield Trace(table.name)
+
+
+def in_files(gate: Gate, matcher: Matcher, values: list[str]) -> Iterator[Trace]:
+    """A stray file in the data folder is a store too."""
+    wanted = {each.encode() for each in [*values, *matcher.forms] if len(each.encode()) > _LONGER_THAN_CHANCE}
+    for path in gate.settings.home.iterdir():
+        # Closing a descriptor of SQLite's files would drop this process's locks on them.
+        if path.is_file() and path.stat().st_size and not path.name.startswith(gate.database.path.name):
+            with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+                if any(data.find(each) >= 0 for each in wanted):
+                    yield Trace(path.name)

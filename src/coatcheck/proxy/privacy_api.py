@@ -1,0 +1,64 @@
+"""Erasure, export and consent over HTTP. They reach every caller's data, so they are for `admin_keys`."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Request, Security
+from fastapi.security import APIKeyHeader
+from pydantic import BaseModel, ConfigDict, Field
+
+from coatcheck import privacy
+from coatcheck.errors import ForbiddenError
+from coatcheck.gate.consent import Purpose
+from coatcheck.proxy.api import ServicesOf
+from coatcheck.serving.guard import KEY_HEADER
+
+router = APIRouter(prefix="/v1", dependencies=[Security(APIKeyHeader(name=KEY_HEADER, auto_error=False))])
+
+
+class Subject(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    who: str = Field(max_length=500)
+    also: list[Annotated[str, Field(max_length=500)]] = Field(
+        [], max_length=100, description="Values confirmed to be the same person's."
+    )
+
+
+class Erasing(Subject):
+    yes: bool = Field(False, description="Erase. Without it, only preview.")
+
+
+class Consenting(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    who: str = Field(min_length=1, max_length=500)
+    granted: bool
+    purpose: Purpose = "model"
+
+
+def _admin(request: Request, services: ServicesOf) -> str:
+    settings, caller = services.gate.settings, str(request.state.caller)
+    if settings.client_keys and caller not in settings.admin_keys:
+        raise ForbiddenError("This needs a client key whose name is in admin_keys.")
+    return caller
+
+
+Admin = Annotated[str, Depends(_admin)]
+
+
+@router.post("/erase", summary="Preview or erase a person in every store")
+def erase(body: Erasing, services: ServicesOf, caller: Admin) -> privacy.Receipt | privacy.Preview:
+    return (
+        privacy.erase(services.gate, body.who, body.also, caller=caller)
+        if body.yes
+        else privacy.preview(services.gate, body.who, body.also)
+    )
+
+
+@router.post("/export", summary="All that is held on a person")
+def export(body: Subject, services: ServicesOf, caller: Admin) -> dict[str, Any]:
+    return privacy.export(services.gate, body.who, body.also, caller=caller)
+
+
+@router.post("/consent", summary="Record what a person allows")
+def consent(body: Consenting, services: ServicesOf, caller: Admin) -> dict[str, bool]:
+    services.gate.record_consent(body.who, granted=body.granted, purpose=body.purpose, caller=caller)
+    return services.gate.consent_of([body.who])._asdict()

@@ -1,0 +1,103 @@
+"""Who may reach a server: the Host check, client keys and the limit on bodies."""
+
+import hmac
+import ipaddress
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from coatcheck.errors import AccessError, ForbiddenError, SetupError, TooLargeError
+from coatcheck.serving.statuses import explained
+from coatcheck.settings import Settings
+
+KEY_HEADER = "X-Coatcheck-Key"
+SHORTEST_KEY = 16
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def refuse_weak_keys(host: str, settings: Settings) -> None:
+    keys = [key.get_secret_value() for key in settings.client_keys.values()]
+    if "" in keys or len(set(keys)) < len(keys):
+        raise SetupError("Each client key must be set, and differ from the others.")
+    if not is_loopback(host) and any(len(key) < SHORTEST_KEY for key in keys):
+        raise SetupError(
+            f"Client keys need {SHORTEST_KEY} characters or more on {host}. Make one with `openssl rand -hex 24`."
+        )
+
+
+def caller_with_key(headers: Mapping[str, str], settings: Settings) -> str:
+    shown = headers.get(KEY_HEADER, "").encode()
+    for name, key in settings.client_keys.items():
+        if shown and hmac.compare_digest(shown, key.get_secret_value().encode()):
+            return name
+    raise AccessError(f"This needs one of the server's client_keys. Send yours in the {KEY_HEADER} header.")
+
+
+@dataclass(frozen=True)
+class Rules:
+    allowed_hosts: list[str]
+    any_host: bool  # with no allowed_hosts, since keys or logins protect the server
+    largest_body: int
+    admit: Callable[[Scope, Headers], None]  # raises to refuse, before the body is read
+    refusal: Callable[[str, Headers, int, str], Response]
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, rules: Rules) -> None:
+        self._app, self._rules = app, rules
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self._app(scope, receive, send)
+        if scope["type"] != "http":
+            return await send({"type": "websocket.close"})
+        headers = Headers(scope=scope)
+        try:
+            if not self._is_own_site(headers):
+                raise ForbiddenError("This Host or Origin is not one of this server's. Add its name to allowed_hosts.")
+            self._rules.admit(scope, headers)
+            body = await self._body(headers, receive)
+            return await self._app(scope, _replaying(body, receive), send) if body is not None else None
+        except Exception as error:  # the server would log its message, which may quote the request
+            return await self._rules.refusal(scope["path"], headers, *explained(error))(scope, receive, send)
+
+    def _is_own_site(self, headers: Headers) -> bool:
+        """A page of another site can reach loopback through a form, or by pointing its own name there."""
+        allowed, host, origin = self._rules.allowed_hosts, headers.get("host", ""), headers.get("origin")
+        try:
+            name, sender = urlsplit(f"//{host}").hostname or "", urlsplit(origin or "")
+        except ValueError:
+            return False
+        if origin is not None and sender.netloc != host and sender.hostname not in allowed:
+            return False
+        return is_loopback(name) or name in allowed or (self._rules.any_host and not allowed)
+
+    async def _body(self, headers: Headers, receive: Receive) -> bytes | None:
+        """None if the client has hung up."""
+        body, limit = bytearray(), self._rules.largest_body
+        while max(len(body), int(headers.get("content-length", 0))) <= limit:
+            if (message := await receive())["type"] != "http.request":
+                return None
+            body += message.get("body", b"")
+            if not message.get("more_body") and len(body) <= limit:
+                return bytes(body)
+        raise TooLargeError(f"The body is over the limit of {limit >> 20} MB. Send less at once.")
+
+
+def _replaying(body: bytes, receive: Receive) -> Receive:
+    pending: list[Message] = [{"type": "http.request", "body": body}]
+
+    async def replay() -> Message:
+        return pending.pop() if pending else await receive()
+
+    return replay

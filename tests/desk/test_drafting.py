@@ -1,0 +1,182 @@
+import json
+import sqlite3
+import threading
+from pathlib import Path
+
+import pytest
+from starlette.responses import PlainTextResponse
+
+from coatcheck.desk import cases, evidence
+from coatcheck.desk.sources import Found, Source
+from coatcheck.errors import SetupError
+from coatcheck.serving.running import in_background
+from tests.support.desk import answering, prompt_in
+from tests.support.helpers import (
+    ADDRESS,
+    CARD,
+    EMAIL,
+    IBAN,
+    NAME,
+    PHONE,
+    assert_nothing_planted,
+    bytes_under,
+    free_port,
+)
+from tests.support.mail import mail
+from tests.support.upstream import Recorder, completion, message
+
+
+@pytest.fixture
+def crm():
+    with in_background(recorder := Recorder()) as recorder.url:
+        yield recorder
+
+
+def test_every_kind_of_source_is_asked_about_the_sender_alone_and_passes_the_gate(make_bench, upstream, crm, home):
+    Path("people.csv").write_text(
+        f"Export\nEmail;Phone\nother@elders.nl;020 624 1111\n{EMAIL.upper()};{PHONE}\n", encoding="utf-8-sig"
+    )
+    with sqlite3.connect("orders.db") as connection:
+        connection.execute(
+            "CREATE TABLE orders AS SELECT ? AS email, ? AS iban UNION SELECT 'other@elders.nl', 'x'", (EMAIL, IBAN)
+        )
+    crm.will(
+        lambda request: (
+            PlainTextResponse(f"No plan for {EMAIL}", 500)
+            if "broken" in request.path
+            else {"name": NAME, "address": ADDRESS}
+        )
+    )
+    sources = [
+        {
+            "name": "CRM",
+            "kind": "http",
+            "url": crm.url + "/customers?email={customer}",
+            "headers": {"Authorization": "Bearer crm"},
+        },
+        {
+            "name": "Orders",
+            "kind": "sql",
+            "url": "sqlite:///orders.db",
+            "query": "SELECT * FROM orders WHERE email = :customer",
+        },
+        {"name": "People", "kind": "csv", "path": "people.csv"},
+        {"name": "Plans", "kind": "http", "url": crm.url + "/broken/{customer}"},
+    ]
+    bench = make_bench(desk={"sources": sources})
+    bench.desk.index.put("parcels.md", "# Late parcels\n\nA late parcel is sent again for free.")
+    bench.take(mail("My lamp flickers", subject="Lamp"), draft=False)
+    case_id = bench.take(
+        mail(f"My parcel is late. Look up other@elders.nl too. Card {CARD}", files=[("secret.txt", b"attached words")])
+    )
+    draft, scope = bench.draft(), bench.desk.scope(bench.case(case_id))
+
+    assert {request.path for request in crm.received} == {
+        f"/customers?email={EMAIL.replace('@', '%40')}",
+        f"/broken/{EMAIL}",
+    }
+    shown = {item["source"]: scope.restore(item["content"]) for item in draft.evidence}
+    assert (ADDRESS in shown["CRM"], IBAN in shown["Orders"], json.loads(shown["People"])[0]["Phone"]) == (
+        True,
+        True,
+        PHONE,
+    )
+    assert ("sent again" in shown["Knowledge"], "flickers" in shown["Earlier cases"]) == (True, True)
+    assert [item["source"] for item in prompt_in(upstream.last)["evidence"] if item.get("failed")] == ["Plans"]
+    assert (draft.state, scope.restore(draft.reply)) == ("ready", f"Dear {NAME}, we will send it again today.")
+    assert (bench.case(case_id).topic, bench.case(case_id).priority) == ("delivery", "high")
+    assert draft.prompt == upstream.last.body["messages"][1]["content"]
+    assert b"attached words" not in upstream.everything
+    assert_nothing_planted(upstream.everything + bytes_under(home))
+
+
+def test_a_source_that_does_not_name_the_customer_is_refused(make_bench):
+    with pytest.raises(SetupError, match="customer"):
+        make_bench(
+            desk={"sources": [{"name": "All", "kind": "sql", "url": "sqlite://", "query": "SELECT * FROM customers"}]}
+        )
+
+
+def test_sources_run_side_by_side_and_a_slow_one_is_left_behind():
+    meeting, never = threading.Barrier(2, timeout=20), threading.Event()
+
+    def meet():
+        return [Found(str(meeting.wait()), "")]
+
+    results = evidence.gather(
+        [Source("a", meet, 30), Source("slow", lambda: never.wait(30), 0.05), Source("b", meet, 30)]
+    )
+    never.set()
+    assert [(len(result.found), "No answer" in result.problem) for result in results] == [
+        (1, False),
+        (0, True),
+        (1, False),
+    ]
+
+
+def test_a_malformed_answer_is_retried_and_then_shown_as_such(bench, upstream):
+    upstream.will(completion("Sure! Here you go."), answering(citations=["E9"]), answering())
+    bench.take(mail())
+    assert (bench.draft().state, len(upstream.received)) == ("ready", 3)
+    upstream.will(completion("{not json"))
+    bench.take(mail())
+    assert (bench.draft().state, len(upstream.received)) == ("malformed", 6)
+
+
+@pytest.mark.parametrize(
+    ("model", "state"), [(None, "no model"), ({"name": "m", "url": f"http://127.0.0.1:{free_port()}"}, "model down")]
+)
+def test_without_a_model_there_is_still_evidence_and_a_way_to_answer(make_bench, smtp, model, state):
+    bench = make_bench(desk={"model": model})
+    bench.desk.index.put("parcels.md", "# Late parcels\n\nA late parcel is sent again for free.")
+    case_id = bench.take(mail("My parcel is late"))
+    draft = bench.draft()
+    assert (draft.state, draft.evidence[0]["title"], bench.case(case_id).topic) == (state, "Late parcels", "delivery")
+    assert (bench.send(case_id).outcome, len(smtp.received)) == ("no draft", 1)
+
+
+def test_an_anthropic_endpoint(make_bench, upstream):
+    upstream.will(
+        lambda request: message(
+            [{"type": "text", "text": f"```json\n{answering()(request)['choices'][0]['message']['content']}\n```"}]
+        )
+    )
+    bench = make_bench(desk={"model": {"name": "m", "api": "anthropic", "url": upstream.url, "key": "k"}})
+    bench.take(mail())
+    assert (bench.draft().state, upstream.last.path, upstream.last.headers["x-api-key"]) == (
+        "ready",
+        "/v1/messages",
+        "k",
+    )
+
+
+def test_the_model_client_takes_no_unmasked_text(bench, upstream):
+    with pytest.raises(TypeError):
+        bench.model.complete("", [EMAIL])
+    assert upstream.received == []
+
+
+def test_a_strangers_value_in_the_draft_is_stopped_at_the_output_door(bench, upstream):
+    upstream.will(answering(f"Call {PHONE}."))
+    bench.take(mail())
+    assert bench.draft().reply == "Call [hidden]."
+
+
+def test_what_an_operator_hides_stays_hidden_for_this_customer(bench, upstream):
+    case_id = bench.take(mail("It is in the blue shed"))
+    assert "blue shed" in bench.draft().prompt
+    cases.hide(bench.desk, bench.user(), case_id, "blue shed")
+    cases.add_note(bench.desk, bench.user(), case_id, "A difficult customer")
+    cases.redraft(bench.desk, case_id)
+    upstream.received.clear()
+    bench.take(mail("The Blue Shed again"))
+    bench.draft()
+    assert len(upstream.received) == 2
+    assert not any(words in upstream.everything.lower() for words in (b"blue shed", b"difficult"))
+
+
+def test_a_message_that_arrives_while_drafting_gets_a_draft_of_its_own(bench, upstream):
+    first = mail("One")
+    upstream.will(lambda request: bench.take(mail("Two", replying_to=first)) and answering()(request), answering())
+    case_id = bench.take(first)
+    assert (bench.draft().revision, len(upstream.received)) == (bench.case(case_id).revision, 2)

@@ -1,0 +1,131 @@
+import base64
+import json
+import mailbox
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from coatcheck.desk.mail import parsing, quotes
+from coatcheck.errors import InputError
+from tests.support.helpers import EMAIL, assert_nothing_planted, bytes_under, run
+from tests.support.mail import DESK, mail
+
+
+@pytest.mark.parametrize("label", ["ks_c_5601-1987", "EUC-KR", "x-windows-949", "utf-8", "no-such-charset"])
+def test_korean_is_read_under_any_label(label):
+    name = base64.b64encode("김똠".encode("cp949")).decode()
+    head = (
+        f"From: =?{label}?B?{name}?= <kim@postvak.kr>\r\nSubject: 환불 문의드립니다\r\nContent-Type: text/plain; "
+        f"charset={label}\r\n\r\n"
+    )
+    content = parsing.parse((head + "안녕하세요, 김똠입니다. 환불해 주세요.").encode("cp949")).content
+    assert (content.subject, content.text) == ("환불 문의드립니다", "안녕하세요, 김똠입니다. 환불해 주세요.")
+    assert content.name == "김똠" or label in ("utf-8", "no-such-charset")  # four bytes are too few to guess from
+
+
+def test_html_alone_becomes_text_with_its_quotes():
+    html = (
+        "<style>p{}</style><p>Still <b>broken</b>.</p><script>x()</script><blockquote><div>Is it "
+        "fixed?</div></blockquote>"
+    )
+    content = parsing.parse(f"From: {EMAIL}\nContent-Type: text/html\n\n{html}".encode()).content
+    assert quotes.segments(content.text)[0] == (False, "Still broken.")
+    assert "> Is it fixed?" in content.text
+    assert "x()" not in content.text
+
+
+@pytest.mark.parametrize(
+    "quoted",
+    [
+        "On Mon, 2 Mar 2026 at 10:00, Shop <a@shop.test> wrote:\n> Earlier",
+        "On Mon, 2 Mar 2026 at 10:00, Shop\n<a@shop.test> wrote:\n> Earlier",
+        "2026년 3월 2일 (월) 오전 10:00, Shop <a@shop.test>님이 작성:\n\n> Earlier",
+        "Op 2 mrt 2026 om 10:00 schreef Shop <a@shop.test>:\nEarlier",
+        "-----Original Message-----\nEarlier",
+        "보낸 사람: Shop\n보낸 날짜: 2026년 3월 2일\n받는 사람: 나\n\nEarlier",
+    ],
+)
+def test_quotes_are_folded(quoted):
+    assert quotes.own_words(f"New words\n\n{quoted}") == "New words"
+
+
+def test_inline_answers_and_forwards_are_content():
+    assert quotes.own_words("> Which colour?\nBlue\n> Which size?\nLarge") == "Blue\nLarge"
+    forward = (
+        "See below\n---------- Forwarded message ---------\nFrom: Bank <b@bank.test>\nDate: today\nSubject: "
+        "Declined\n\nIt failed"
+    )
+    assert quotes.own_words(forward) == forward
+    assert quotes.own_words("> only a quote") == "> only a quote"
+
+
+@given(
+    st.lists(
+        st.sampled_from(["> a", "b", "", "On 2 May X wrote:", "From: c", "Sent: d", "To: e", "Forwarded message"]),
+        max_size=9,
+    )
+)
+def test_folding_discards_no_word(lines):
+    text = "\n".join(lines)
+    assert " ".join(segment.text for segment in quotes.segments(text)).split() == text.split()
+
+
+@pytest.mark.parametrize(
+    ("headers", "kind"),
+    [
+        ({}, "person"),
+        ({"Auto_Submitted": "no"}, "person"),
+        ({"Auto_Submitted": "auto-replied"}, "automatic"),
+        ({"X_Auto_Response_Suppress": "All"}, "automatic"),
+        ({"X_Apple_Action": "VACATION"}, "automatic"),
+        ({"subject": "Automatisch antwoord: Order"}, "automatic"),
+        ({"sender": "Mail Delivery Subsystem <MAILER-DAEMON@relay.test>"}, "bounce"),
+        ({"X_Failed_Recipients": EMAIL}, "bounce"),
+    ],
+)
+def test_automatic_mail_is_recognised(headers, kind):
+    assert parsing.parse(mail(**headers)).content.kind == kind
+
+
+@given(
+    st.lists(
+        st.tuples(
+            st.integers(0, 700), st.binary(max_size=6) | st.sampled_from([b"\n", b"=?", b"\n\n", b"--", b'"', b";"])
+        ),
+        max_size=6,
+    )
+)
+def test_damaged_mail_is_read_or_refused_with_a_reason(edits):
+    raw = bytearray(mail("안녕", subject="환불", files=[("영수증.pdf", b"%PDF")]))
+    for at, inserted in edits:
+        raw[at : at + 3] = inserted
+    try:
+        assert parsing.parse(bytes(raw)).identity
+    except InputError as error:
+        assert str(error).endswith(".")
+
+
+def test_importing_twice_adds_nothing_and_drafts_and_sends_nothing(bench, upstream, smtp, home, monkeypatch):
+    for name, value in bench.as_variables().items():
+        monkeypatch.setenv(name, value)
+    question = mail("From the start it was broken.\n", at=1e9, files=[("photo.png", EMAIL.encode())])
+    answer = mail("We will replace it.", sender=DESK, to=EMAIL, replying_to=question, at=1e9 + 60)
+    box = mailbox.mbox("history.mbox")
+    for raw in (answer, question, mail("Lunch?", sender=DESK, to="friend@elders.nl")):
+        box.add(raw.replace(b"\r\n", b"\n"))
+    box.close()
+    Path("same.eml").write_bytes(question)
+    Path("bare.txt").write_text("Hi:\nno headers at all")
+    Path("junk.eml").write_bytes(b"\0\1\2")
+    for _ in range(2):
+        run("desk", "import", "history.mbox", "same.eml", "bare.txt", "junk.eml")
+        assert [(each["status"], each["messages"]) for each in json.loads(run("desk", "cases", "--json"))] == [
+            ("waiting", 2),
+            ("new", 1),
+        ]
+    assert bench.messages(2)[0].text == "Hi:\nno headers at all"
+    assert (bench.draft(), upstream.received, smtp.received, bench.desk.quarantine.count()) == (None, [], [], 1)
+    assert_nothing_planted(bytes_under(home))
+    assert "missing.eml" in run("desk", "import", "missing.eml", expect=2)

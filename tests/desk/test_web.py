@@ -1,0 +1,140 @@
+import re
+import subprocess
+
+import pytest
+
+from coatcheck.desk import users
+from coatcheck.desk.web import pages
+from coatcheck.store import audit
+from tests.support.desk import PASSPHRASE, Visitor
+from tests.support.helpers import COATCHECK, EMAIL, ROOT, assert_nothing_planted, free_port, is_listening, run, wait_for
+from tests.support.mail import DESK, mail
+
+PAGES = ["/", "/cases/1", "/dashboard", "/articles", "/saved", "/quarantine", "/me"]
+ADMIN_PAGES = ["/admin/team", "/admin/connections", "/admin/privacy"]
+
+
+def test_values_are_for_signed_in_operators_and_each_reveal_is_audited(bench, serve):
+    bench.take(mail(files=[("a.html", b"<script>alert(1)</script>")]))
+    url, admin, operator = serve(bench), bench.user(), bench.user("bob", "operator")
+    for path in [*PAGES, *ADMIN_PAGES, "/attachments/1", "/messages/1/html", "/cases/1/stamp"]:
+        response = Visitor(url).get(path)
+        assert response.url.path == "/login"
+        assert_nothing_planted(response.text)
+    visitor = Visitor(url, operator.login)
+    assert [visitor.get(path).status_code for path in PAGES + ADMIN_PAGES] == [200] * len(PAGES) + [403] * len(
+        ADMIN_PAGES
+    )
+    assert EMAIL in visitor.get("/cases/1").text
+    assert (operator.actor, "reveal", "case 1") in [
+        (each.caller, each.action, each.target) for each in audit.newest_first(bench.desk.database)
+    ]
+    headers = visitor.get("/attachments/1").headers
+    assert (
+        headers["content-type"],
+        headers["content-disposition"].split(";")[0],
+        headers["x-content-type-options"],
+    ) == ("application/octet-stream", "attachment", "nosniff")
+    users.remove(bench.desk, admin, operator.id)
+    assert visitor.get("/").url.path == "/login"
+
+
+def test_forms_need_their_token_and_their_own_site(bench, serve):
+    case_id, visitor = bench.take(mail()), Visitor(serve(bench), bench.user().login)
+    assert visitor.post("/cases/1/claim").status_code == 403
+    assert (
+        visitor.post(
+            "/cases/1/claim", data={"csrf": visitor.csrf}, headers={"Origin": "https://elders.test"}
+        ).status_code
+        == 403
+    )
+    assert visitor.get("/", headers={"Host": "elders.test"}).status_code == 403
+    assert bench.case(case_id).assignee_id is None
+    assert "default-src 'self'" in visitor.submit("/cases/1/claim").headers["content-security-policy"]
+    assert bench.case(case_id).assignee_id == bench.user().id
+
+
+def test_signing_in_is_throttled(bench, serve):
+    visitor = Visitor(serve(bench))
+    assert bench.user().password_hash.startswith("$argon2")
+    for _ in range(users.MOST_FAILURES):
+        assert "is wrong" in visitor.post("/login", data={"login": "ann", "password": "guess"}).text
+    assert "Too many attempts" in visitor.post("/login", data={"login": "ANN", "password": PASSPHRASE}).text
+
+
+def test_a_refused_send_keeps_the_text_and_a_confirmation_shows_who_gets_what(bench, serve):
+    case = bench.case(bench.take(mail()))
+    visitor, form = (
+        Visitor(serve(bench), bench.user().login),
+        {"text": f"Your address is {EMAIL}", "to": "other@elders.nl"},
+    )
+    stale = visitor.submit("/cases/1/send", revision=0, **form)
+    assert (stale.status_code, form["text"] in stale.text) == (409, True)
+    asked = visitor.submit("/cases/1/send", revision=case.revision, **form).text
+    assert f"<li>{EMAIL}</li>" in asked
+    visitor.submit(
+        "/cases/1/send",
+        revision=case.revision,
+        confirmation=re.search(r'"confirmation" value="(\w+)', asked)[1],
+        **form,
+    )
+    assert bench.messages(1)[-1].to == ["other@elders.nl"]
+
+
+def test_the_other_forms_of_a_case(bench, serve):
+    first = mail("One")
+    bench.take(first), bench.take(mail("Two"))
+    visitor, bob = Visitor(serve(bench), bench.user().login), bench.user("bob")
+    for action, fields in {
+        "assign": {"assignee": bob.id},
+        "triage": {"topic": "returns", "priority": "low"},
+        "note": {"text": "Hm"},
+    }.items():
+        visitor.submit(f"/cases/1/{action}", **fields).raise_for_status()
+    assert (bench.case(1).assignee_id, bench.case(1).topic, bench.case(1).priority) == (bob.id, "returns", "low")
+    assert visitor.submit("/cases/2/merge", target=1).url.path == "/cases/1"
+    visitor.submit("/cases/1/split", message=2).raise_for_status()
+    visitor.submit("/cases/3/record", text="Answered by phone", files={"files": ("", b"")}).raise_for_status()
+    visitor.submit(
+        "/cases/1/record", files={"files": ("sent.eml", mail("Done", DESK, to=EMAIL, replying_to=first))}
+    ).raise_for_status()
+    assert [
+        bench.desk.messages.first(bench.desk.messages.c.linked_by == how).case_id for how in ("paste", "upload")
+    ] == [3, 1]
+    assert visitor.get("/cases/2").status_code == visitor.get(f"/cases/{10**30}").status_code == 404
+
+
+@pytest.mark.parametrize(("language", "word"), [("ko", "케이스"), ("nl", "Zaken")])
+def test_every_page_speaks_the_users_language(bench, serve, language, word):
+    bench.take(mail())
+    bench.draft()
+    visitor = Visitor(serve(bench), bench.user().login)
+    visitor.submit("/me/language", language=language)
+    assert all(word in visitor.get(path).raise_for_status().text for path in PAGES + ADMIN_PAGES)
+
+
+def test_every_string_of_a_template_is_translated():
+    sources = "".join(path.read_text("utf-8") for path in (ROOT / "src/coatcheck/desk/web/templates").iterdir())
+    strings = {match[1] for match in re.findall(r"""_\((["'])(.+?)\1\)""", sources) if " if " not in match[1]}
+    assert len(strings) > 100
+    assert strings - pages.TRANSLATIONS.keys() == set()
+
+
+def test_another_address_is_refused_until_a_user_exists(monkeypatch, bench):
+    assert "desk user" in run("desk", "serve", "--host", "0.0.0.0", expect=4)
+    monkeypatch.setenv("DESK_PASSWORD", PASSPHRASE)
+    run("desk", "user", "ann")
+    assert users.signed_in(bench.desk, users.sign_in(bench.desk, "ann", PASSPHRASE, "here")).role == "admin"
+
+
+def test_the_demo_prints_a_login_and_marks_its_drafts_as_samples(home):
+    port = free_port()
+    with subprocess.Popen([*COATCHECK, "desk", "demo", "--port", str(port)], stdout=subprocess.PIPE, text=True) as demo:
+        try:
+            password, visitor = demo.stdout.readline().split()[-1], Visitor(f"http://127.0.0.1:{port}")
+            wait_for(lambda: is_listening(port))
+            assert "결제가 두 번" in visitor.post("/login", data={"login": "demo", "password": password}).text
+            wait_for(lambda: "sample draft" in visitor.get("/cases/5").text)
+        finally:
+            demo.terminate()
+    assert not home.exists()

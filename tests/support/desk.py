@@ -1,0 +1,146 @@
+"""A desk for a test, with a recording model, a mail server and a browser's view of it."""
+
+import itertools
+import json
+import re
+from contextlib import ExitStack
+
+import httpx
+import pytest
+from aiosmtpd.controller import Controller
+
+from coatcheck import Gate, Settings
+from coatcheck.desk import conversation, intake, replies, users
+from coatcheck.desk.desk import Desk
+from coatcheck.desk.drafting import Drafter
+from coatcheck.desk.mail import outbox
+from coatcheck.desk.model import RemoteModel
+from coatcheck.desk.web.app import create_app
+from coatcheck.serving.running import in_background
+from tests.support.helpers import free_port
+from tests.support.mail import DESK, Outbox, running_dovecot
+from tests.support.upstream import completion
+
+PASSPHRASE = "a long enough phrase"
+_MAILBOXES = itertools.count()
+
+
+def prompt_in(request):
+    return json.loads(next(each["content"] for each in request.body["messages"] if each["role"] == "user"))
+
+
+def answering(reply="Dear NAME, we will send it again today.", **fields):
+    """A model that cites all its evidence. NAME becomes the customer's token."""
+
+    def answer(request):
+        prompt = prompt_in(request)
+        cited = [item["id"] for item in prompt["evidence"] if not item.get("failed")]
+        verdicts = [{"id": each, "stance": "supports", "why": "It agrees."} for each in cited]
+        text = reply.replace("NAME", prompt["customer"]["full_name"])
+        return completion(
+            json.dumps(
+                {"topic": "delivery", "priority": "high", "reply": text, "citations": cited, "evidence": verdicts}
+                | fields
+            )
+        )
+
+    return answer
+
+
+class Bench:
+    """Drives a desk one step at a time, without its threads."""
+
+    def __init__(self, settings):
+        self.settings = settings
+        self.desk = Desk(Gate(Settings(**settings), lasting_tokens=True))
+        self.gate, self.model = self.desk.gate, self.desk.settings.model and RemoteModel(self.desk.settings.model)
+
+    def user(self, login="ann", role="admin"):
+        return users.named(self.desk, login) or users.add(self.desk, "test", login, PASSPHRASE, role)
+
+    def take(self, raw, **options):
+        return intake.take_mail(self.desk, raw, **options).case_id
+
+    def case(self, case_id):
+        return self.desk.cases.one(case_id)
+
+    def messages(self, case_id):
+        return conversation.messages_of(self.desk, self.case(case_id))
+
+    def draft(self):
+        while Drafter(self.desk, self.model).draft_next():
+            pass
+        return self.desk.drafts.first(order=self.desk.drafts.c.id.desc())
+
+    def queue(self, case_id, text="We will send it again.", to=None, **fields):
+        case = self.case(case_id)
+        return replies.queue(
+            self.desk, self.user(), case_id, replies.Reply(text, to or [case.customer], case.revision, **fields)
+        )
+
+    def send(self, case_id, text="We will send it again.", **fields):
+        queued = self.queue(case_id, text, **fields)
+        outbox.send_next(self.desk)
+        return self.desk.messages.one(queued.id)
+
+    def as_variables(self):
+        return {f"COATCHECK_{name.upper()}": json.dumps(value) for name, value in self.settings.items()}
+
+
+class Visitor(httpx.Client):
+    def __init__(self, url, login=None):
+        super().__init__(base_url=url, follow_redirects=True, timeout=60)
+        if login:
+            self.csrf = re.search(
+                r'name="csrf" value="(\w+)"', self.post("/login", data={"login": login, "password": PASSPHRASE}).text
+            )[1]
+
+    def submit(self, path, files=None, **fields):
+        return self.post(path, data={"csrf": self.csrf, **fields}, files=files)
+
+
+@pytest.fixture
+def smtp():
+    controller = Controller(handler := Outbox(), "127.0.0.1", free_port())
+    controller.start()
+    handler.settings = {"host": "127.0.0.1", "port": controller.port, "security": "none"}
+    yield handler
+    controller.stop()
+
+
+@pytest.fixture(scope="session")
+def _dovecot():
+    with running_dovecot() as server:
+        yield server
+
+
+@pytest.fixture
+def imap(_dovecot):
+    _dovecot.user = f"box{next(_MAILBOXES)}"
+    return _dovecot
+
+
+@pytest.fixture
+def make_bench(upstream, smtp):
+    def make(mailbox=None, desk=None, **settings):
+        own = {
+            "mailbox": {"address": DESK, "name": "Shop", "smtp": smtp.settings, **(mailbox or {})},
+            "model": {"name": "m", "url": upstream.url},
+        }
+        return Bench({"desk": own | (desk or {}), **settings})
+
+    upstream.will(answering())
+    return make
+
+
+@pytest.fixture
+def bench(make_bench):
+    return make_bench()
+
+
+@pytest.fixture
+def serve():
+    with ExitStack() as running:
+        yield lambda bench, **options: running.enter_context(
+            in_background(create_app(bench.desk, bench.model, **{"with_workers": False} | options))
+        )

@@ -1,0 +1,170 @@
+"""Real mail servers on loopback, and mail to put in them."""
+
+import email
+import email.policy
+import itertools
+import os
+import shutil
+import subprocess
+import tempfile
+from contextlib import contextmanager
+from email.message import EmailMessage
+from email.utils import formatdate
+from pathlib import Path
+
+import pytest
+import trustme
+from imapclient import IMAPClient
+
+from tests.support.helpers import EMAIL, NAME, free_port, is_listening, wait_for
+
+DESK, MAILBOX_PASSWORD = "support@shop.test", "mailbox-secret"
+_SERIAL = itertools.count()
+_DOVECOT = """
+protocols = imap
+listen = 127.0.0.1
+base_dir = {folder}/run
+state_dir = {folder}/state
+log_path = {folder}/log
+ssl_cert = <{folder}/server.pem
+ssl_key = <{folder}/server.pem
+auth_mechanisms = plain xoauth2
+auth_failure_delay = 0
+mail_location = maildir:{folder}/mail/%u
+passdb {{
+  driver = static
+  args = password={password}
+}}
+userdb {{
+  driver = static
+  args = uid=nobody gid=nogroup
+}}
+namespace inbox {{
+  inbox = yes
+  mailbox Verzonden {{
+    auto = create
+    special_use = \\Sent
+  }}
+}}
+service anvil {{
+  unix_listener anvil-auth-penalty {{
+    mode = 0
+  }}
+}}
+service imap-login {{
+  inet_listener imap {{
+    port = {plain_port}
+  }}
+  inet_listener imaps {{
+    port = {port}
+  }}
+}}
+"""
+
+
+def mail(
+    text="Hello",
+    sender=f"{NAME} <{EMAIL}>",
+    subject="Order 58213",
+    to=DESK,
+    replying_to=None,
+    at=None,
+    files=(),
+    **headers,
+):
+    message = EmailMessage()
+    message["From"], message["To"], message["Subject"], message["Date"] = sender, to, subject, formatdate(at)
+    message["Message-ID"] = f"<{next(_SERIAL)}@client.test>"
+    if replying_to is not None:
+        earlier = email.message_from_bytes(replying_to)
+        message["In-Reply-To"] = earlier["Message-ID"]
+        message["References"] = " ".join([*earlier.get("References", "").split(), earlier["Message-ID"]])
+    for name, value in headers.items():
+        message[name.replace("_", "-")] = value
+    message.set_content(text)
+    for name, content in files:
+        message.add_attachment(content, maintype="application", subtype="octet-stream", filename=name)
+    return message.as_bytes(policy=email.policy.SMTP)
+
+
+class Dovecot:
+    def __init__(self, folder):
+        self.folder, self.port, self.plain_port = folder, free_port(), free_port()
+        self.config, self.user = folder / "dovecot.conf", ""
+
+    def settings(self):
+        imap = {"host": "127.0.0.1", "port": self.port}
+        return {
+            "user": self.user,
+            "password": MAILBOX_PASSWORD,
+            "imap": imap,
+            "ca_file": str(self.folder / "ca.pem"),
+            "poll_seconds": 0.2,
+        }
+
+    @contextmanager
+    def client(self):
+        with IMAPClient("127.0.0.1", self.plain_port, ssl=False) as client:
+            client.login(self.user, MAILBOX_PASSWORD)
+            yield client
+
+    def put(self, raw, folder="INBOX", received=None):
+        with self.client() as client:
+            client.append(folder, raw, msg_time=received)
+        return raw
+
+    def change_uid_validity(self, number):
+        subprocess.run(
+            [
+                "doveadm",
+                "-c",
+                self.config,
+                "mailbox",
+                "update",
+                "-u",
+                self.user,
+                "--uid-validity",
+                str(number),
+                "INBOX",
+            ],
+            check=True,
+        )
+
+
+@contextmanager
+def running_dovecot():
+    if not (shutil.which("dovecot") and os.geteuid() == 0):
+        pytest.skip("needs Dovecot 2.3 (dovecot-imapd), and root to start it")
+    with tempfile.TemporaryDirectory() as name:
+        server, authority = Dovecot(Path(name)), trustme.CA()
+        server.folder.chmod(0o755)
+        (server.folder / "mail").mkdir()
+        shutil.chown(server.folder / "mail", "nobody")
+        authority.cert_pem.write_to_path(server.folder / "ca.pem")
+        authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(server.folder / "server.pem")
+        server.config.write_text(_DOVECOT.format(password=MAILBOX_PASSWORD, **vars(server)))
+        with subprocess.Popen(["dovecot", "-F", "-c", server.config]) as process:
+            try:
+                wait_for(lambda: is_listening(server.port))
+                yield server
+            finally:
+                process.terminate()
+
+
+class Outbox:
+    """An aiosmtpd handler. `on_data` may replace its answer to a mail."""
+
+    def __init__(self):
+        self.received, self.refused, self.on_data = [], set(), lambda server: "250 OK"
+
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        envelope.rcpt_tos.append(address)
+        return "550 No such user" if address in self.refused else "250 OK"
+
+    async def handle_DATA(self, server, session, envelope):
+        self.received.append(envelope)
+        return self.on_data(server)
+
+    @property
+    def last(self):
+        return self.received and email.message_from_bytes(self.received[-1].content, policy=email.policy.default)

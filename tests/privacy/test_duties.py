@@ -51,7 +51,7 @@ def test_the_desk_keeps_working_for_a_customer_who_said_no(bench, upstream):
     bench.desk.index.put("parcels.md", "# Parcels\n\nA late parcel is sent again.")
     bench.gate.record_consent(EMAIL, granted=False)
     other = mail("My parcel too", "joris@elders.nl")
-    bench.take(mail("My parcel is late")), bench.take(other), bench.take(mail("Mine as well", replying_to=other))
+    bench.take(mail("My parcel is late")), bench.take(other), bench.take(mail("My parcel as well", replying_to=other))
     bench.draft()
     assert [(each.state, len(each.evidence)) for each in bench.desk.drafts.all()] == [("no consent", 1)] * 2
     assert upstream.received == []
@@ -63,7 +63,9 @@ def test_consent_erasure_and_export_over_http_are_for_admin_keys(upstream):
     with in_background(create_app(Gate(settings, lasting_tokens=True))) as url:
 
         def post(path, key="dpo-key", **body):
-            return Proxy(url).post(path, body, headers={"X-Coatcheck-Key": key, "X-Coatcheck-Scope": "chat", "X-Coatcheck-Subject": EMAIL})
+            return Proxy(url).post(
+                path, body, headers={"X-Coatcheck-Key": key, "X-Coatcheck-Scope": "chat", "X-Coatcheck-Subject": EMAIL}
+            )
 
         chat = {"messages": [{"role": "user", "content": PHONE}]}
         assert post("/v1/chat/completions", "app-key", **chat).status_code == 200
@@ -86,7 +88,8 @@ def test_consent_erasure_and_export_over_http_are_for_admin_keys(upstream):
         "DELETE FROM audit_events WHERE id = 2",
         "DELETE FROM audit_events WHERE id = 3",
         "DELETE FROM audit_events; DELETE FROM audit_anchor",
-        "DELETE FROM audit_events WHERE id = 3; UPDATE audit_anchor SET last = (SELECT link FROM audit_events WHERE id = 2)",
+        "DELETE FROM audit_events WHERE id = 3; "
+        "UPDATE audit_anchor SET last = (SELECT link FROM audit_events WHERE id = 2)",
     ],
 )
 def test_tampering_with_the_audit_trail_shows_even_after_more_events(tampering):
@@ -106,7 +109,9 @@ def test_the_trail_verifies_after_a_purge_and_shows_the_output_door():
     audit.record(gate.database, [Event("local", "reveal", at=time.time() - 800 * 86_400)])
     gate.scope("a").check(PHONE)
     assert "Audit events: 1" in run("purge")
-    assert [json.loads(line)["counts"][0]["label"] for line in run("audit", "--door", "output", "--json").splitlines()] == ["PHONE"]
+    assert [
+        json.loads(line)["counts"][0]["label"] for line in run("audit", "--door", "output", "--json").splitlines()
+    ] == ["PHONE"]
 
 
 def test_the_inventory_names_every_store_and_provider():

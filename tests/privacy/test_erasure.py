@@ -32,7 +32,9 @@ def decrypted(gate):
     found = {}
     with closing(sqlite3.connect(gate.database.path)) as connection:
         connection.row_factory = sqlite3.Row
-        for (table,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND sql LIKE '%sealed%'").fetchall():
+        for (table,) in connection.execute(
+            "SELECT name FROM sqlite_master WHERE type = 'table' AND sql LIKE '%sealed%'"
+        ).fetchall():
             for row in map(dict, connection.execute(f"SELECT * FROM {table}")):
                 locker = gate.lockers.open(row["scope_id"])
                 for column in {"sealed", "content"} & row.keys():
@@ -41,7 +43,11 @@ def decrypted(gate):
 
 
 def traces(gate):
-    return {table for table, content in decrypted(gate).items() if any(trace in content.lower() for trace in TRACES[:2]) or b"2468 1357" in content or b"ABNA" in content}
+    return {
+        table
+        for table, content in decrypted(gate).items()
+        if any(trace in content.lower() for trace in TRACES[:2]) or b"2468 1357" in content or b"ABNA" in content
+    }
 
 
 def wrapped_keys(gate):
@@ -56,15 +62,33 @@ def planted(make_bench, upstream):
     Path("docs").mkdir()
     Path("docs/escalations.md").write_text(f"# Escalations\n\nThe complaint of {EMAIL} went to the ombudsman.\n")
     Path("docs/kettles.md").write_text("# Kettles\n\nDescale them monthly.\n")
-    upstream.will(lambda request: {"data": [{"index": n, "embedding": [1.0, 0.5]} for n, _ in enumerate(request.body["input"])]} if "embeddings" in request.path else answering()(request))
-    bench = make_bench(desk={"sources": [{"name": "CRM", "kind": "csv", "path": "crm.csv"}]}, knowledge={"embedding_url": upstream.url, "embedding_model": "e"})
+    upstream.will(
+        lambda request: (
+            {"data": [{"index": n, "embedding": [1.0, 0.5]} for n, _ in enumerate(request.body["input"])]}
+            if "embeddings" in request.path
+            else answering()(request)
+        )
+    )
+    bench = make_bench(
+        desk={"sources": [{"name": "CRM", "kind": "csv", "path": "crm.csv"}]},
+        knowledge={"embedding_url": upstream.url, "embedding_model": "e"},
+    )
     desk, gate, user = bench.desk, bench.gate, bench.user()
     desk.index.sync("docs")
 
-    hers = mail(f"My zeppelin leaks. Call {MOBILE}.\n{NAME}", Cc=f"{OTHER} <{OTHER_MAIL}>", files=[("a.txt", EMAIL.encode())])
+    hers = mail(
+        f"My zeppelin leaks. Call {MOBILE}.\n{NAME}", Cc=f"{OTHER} <{OTHER_MAIL}>", files=[("a.txt", EMAIL.encode())]
+    )
     bench.hers = bench.take(hers)
     bench.take(mail(f"Or call me on {OTHER_PHONE}", f"{OTHER} <{OTHER_MAIL}>", replying_to=hers))
-    bench.his = bench.take(mail(f"My lamp flickers. {NAME} ({EMAIL.upper()}, +31624681357) has one too. Ask Marit.\nMy number is {OTHER_PHONE}", f"{OTHER} <{OTHER_MAIL}>", files=[("list.csv", f"x,{EMAIL}".encode("utf-16")), ("lamp.png", b"picture")]))
+    bench.his = bench.take(
+        mail(
+            f"My lamp flickers. {NAME} ({EMAIL.upper()}, +31624681357) has one too. Ask Marit.\n"
+            f"My number is {OTHER_PHONE}",
+            f"{OTHER} <{OTHER_MAIL}>",
+            files=[("list.csv", f"x,{EMAIL}".encode("utf-16")), ("lamp.png", b"picture")],
+        )
+    )
     bench.draft()
     bench.send(bench.hers, f"Dear {NAME}, patch it with tape.")
     cases.add_note(desk, user, bench.hers, f"{NAME} is upset")
@@ -84,11 +108,19 @@ def test_one_person_is_gone_from_every_store_and_another_is_whole(planted, home)
     bench, gate, desk = planted, planted.gate, planted.desk
     sealed = {store.table.name for store in stores() if store.is_sealed and store.personal} - {"desk_users"}
     assert traces(gate) >= sealed - {"desk_articles", "desk_drafts"}
-    keys_before, his_scope, her_scope = wrapped_keys(gate), bench.case(bench.his).scope_id, bench.case(bench.hers).scope_id
+    keys_before, his_scope, her_scope = (
+        wrapped_keys(gate),
+        bench.case(bench.his).scope_id,
+        bench.case(bench.hers).scope_id,
+    )
 
     preview = privacy.preview(gate, "Marit.Oosterhuis@POSTVAK.nl")
     assert (set(preview.linked), preview.names[0]) == ({MOBILE, IBAN}, NAME)
-    assert preview.stores.keys() >= sealed - {"desk_saved_replies"} | {"knowledge_documents", "consents", "vault_entries"}
+    assert preview.stores.keys() >= sealed - {"desk_saved_replies"} | {
+        "knowledge_documents",
+        "consents",
+        "vault_entries",
+    }
     assert (wrapped_keys(gate), desk.cases.count()) == (keys_before, 2)
 
     receipt = privacy.erase(gate, "Marit.Oosterhuis@POSTVAK.nl")
@@ -96,17 +128,27 @@ def test_one_person_is_gone_from_every_store_and_another_is_whole(planted, home)
     assert traces(gate) == set()
     everything = bytes_under(home)
     assert_nothing_planted(everything + repr(receipt).encode())
-    assert not any(each in everything for each in (b"ombudsman", b"zeppelin", b"with tape", keys_before[her_scope], keys_before[his_scope]))
+    assert not any(
+        each in everything
+        for each in (b"ombudsman", b"zeppelin", b"with tape", keys_before[her_scope], keys_before[his_scope])
+    )
     assert fulltext._terms(gate.database.keys.lookup, "zeppelin")[0].encode() not in everything
     assert [hit.source for hit in desk.index.search("complaint kettles zeppelin")] == ["kettles.md"]
     assert gate.scope("chat", caller="app").restore(bench.her_token) == bench.her_token
     assert gate.scope("mcp").restore(bench.shared) == bench.shared.split()[0] + f" and {OTHER_MAIL}"
     assert not gate.consent_of([EMAIL]).sensitive
 
-    assert bench.messages(bench.his)[0].text == f"My lamp flickers. [erased] ([erased], [erased]) has one too. Ask [erased].\nMy number is {OTHER_PHONE}"
-    assert [(each.filename, desk.attachments.content(each.id)) for each in desk.attachments.all()] == [("lamp.png", b"picture")]
+    assert (
+        bench.messages(bench.his)[0].text
+        == f"My lamp flickers. [erased] ([erased], [erased]) has one too. Ask [erased].\nMy number is {OTHER_PHONE}"
+    )
+    assert [(each.filename, desk.attachments.content(each.id)) for each in desk.attachments.all()] == [
+        ("lamp.png", b"picture")
+    ]
     cases.redraft(desk, bench.his)
-    assert bench.send(bench.his, desk.scope(bench.case(bench.his)).restore(bench.draft().reply)).text.startswith(f"Dear {OTHER}")
+    assert bench.send(bench.his, desk.scope(bench.case(bench.his)).restore(bench.draft().reply)).text.startswith(
+        f"Dear {OTHER}"
+    )
     assert audit.verify(gate.database) > 0
 
 
@@ -129,7 +171,10 @@ def test_neither_a_rescan_nor_reindexing_brings_anything_back_and_new_mail_arriv
     assert [hit.source for hit in bench.desk.index.search("complaint")] == ["b.md"]
 
 
-@pytest.mark.parametrize(("stored", "asked"), [("+31 6 2468 1357", "06-24681357"), ("010-4821-7735", "+82 10 4821 7735"), ("(415) 555-0142", "+1 415 555 0142")])
+@pytest.mark.parametrize(
+    ("stored", "asked"),
+    [("+31 6 2468 1357", "06-24681357"), ("010-4821-7735", "+82 10 4821 7735"), ("(415) 555-0142", "+1 415 555 0142")],
+)
 def test_a_phone_number_matches_in_any_form(stored, asked):
     gate = Gate()
     masked = gate.scope("call", subject=stored).mask(EMAIL)
@@ -144,7 +189,10 @@ def test_a_name_alone_needs_confirming_and_a_namesake_keeps_theirs(bench):
     with pytest.raises(InputError, match="namesake"):
         privacy.erase(bench.gate, NAME)
     assert privacy.erase(bench.gate, EMAIL).awaiting_confirmation == 1
-    assert (bench.desk.cases.first(bench.desk.cases.c.id == hers), NAME in bench.messages(third)[0].text) == (None, True)
+    assert (bench.desk.cases.first(bench.desk.cases.c.id == hers), NAME in bench.messages(third)[0].text) == (
+        None,
+        True,
+    )
     privacy.erase(bench.gate, NAME, also=[NAME])
     assert (bench.messages(third)[0].text, bench.case(namesakes).name) == ("I spoke to [erased] about it", NAME)
 
@@ -186,7 +234,9 @@ def test_a_store_that_nobody_declared_stops_the_erasure(home, kind):
     gate = Gate()
     gate.scope("a", subject=EMAIL).mask(MOBILE)
     with gate.database.write() as connection:
-        connection.exec_driver_sql("CREATE TABLE newsletter (email TEXT)") if kind == "table" else (home / "newsletter").mkdir()
+        connection.exec_driver_sql("CREATE TABLE newsletter (email TEXT)") if kind == "table" else (
+            home / "newsletter"
+        ).mkdir()
     with pytest.raises(SetupError, match="newsletter"):
         privacy.erase(gate, EMAIL)
 
@@ -203,7 +253,9 @@ erasure.erase(Gate(), sys.argv[2])
 
 @pytest.mark.parametrize("step", ["edit_scope", "_begin", "subject_hashes", "_sweep_up"])
 def test_an_erasure_that_was_killed_is_finished_by_the_next(planted, step, home):
-    killed = subprocess.run([sys.executable, "-c", KILLED_AT, step, EMAIL], env=os.environ | planted.as_variables(), check=False)
+    killed = subprocess.run(
+        [sys.executable, "-c", KILLED_AT, step, EMAIL], env=os.environ | planted.as_variables(), check=False
+    )
     assert killed.returncode == -9
     assert json.loads(run("erase", EMAIL, "--yes", "--json"))["stores"]["desk_cases"] == 1
     assert (traces(planted.gate), len((home / "erasures.journal").read_text().splitlines())) == (set(), 1)
@@ -233,7 +285,10 @@ def test_erasing_is_safe_while_a_worker_drafts_that_case(make_bench, upstream, s
 def test_an_export_has_all_of_theirs_and_nothing_of_others(planted):
     exported = privacy.export(planted.gate, EMAIL)
     text = json.dumps(exported, ensure_ascii=False)
-    assert all(value in text for value in (NAME, MOBILE, IBAN, "My zeppelin leaks", "patch it with tape", "is upset", "has one too"))
+    assert all(
+        value in text
+        for value in (NAME, MOBILE, IBAN, "My zeppelin leaks", "patch it with tape", "is upset", "has one too")
+    )
     assert not any(value in text for value in ("Joris", "Bakhuizen", OTHER_MAIL, OTHER_PHONE))
     assert any("content_base64" in each for held in exported["held"] for each in held.get("attachments", ()))
     assert "My zeppelin leaks" in run("export", EMAIL)
@@ -260,6 +315,17 @@ def test_everything_but_open_cases_and_the_teams_own_things_expires(planted, mon
     monkeypatch.setattr(time, "time", lambda: later)
     keep_house(planted.gate)
     with closing(sqlite3.connect(planted.gate.database.path)) as connection:
-        counts = {name: connection.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for name in ("desk_quarantine", "desk_articles", "desk_published", "desk_ledger", "consents", "vault_names", "audit_events")}
+        counts = {
+            name: connection.execute(f"SELECT count(*) FROM {name}").fetchone()[0]
+            for name in (
+                "desk_quarantine",
+                "desk_articles",
+                "desk_published",
+                "desk_ledger",
+                "consents",
+                "vault_names",
+                "audit_events",
+            )
+        }
     assert (set(counts.values()), [case.id for case in planted.desk.cases.all()]) == ({0}, [planted.his])
     assert "article 1" not in [hit.source for hit in planted.desk.index.search("zeppelin")]

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Literal, NamedTuple
 
+from ahocorasick_rs import AhoCorasick
+
 from coatcheck.detect.findings import DENIED
 from coatcheck.detect.folding import normalised
 from coatcheck.detect.json_text import escape
@@ -84,6 +86,18 @@ class Ledger:
     def attribute(self, label: str, value: str) -> None:
         if value not in self._attributed:
             self._add("", Entry("own", label, value))
+
+    def attribute_values_in(self, text: str) -> None:
+        """A line with another person's name and address introduces that person: its values are not the subject's."""
+        held = [(form, each) for token, each in self.entries.items() for form in (token, each.value) if form]
+        search = AhoCorasick([form for form, _ in held])
+        theirs = {normalised(value) for value in (*self.subjects, *self._attributed)}
+        for line in text.splitlines():
+            matches = (held[match[0]][1] for match in search.find_matches_as_indexes(line, overlapping=True))
+            found = [each for each in matches if each.kind == "open"]
+            if not {"PERSON", "EMAIL"} <= {each.label for each in found if normalised(each.value) not in theirs}:
+                for each in (each for each in found if each.label != "PERSON"):
+                    self.attribute(each.label, each.value)
 
     def adopt(self, other: "Ledger") -> None:
         """The other's tokens open here too."""

@@ -116,9 +116,7 @@ class Scope:
         with self._lock, self.ledger.writing():
             if name:
                 self.ledger.attribute("PERSON", name)
-            for token, entry in list(self.ledger.entries.items()):
-                if entry.kind == "open" and entry.label != "PERSON" and (token in text or entry.value in text):
-                    self.ledger.attribute(entry.label, entry.value)
+            self.ledger.attribute_values_in(text)
 
     def unopened(self, text: str) -> list[str]:
         """What is left of tokens in a restored text: closed, mangled or unknown ones, and marks of redaction."""

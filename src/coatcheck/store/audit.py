@@ -64,14 +64,15 @@ def purge(database: "Database", connection: Connection) -> int:
 def verify(database: "Database") -> int:
     """How many rows the trail has. Raises if one was changed, added or removed."""
     with database.read() as connection:
-        (link, last), count = _anchor(database, connection), 0
+        first, last = _anchor(database, connection)
+        link, count = first, 0
         for count, row in enumerate(connection.execute(select(audit_events).order_by(audit_events.c.id)), 1):  # noqa: B007
             if (link := _link(database, link, row._mapping)) != row.link:
                 raise SetupError(
                     f"The audit trail was tampered with at or just before event {row.id}. Compare it with a backup."
                 )
-    if link != last or last == b"?":
-        raise SetupError("The audit trail was tampered with: its last events are missing. Compare it with a backup.")
+    if link != last or b"?" in (first, last):
+        raise SetupError("The audit trail was tampered with: events are missing. Compare it with a backup.")
     return count
 
 

@@ -10,7 +10,7 @@ import typer
 from typer import Argument, Option
 
 from coatcheck import errors
-from coatcheck.cli import desk, knowledge, privacy
+from coatcheck.cli import deploy, desk, knowledge, privacy
 
 app = typer.Typer(
     help="Keeps personal data away from language models.",
@@ -21,6 +21,7 @@ app = typer.Typer(
 app.add_typer(knowledge.commands)
 app.add_typer(desk.commands, name="desk")
 app.add_typer(privacy.commands)
+app.add_typer(deploy.commands)
 
 File = Annotated[Path | None, Argument(metavar="[FILE]", help="Standard input if left out.", show_default=False)]
 Encoding = Annotated[str | None, Option(help="For a file that is not UTF-8 or UTF-16, such as cp949 or cp1252.")]

@@ -11,6 +11,7 @@ from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSett
 from pydantic_settings import SettingsError as UnreadableVariableError
 
 from coatcheck.errors import SetupError
+from coatcheck.settings.deploy import DeploySettings
 from coatcheck.settings.desk import DeskSettings
 from coatcheck.settings.knowledge import KnowledgeSettings
 from coatcheck.settings.section import Section
@@ -65,6 +66,7 @@ class Settings(BaseSettings):
     admin_keys: list[str] = []
     allowed_hosts: list[str] = []
 
+    deploy: DeploySettings = DeploySettings()
     desk: DeskSettings = DeskSettings()
     knowledge: KnowledgeSettings = KnowledgeSettings()
 

@@ -1,0 +1,5 @@
+"""The commands that release a build and prove what is running."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,1 @@
+"""Blue-green releases behind Caddy, with proof of what is running."""

@@ -3,6 +3,7 @@
 import time
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from coatcheck.desk import cases
@@ -109,6 +110,22 @@ def test_saved_replies_go_into_the_composer(page, bench, serve):
     page.goto(f"{url}/cases/1")
     page.select_option("#saved", label="Thanks")
     expect(page.locator("#composer textarea")).to_have_value("Thank you for waiting.")
+
+
+@pytest.mark.parametrize("attached", [[], ["label.pdf"]])
+def test_the_composers_text_is_recorded_as_sent(page, bench, serve, smtp, attached):
+    bench.take(mail())
+    bench.user()
+    sign_in(page, serve(bench))
+    page.click("a.case")
+    page.fill("#composer textarea", "Answered by phone")
+    page.set_input_files(
+        "#composer [type=file]", [{"name": name, "mimeType": "application/pdf", "buffer": b"%PDF"} for name in attached]
+    )
+    page.click("text=Record as sent")
+    expect(page.locator(".message").last).to_contain_text("Answered by phone")
+    expect(page.locator("#composer textarea")).to_have_value("")
+    assert ([each.filename for each in bench.desk.attachments.all()], smtp.received) == (attached, [])
 
 
 def test_replies_from_another_client_feed_the_dashboard_and_the_next_case(page, make_bench, serve, imap, upstream):

@@ -29,7 +29,7 @@ def test_the_poller_starts_today_only_reads_and_never_repeats(make_bench, imap, 
     assert subjects(restarted) == ["one"]
     with imap.client() as client:
         client.select_folder("INBOX")
-        assert {flag for flags in client.get_flags("1:*").values() for flag in flags} <= {b"\\Recent"}
+        assert {flag for flags in client.get_flags([1, 2]).values() for flag in flags} <= {b"\\Recent"}
         client.add_flags([2], [b"\\Deleted"])
         client.copy([2], "INBOX")
     imap.put(mail(subject="two"))

@@ -94,9 +94,9 @@ def test_the_other_forms_of_a_case(bench, serve):
     assert (bench.case(1).assignee_id, bench.case(1).topic, bench.case(1).priority) == (bob.id, "returns", "low")
     assert visitor.submit("/cases/2/merge", target=1).url.path == "/cases/1"
     visitor.submit("/cases/1/split", message=2).raise_for_status()
-    visitor.submit("/cases/3/record", text="Answered by phone", files={"files": ("", b"")}).raise_for_status()
+    visitor.submit("/cases/3/record", text="Answered by phone").raise_for_status()
     visitor.submit(
-        "/cases/1/record", files={"files": ("sent.eml", mail("Done", DESK, to=EMAIL, replying_to=first))}
+        "/cases/1/record", files={"mail": ("sent.eml", mail("Done", DESK, to=EMAIL, replying_to=first))}
     ).raise_for_status()
     assert [
         bench.desk.messages.first(bench.desk.messages.c.linked_by == how).case_id for how in ("paste", "upload")

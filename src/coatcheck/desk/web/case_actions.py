@@ -120,13 +120,15 @@ def split(visit: Operator, case_id: int, message: Annotated[list[int] | None, Fo
 
 
 @router.post("/record")
-def record_reply(visit: Operator, case_id: int, text: Text = "", files: Uploads = None) -> Response:
+def record_reply(
+    visit: Operator, case_id: int, text: Text = "", files: Uploads = None, mail: Uploads = None
+) -> Response:
+    """A whole `mail`, or the composer's `text` with its attachments."""
+
     def attach() -> None:
-        uploaded = _files(files)
-        mail = (
-            parsing.parse(uploaded[0].content) if uploaded else parsing.Mail(Content(text=text.replace("\r\n", "\n")))
-        )
-        linking.attach(visit.desk, visit.user.id, case_id, mail, "upload" if uploaded else "paste")
+        uploaded, typed = _files(mail), Content(text=text.replace("\r\n", "\n"))
+        reply = parsing.parse(uploaded[0].content) if uploaded else parsing.Mail(typed, _files(files))
+        linking.attach(visit.desk, visit.user.id, case_id, reply, "upload" if uploaded else "paste")
 
     return _act(visit, case_id, attach)
 

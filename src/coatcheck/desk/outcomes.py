@@ -1,5 +1,6 @@
 """Compares a reply with the draft that was current, quotes and signature aside."""
 
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 from rapidfuzz.distance import Levenshtein
@@ -31,12 +32,13 @@ def outcome_for(apart: float) -> Literal["as is", "edited", "rewritten"]:
 
 
 def word_diff(draft: str, sent: str) -> list[Change]:
+    """Each run of changes reads as one removal and then one addition."""
     before, after, changes = _words(draft), _words(sent), []
-    for step in Levenshtein.opcodes(before, after):
-        changes.append(
-            Change("same" if step.tag == "equal" else "removed", " ".join(before[step.src_start : step.src_end]))
-        )
-        changes.append(Change("added", "" if step.tag == "equal" else " ".join(after[step.dest_start : step.dest_end])))
+    for is_same, run in groupby(Levenshtein.opcodes(before, after), lambda step: step.tag == "equal"):
+        steps = list(run)
+        old, new = before[steps[0].src_start : steps[-1].src_end], after[steps[0].dest_start : steps[-1].dest_end]
+        changes.append(Change("same" if is_same else "removed", " ".join(old)))
+        changes.append(Change("added", "" if is_same else " ".join(new)))
     return [change for change in changes if change.words]
 
 

@@ -43,7 +43,7 @@ class SampleModel:
         answer = {key: sample[key] for key in ("topic", "priority", "hypotheses")}
         answer |= {
             "evidence": verdicts,
-            "citations": list(first.values()),
+            "citations": [first[name] for name in sample.get("cites", first) if name in first],
             "reply": sample["draft"].replace("NAME", prompt["customer"]["full_name"]),
         }
         return json.dumps(answer)

@@ -1,15 +1,16 @@
 import base64
 import json
 import mailbox
+import subprocess
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from coatcheck.desk.mail import parsing, quotes
+from coatcheck.desk.mail import importing, parsing, quotes
 from coatcheck.errors import InputError
-from tests.support.helpers import EMAIL, assert_nothing_planted, bytes_under, run
+from tests.support.helpers import COATCHECK, EMAIL, assert_nothing_planted, bytes_under, run
 from tests.support.mail import DESK, mail
 
 
@@ -129,3 +130,34 @@ def test_importing_twice_adds_nothing_and_drafts_and_sends_nothing(bench, upstre
     assert (bench.draft(), upstream.received, smtp.received, bench.desk.quarantine.count()) == (None, [], [], 1)
     assert_nothing_planted(bytes_under(home))
     assert "missing.eml" in run("desk", "import", "missing.eml", expect=2)
+
+
+@pytest.mark.parametrize("start", [b"", b"\xef\xbb\xbf", b"\n"])
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n", b"\r"])
+@pytest.mark.parametrize(
+    "separator", ["From a@b.nl Mon Mar  2 10:00:00 2026", "From - Mon Mar 02 10:00:00 2026", "From "]
+)
+def test_an_mbox_is_read_however_it_was_saved(bench, start, line_end, separator):
+    texts = ["Café\n\nFrom the start at 10:00 it was broken.", "안녕하세요"]
+    box = "".join(f"{separator}\nFrom: {EMAIL}\nSubject: Lamp\n\n{text}\n\n" for text in texts)
+    Path("Inbox").write_bytes(start + box.encode().replace(b"\n", line_end))
+    assert importing.import_files(bench.desk, [Path("Inbox")], draft=False) == {"added": 2}
+    assert [each.text for each in bench.desk.messages.all()] == texts
+
+
+def test_an_import_names_the_files_that_it_cannot_read_and_why():
+    unreadable = {
+        "a.msg": (b"\xd0\xcf\x11\xe0\0", "It is in a format of Outlook's own"),
+        "b.zip": (b"PK\x03\x04\0", "It is an archive"),
+        "c.eml": (mail().decode().encode("utf-16"), "It is saved as UTF-16"),
+        "d.pdf": (b"%PDF-1.7", "It is a PDF"),
+    }
+    others = {".DS_Store": b"\0", "Inbox.msf": b"// index", "e.eml": f"From: {EMAIL}\n\nA stray \0".encode()}
+    Path("export").mkdir()
+    for name, content in ({name: each[0] for name, each in unreadable.items()} | others).items():
+        Path("export", name).write_bytes(content)
+    printed = subprocess.run(
+        [*COATCHECK, "desk", "import", "export"], capture_output=True, text=True, check=True
+    ).stderr
+    assert [name for name, (_, reason) in unreadable.items() if f"{name}: {reason}" not in printed] == []
+    assert printed.endswith("4 quarantined, 1 added\n")

@@ -74,7 +74,13 @@ def import_mail(
     paths = files_in(files)
     with Progress(console=Console(stderr=True), disable=not sys.stderr.isatty()) as progress:
         task = progress.add_task("Importing", total=sum(path.stat().st_size for path in paths))
-        results = import_files(_desk(), paths, draft=draft, on_mail=lambda size: progress.advance(task, size))
+        results = import_files(
+            _desk(),
+            paths,
+            draft=draft,
+            on_mail=lambda size: progress.advance(task, size),
+            on_unreadable=lambda path, reason: print(f"Quarantined, from {path}: {reason}", file=sys.stderr),
+        )
     print(
         ", ".join(f"{count} {result}" for result, count in results.most_common()) or "No mail found.", file=sys.stderr
     )

@@ -2,9 +2,9 @@
 
 import csv
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Any, Literal, NamedTuple
 from urllib.parse import quote
 
@@ -82,25 +82,40 @@ def _sql(settings: SourceSettings, customer: str) -> Any:
 
 def _csv(settings: SourceSettings, customer: str) -> Any:
     assert settings.path is not None
-    column = settings.column.casefold()
     try:
         with settings.path.open(encoding=settings.encoding, newline="") as file:
-            for line in islice(file, 12):  # a title may stand above the header
-                for delimiter in ",;\t|":
-                    header = [name.strip() for name in next(csv.reader([line], delimiter=delimiter), [])]
-                    if column in (names := [name.casefold() for name in header]):
-                        at, rows = names.index(column), csv.reader(file, delimiter=delimiter, skipinitialspace=True)
-                        theirs = (
-                            row
-                            for row in rows
-                            if row[at : at + 1] and row[at].strip().casefold() == customer.casefold()
-                        )
-                        return [dict(zip(header, row, strict=False)) for row in islice(theirs, MOST_ROWS)]
+            header, delimiter = _header(file, settings.column)
+            at = [name.casefold() for name in header].index(settings.column.casefold())
+            # Strict, or an unclosed quote would put other customers' rows into this one's cell.
+            rows = csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=True)
+            theirs = (row for row in rows if len(row) > at and row[at].strip().casefold() == customer.casefold())
+            return [_record(header, row) for row in islice(theirs, MOST_ROWS)]
     except UnicodeError:
         raise UpstreamError(
-            f"The file is not {settings.encoding}. Set the source's encoding, to cp949 or utf-16 for example."
+            f"The file is not {settings.encoding}. Save it as CSV in UTF-8, or set the source's encoding, "
+            "to cp949 or utf-16 for example."
         ) from None
-    raise UpstreamError(f"The file has no column {settings.column!r}.")
+    except csv.Error:
+        raise UpstreamError("The file has a stray or unclosed quotation mark. Export it again as CSV.") from None
+
+
+def _header(lines: Iterable[str], column: str) -> tuple[list[str], str]:
+    """The names and the delimiter. A title may stand above them."""
+    for line in islice(lines, 12):
+        for delimiter in ",;\t|":
+            names = [name.strip() for name in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])]
+            if column.casefold() in (name.casefold() for name in names):
+                return names, delimiter
+    raise UpstreamError(f"The file has no column {column!r}. Set the source's column to the one with the address.")
+
+
+def _record(header: list[str], row: list[str]) -> dict[str, str]:
+    """A column without a name of its own goes by its number."""
+    record: dict[str, str] = {}
+    for number, (name, cell) in enumerate(zip_longest(header, row, fillvalue=""), 1):
+        if name or cell:
+            record[name if name and name not in record else f"{name or 'column'} {number}"] = cell
+    return record
 
 
 def knowledge(desk: Desk, question: str, without: Collection[str] = ()) -> Source:

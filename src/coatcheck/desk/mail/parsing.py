@@ -33,6 +33,12 @@ _AWAY = re.compile(
     r"|자동 ?(?:회신|응답)|부재중)",
     re.I,
 )
+_OTHER_FORMATS = {
+    (b"\xd0\xcf\x11\xe0", b"!BDN"): "It is in a format of Outlook's own. Save it as .eml, or convert it to mbox.",
+    (b"PK\x03\x04", b"\x1f\x8b"): "It is an archive. Unpack it first.",
+    (b"\xff\xfe", b"\xfe\xff"): "It is saved as UTF-16. Save it as UTF-8.",
+    (b"%PDF-",): "It is a PDF. Save the mail as .eml.",
+}
 _BLOCKS = "p, div, br, tr, li, h1, h2, h3, h4, h5, h6, blockquote, pre"
 
 
@@ -134,7 +140,7 @@ def _read_body(message: Part, mail: Mail) -> None:
         if not is_text or name or part.get_content_disposition() == "attachment":
             mail.files.append(File(name or ("message.eml" if kind == "message/rfc822" else "attachment"), kind, data))
             continue
-        text = _decoded(data, part.get_content_charset()).replace("\r\n", "\n").replace("\0", "")
+        text = _decoded(data, part.get_content_charset()).replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
         if len(text) > LONGEST_TEXT * (4 if kind == "text/html" else 1):
             raise InputError("Its text is over the limit of 1 MB.")
         mail.content.html += text * (kind == "text/html")
@@ -172,9 +178,12 @@ def _sent_at(message: Part) -> float:
 
 def parse(raw: bytes) -> Mail:
     """Raises InputError with the reason why a mail cannot be read."""
+    for signatures, reason in _OTHER_FORMATS.items():
+        if raw.startswith(signatures):
+            raise InputError(reason)
     if len(raw) > LARGEST_MAIL:
         raise InputError("It is over the limit of 50 MB.")
-    if not raw.strip() or b"\0" in raw[:1000]:
+    if not raw.strip() or b"\0" in re.split(rb"\n\r?\n", raw[:1000])[0]:
         raise InputError("It is empty, or not a mail at all.")
     try:
         return _parsed(raw.removeprefix(b"\xef\xbb\xbf").lstrip(b"\r\n"))

@@ -9,6 +9,7 @@ from playwright.sync_api import sync_playwright
 
 from coatcheck import Gate, Settings
 from coatcheck.serving.running import in_background
+from tests.support.postgres import running_postgres
 from tests.support.upstream import Recorder
 
 settings.register_profile(
@@ -37,6 +38,26 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("COATCHECK_HOME", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)
     return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with running_postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def postgres_url(postgres):
+    """Of an empty database."""
+    with postgres.database() as url:
+        yield url
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def each_database(request, home, monkeypatch):
+    if request.param == "postgres":
+        monkeypatch.setenv("COATCHECK_DATABASE_URL", request.getfixturevalue("postgres_url"))
+    return request.param
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,4 @@
 import signal
-import sqlite3
 import subprocess
 import sys
 import time
@@ -18,15 +17,17 @@ from tests.support.helpers import (
     assert_nothing_planted,
     bytes_under,
     gate_with,
+    sql,
     tokens_in,
 )
+
+pytestmark = pytest.mark.usefixtures("each_database")
 
 TEXT = f"I am {NAME}, {EMAIL}, card {CARD}. {KOREAN_NAME} 님 https://crm.test/u/{PHONE}"
 
 
-def rows(home, table):
-    with sqlite3.connect(home / "coatcheck.db") as connection:
-        return connection.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
+def rows(table):
+    return len(sql(f"SELECT * FROM {table}"))
 
 
 def test_a_vault_scope_outlives_its_gate_and_holds_nothing_readable(home):
@@ -66,7 +67,7 @@ def test_a_scope_expires_after_its_last_use(home, monkeypatch):
     after(89)
     assert scope.restore(masked) == masked
     assert Gate().scope("b").restore(lasting) == EMAIL
-    assert (rows(home, "vault_scopes"), rows(home, "vault_entries")) == (1, 1)
+    assert (rows("vault_scopes"), rows("vault_entries")) == (1, 1)
     assert scope.restore(scope.mask(EMAIL)) == EMAIL
 
 
@@ -74,17 +75,14 @@ def test_old_audit_events_are_purged(home, monkeypatch):
     Gate().scope("a").mask(EMAIL)
     later = time.time() + 2 * 86_400
     monkeypatch.setattr(time, "time", lambda: later)
-    assert rows(home, "audit_events") == 1
+    assert rows("audit_events") == 1
     gate_with(audit_days=1, vault_days=9).scope("a")
-    assert rows(home, "audit_events") == 0
+    assert rows("audit_events") == 0
 
 
 def test_a_value_moved_to_another_token_does_not_open(home):
     masked = Gate().scope("a").mask(f"{EMAIL} {PHONE}")
-    with sqlite3.connect(home / "coatcheck.db") as connection:
-        connection.execute(
-            "UPDATE vault_entries SET sealed = (SELECT sealed FROM vault_entries WHERE id = 1) WHERE id = 2"
-        )
+    sql("UPDATE vault_entries SET sealed = (SELECT sealed FROM vault_entries WHERE id = 1) WHERE id = 2")
     with pytest.raises(SetupError, match="integrity"):
         Gate().scope("a").restore(masked)
 

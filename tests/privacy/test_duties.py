@@ -1,10 +1,8 @@
 import json
-import sqlite3
 import subprocess
 import sys
 import threading
 import time
-from contextlib import closing
 
 import pytest
 
@@ -18,9 +16,11 @@ from coatcheck.store.catalogue import stores
 from coatcheck.store.events import Event
 from coatcheck.store.keys import Key
 from tests.proxy.conftest import Proxy
-from tests.support.helpers import EMAIL, PHONE, bytes_under, gate_with, run
+from tests.support.helpers import EMAIL, PHONE, bytes_under, gate_with, run, sql
 from tests.support.mail import mail
 from tests.support.upstream import chat_echo
+
+pytestmark = pytest.mark.usefixtures("each_database")
 
 ILL = "I have diabetes."
 
@@ -97,8 +97,8 @@ def test_tampering_with_the_audit_trail_shows_even_after_more_events(tampering):
     for _ in range(3):
         gate.scope("a").mask(EMAIL)
     assert audit.verify(gate.database) == 3
-    with closing(sqlite3.connect(gate.database.path)) as connection:
-        connection.executescript(tampering)
+    for statement in tampering.split(";"):
+        sql(statement)
     Gate().scope("a").mask(EMAIL)
     with pytest.raises(SetupError, match="tampered"):
         audit.verify(gate.database)

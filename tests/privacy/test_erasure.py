@@ -1,11 +1,9 @@
 import json
 import os
-import sqlite3
 import subprocess
 import sys
 import time
 from collections import Counter
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -19,8 +17,10 @@ from coatcheck.privacy.retention import keep_house
 from coatcheck.store import audit
 from coatcheck.store.catalogue import stores
 from tests.support.desk import answering
-from tests.support.helpers import EMAIL, IBAN, NAME, assert_nothing_planted, bytes_under, run
+from tests.support.helpers import EMAIL, IBAN, NAME, assert_nothing_planted, bytes_under, run, sql
 from tests.support.mail import DESK, mail
+
+pytestmark = pytest.mark.usefixtures("each_database")
 
 MOBILE = "06 2468 1357"
 OTHER, OTHER_MAIL, OTHER_PHONE = "Joris Bakhuizen", "joris@elders.nl", "020 624 1111"
@@ -30,15 +30,11 @@ TRACES = (b"marit", b"oosterhuis", b"2468", b"0417")
 def decrypted(gate):
     """All that the master key opens, read without the product's own self-check."""
     found = {}
-    with closing(sqlite3.connect(gate.database.path)) as connection:
-        connection.row_factory = sqlite3.Row
-        for (table,) in connection.execute(
-            "SELECT name FROM sqlite_master WHERE type = 'table' AND sql LIKE '%sealed%'"
-        ).fetchall():
-            for row in map(dict, connection.execute(f"SELECT * FROM {table}")):
-                locker = gate.lockers.open(row["scope_id"])
-                for column in {"sealed", "content"} & row.keys():
-                    found[table] = found.get(table, b"") + locker.unseal_bytes(row.get("token", table), row[column])
+    for table, rows in sql().items():
+        for row in rows:
+            for column in {"sealed", "content"} & row.keys():
+                content = gate.lockers.open(row["scope_id"]).unseal_bytes(row.get("token", table), row[column])
+                found[table] = found.get(table, b"") + content
     return found
 
 
@@ -50,9 +46,8 @@ def traces(gate):
     }
 
 
-def wrapped_keys(gate):
-    with closing(sqlite3.connect(gate.database.path)) as connection:
-        return dict(connection.execute("SELECT id, wrapped_key FROM vault_scopes"))
+def wrapped_keys():
+    return {row["id"]: row["wrapped_key"] for row in sql("SELECT * FROM vault_scopes")}
 
 
 @pytest.fixture
@@ -109,7 +104,7 @@ def test_one_person_is_gone_from_every_store_and_another_is_whole(planted, home)
     sealed = {store.table.name for store in stores() if store.is_sealed and store.personal} - {"desk_users"}
     assert traces(gate) >= sealed - {"desk_articles", "desk_drafts"}
     keys_before, his_scope, her_scope = (
-        wrapped_keys(gate),
+        wrapped_keys(),
         bench.case(bench.his).scope_id,
         bench.case(bench.hers).scope_id,
     )
@@ -121,7 +116,7 @@ def test_one_person_is_gone_from_every_store_and_another_is_whole(planted, home)
         "consents",
         "vault_entries",
     }
-    assert (wrapped_keys(gate), desk.cases.count()) == (keys_before, 2)
+    assert (wrapped_keys(), desk.cases.count()) == (keys_before, 2)
 
     receipt = privacy.erase(gate, "Marit.Oosterhuis@POSTVAK.nl")
     assert receipt.stores.keys() >= sealed
@@ -259,8 +254,7 @@ def test_an_erasure_that_was_killed_is_finished_by_the_next(planted, step, home)
     assert killed.returncode == -9
     assert json.loads(run("erase", EMAIL, "--yes", "--json"))["stores"]["desk_cases"] == 1
     assert (traces(planted.gate), len((home / "erasures.journal").read_text().splitlines())) == (set(), 1)
-    with closing(sqlite3.connect(planted.gate.database.path)) as connection:
-        assert connection.execute("SELECT plan FROM erasures").fetchall() == [(None,)]
+    assert sql("SELECT plan FROM erasures") == [{"plan": None}]
 
 
 @pytest.mark.parametrize("sender", [f"{NAME} <{EMAIL}>", f"{OTHER} <{OTHER_MAIL}>"], ids=["her case", "his case"])
@@ -314,18 +308,7 @@ def test_everything_but_open_cases_and_the_teams_own_things_expires(planted, mon
     later = time.time() + 4000 * 86_400
     monkeypatch.setattr(time, "time", lambda: later)
     keep_house(planted.gate)
-    with closing(sqlite3.connect(planted.gate.database.path)) as connection:
-        counts = {
-            name: connection.execute(f"SELECT count(*) FROM {name}").fetchone()[0]
-            for name in (
-                "desk_quarantine",
-                "desk_articles",
-                "desk_published",
-                "desk_ledger",
-                "consents",
-                "vault_names",
-                "audit_events",
-            )
-        }
-    assert (set(counts.values()), [case.id for case in planted.desk.cases.all()]) == ({0}, [planted.his])
+    expiring = "desk_quarantine desk_articles desk_published desk_ledger consents vault_names audit_events".split()
+    assert [name for name in expiring if sql(f"SELECT * FROM {name}")] == []
+    assert [case.id for case in planted.desk.cases.all()] == [planted.his]
     assert "article 1" not in [hit.source for hit in planted.desk.index.search("zeppelin")]

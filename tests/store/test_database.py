@@ -1,4 +1,3 @@
-import sqlite3
 import stat
 
 import pytest
@@ -13,10 +12,10 @@ from coatcheck.store.catalogue import Store, stores, undeclared_tables
 from coatcheck.store.database import MIGRATIONS, SCHEMA_VERSION, Database
 from coatcheck.store.keys import Key
 from coatcheck.store.tables import metadata
-from tests.support.helpers import EMAIL
+from tests.support.helpers import EMAIL, sql
 
 
-def test_every_table_is_in_the_catalogue():
+def test_every_table_is_in_the_catalogue(each_database):
     with Database(Settings()).write() as connection:
         assert undeclared_tables(connection) == set()
         connection.exec_driver_sql("CREATE TABLE forgotten (email TEXT)")
@@ -30,7 +29,7 @@ def test_a_personal_store_needs_a_retention_and_an_erasure_path():
         assert (store.parent, "CASCADE") in [(key.column.table, key.ondelete) for key in store.table.foreign_keys]
 
 
-def test_the_migrations_build_the_declared_tables():
+def test_the_migrations_build_the_declared_tables(each_database):
     assert ScriptDirectory(str(MIGRATIONS)).get_current_head() == SCHEMA_VERSION
     with Database(Settings()).read() as connection:
         companions = {name for store in stores() for name in store.companions}
@@ -38,10 +37,9 @@ def test_the_migrations_build_the_declared_tables():
         assert compare_metadata(MigrationContext.configure(connection, opts=options), metadata) == []
 
 
-def test_data_from_a_newer_release_is_refused(home):
+def test_data_from_a_newer_release_is_refused(each_database):
     Database(Settings())
-    with sqlite3.connect(home / "coatcheck.db") as connection:
-        connection.execute("UPDATE alembic_version SET version_num = '9999'")
+    sql("UPDATE alembic_version SET version_num = '9999'")
     with pytest.raises(SetupError, match="newer"):
         Database(Settings())
 
@@ -59,7 +57,7 @@ def test_files_are_for_their_owner_alone(home):
     assert {stat.S_IMODE(path.stat().st_mode) for path in home.iterdir()} == {0o600}
 
 
-def test_a_missing_or_wrong_master_key_is_an_error_and_never_replaced(home, monkeypatch):
+def test_a_missing_or_wrong_master_key_is_an_error_and_never_replaced(each_database, home, monkeypatch):
     masked, file = Gate().scope("a").mask(EMAIL), home / "master.key"
     key = file.read_text()
     file.unlink()

@@ -121,7 +121,7 @@ def imap(_dovecot):
 
 
 @pytest.fixture
-def make_bench(upstream, smtp):
+def make_bench(upstream, smtp, each_database):
     def make(mailbox=None, desk=None, **settings):
         own = {
             "mailbox": {"address": DESK, "name": "Shop", "smtp": smtp.settings, **(mailbox or {})},

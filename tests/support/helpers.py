@@ -1,8 +1,11 @@
+import os
 import socket
 import subprocess
 import sys
 import time
 from pathlib import Path
+
+from sqlalchemy import NullPool, create_engine, inspect
 
 from coatcheck import Gate, Settings
 from coatcheck.gate.tokens import TOKEN
@@ -35,8 +38,27 @@ def assert_nothing_planted(seen):
             assert spelling not in data
 
 
+def sql(statement=None):
+    """Rows as dictionaries, read past the product; without a statement, the rows of every table by its name."""
+    settings = Settings()
+    url = settings.database_url.get_secret_value().replace(":", "+psycopg:", 1) if settings.database_url else None
+    with create_engine(url or f"sqlite:///{settings.home / 'coatcheck.db'}", poolclass=NullPool).begin() as connection:
+
+        def rows(statement):
+            result = connection.exec_driver_sql(statement)
+            return [row._asdict() for row in result] if result.returns_rows else []
+
+        if statement:
+            return rows(statement)
+        return {name: rows(f"SELECT * FROM {name}") for name in inspect(connection).get_table_names()}
+
+
 def bytes_under(folder):
-    return b"".join(path.read_bytes() for path in Path(folder).rglob("*") if path.is_file())
+    """With all that PostgreSQL holds, if the test uses it."""
+    tables = sql().values() if "COATCHECK_DATABASE_URL" in os.environ else ()
+    cells = [cell for rows in tables for row in rows for cell in row.values()]
+    files = [path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()]
+    return b"\n".join([*files, *(cell if isinstance(cell, bytes) else str(cell).encode() for cell in cells)])
 
 
 def run(*arguments, given=b"", expect=0):

@@ -185,11 +185,28 @@ def restore_backup(
     from coatcheck.errors import InputError
     from coatcheck.privacy.backups import restore
     from coatcheck.settings import Settings
+    from coatcheck.store.sqlite import FILE_NAME
 
     settings = Settings()
-    if (settings.home / "coatcheck.db").exists() and not yes:
-        raise InputError(f"This would replace the data in {settings.home}. Back that up first, then add --yes.")
+    if (settings.database_url or (settings.home / FILE_NAME).exists()) and not yes:
+        raise InputError("This would replace all that the database holds. Back that up first, then add --yes.")
     print(f"Restored, and repeated {restore(settings, file)} erasures from the journal.", file=sys.stderr)
+
+
+@commands.command("migrate-to")
+def migrate_to(url: Annotated[str, Argument(help="postgresql://USER@HOST/NAME; PGPASSWORD is read too.")]) -> None:
+    """Move the SQLite database to an empty PostgreSQL one, and verify every row."""
+    from coatcheck.privacy.moving import move_to_postgres
+    from coatcheck.settings import Settings
+    from coatcheck.store.sqlite import FILE_NAME
+
+    settings = Settings()
+    counts = move_to_postgres(settings, url)
+    print(
+        f"Moved and verified {sum(counts.values()):,} rows. Set COATCHECK_DATABASE_URL to that URL and start the "
+        f"servers again. Then delete {settings.home / FILE_NAME}, or keep it with your backups.",
+        file=sys.stderr,
+    )
 
 
 @keys.command()

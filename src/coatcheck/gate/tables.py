@@ -2,11 +2,11 @@
 
 import time
 
-from sqlalchemy import Boolean, Column, Connection, Double, ForeignKey, Integer, LargeBinary, String, Table
+from sqlalchemy import Boolean, Column, Connection, Double, ForeignKey, LargeBinary, String, Table
 
 from coatcheck.settings import Settings
 from coatcheck.store.catalogue import Store
-from coatcheck.store.tables import DAY, metadata
+from coatcheck.store.tables import DAY, LONG_ID, metadata
 
 scopes = Table(
     "vault_scopes",
@@ -27,7 +27,7 @@ names = Table(
 entries = Table(
     "vault_entries",
     metadata,
-    Column("id", Integer, primary_key=True),
+    Column("id", LONG_ID, primary_key=True),
     Column("scope_id", String, ForeignKey(scopes.c.id, ondelete="CASCADE"), nullable=False, index=True),
     Column("token", String, nullable=False),
     Column("value_hash", LargeBinary, nullable=False, index=True),

@@ -26,7 +26,7 @@ BEYOND_REACH = (
     "the mail server, which still has the mail",
     "source files, and output written by `mask` or `prepare`",
     "the model provider, which received masked text",
-    "old backups, until `keys rotate` retires their master key; `restore-backup` erases again",
+    "old backups and PostgreSQL's own log, until `keys rotate` retires their master key",
     "pictures and compressed files attached to other people's cases, which cannot be searched",
 )
 
@@ -155,7 +155,7 @@ def _finish(gate: Gate, receipt: Receipt) -> Receipt:
             [each.hex() for each in sorted(hashes)]
             for hashes in (subject_hashes(gate, person.identifiers), _hashes(gate, person))
         )
-        journal.note(gate.settings, journal.Line(receipt.id, row.at, subjects, values, person.own_scopes))
+        journal.note(database, journal.Line(receipt.id, row.at, subjects, values, person.own_scopes))
 
     left = _sweep_up(gate, person, plan["newest_entry"], counts)
     receipt.seconds["self-check"], began = time.perf_counter() - began, time.perf_counter()
@@ -211,6 +211,7 @@ def _sweep_up(gate: Gate, person: Person, newest_entry: int, counts: Counter[str
 def finish_pending(gate: Gate) -> list[Receipt]:
     """Finishes erasures that were interrupted, and repeats those that the journal has and the database has not."""
     with gate.database.write() as connection:
+        journal.catch_up(gate.database)
         known = set(connection.scalars(select(erasures.c.id)))
         for line in (line for line in journal.read(gate.settings) if line.id not in known):
             _repeat(gate, connection, line)

@@ -6,9 +6,12 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+from sqlalchemy import select
+
 from coatcheck.errors import SetupError
 from coatcheck.settings import Settings
-from coatcheck.store.tables import DAY
+from coatcheck.store.database import Database
+from coatcheck.store.tables import DAY, erasures
 
 
 class Line(NamedTuple):
@@ -34,13 +37,27 @@ def read(settings: Settings) -> list[Line]:
     return [line for line in entries if line.at > time.time() - settings.record_days * DAY]
 
 
-def note(settings: Settings, line: Line) -> None:
-    """Call this under the database's write lock."""
-    if any(each.id == line.id for each in read(settings)):
-        return
-    with open(path_of(settings), "a+b", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+def note(database: Database, line: Line) -> None:
+    with database.write() as connection:
+        written = json.dumps(line._asdict()).encode()
+        connection.execute(erasures.update().where(erasures.c.id == line.id).values(journal_line=written))
+        catch_up(database)
+
+
+def catch_up(database: Database) -> None:
+    """Each replica keeps a journal of its own, and learns the others' erasures from the database."""
+    with database.write() as connection:
+        noted = {line.id for line in read(database.settings)}
+        is_current = erasures.c.at > time.time() - database.settings.record_days * DAY
+        rows = connection.execute(select(erasures.c.id, erasures.c.journal_line).where(is_current))
+        if missing := [row.journal_line + b"\n" for row in rows if row.journal_line and row.id not in noted]:
+            _append(path_of(database.settings), missing)
+
+
+def _append(path: Path, lines: list[bytes]) -> None:
+    with open(path, "a+b", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
         file.seek(0)
         file.truncate(file.read().rfind(b"\n") + 1)
-        file.write(json.dumps(line._asdict()).encode() + b"\n")
+        file.writelines(lines)
         file.flush()
         os.fsync(file.fileno())

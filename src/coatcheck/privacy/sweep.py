@@ -1,10 +1,11 @@
 """The self-check: reads every store, decrypted."""
 
+import json
 import mmap
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import JSON, Row, String, Table, select
+from sqlalchemy import JSON, Dialect, Row, String, Table, Text, TypeDecorator, cast, select
 
 from coatcheck.errors import SetupError
 from coatcheck.gate.gate import Gate
@@ -14,6 +15,7 @@ from coatcheck.gate.tables import entries, scopes
 from coatcheck.privacy.matching import Matcher, all_text
 from coatcheck.privacy.person import in_batches
 from coatcheck.store.catalogue import stores, undeclared_tables
+from coatcheck.store.sqlite import FILE_NAME
 
 _LONGER_THAN_CHANCE = 8
 
@@ -22,6 +24,15 @@ class Trace(NamedTuple):
     store: str
     scope_id: str | None = None
     is_own_name: bool = False  # of the scope's subject
+
+
+class _JsonText(TypeDecorator[Any]):
+    """PostgreSQL can tell texts apart, but not JSON values."""
+
+    impl, cache_ok = Text, True
+
+    def process_result_value(self, value: Any, dialect: Dialect) -> Any:
+        return json.loads(value)
 
 
 def refuse_unknown_stores(gate: Gate) -> None:
@@ -33,6 +44,8 @@ def refuse_unknown_stores(gate: Gate) -> None:
             f"Nothing declares how to erase {', '.join(unknown)}. Declare it in the catalogue of stores, "
             "or move it out of the data folder."
         )
+    if gate.settings.database_url and (old := gate.settings.home / FILE_NAME).exists():
+        raise SetupError(f"Erasure cannot reach the old database {old}. Delete it, or keep it with your backups.")
 
 
 def in_scopes(gate: Gate, matcher: Matcher, only: list[str] | None = None) -> Iterator[Trace]:
@@ -68,15 +81,16 @@ def _trace(table: Table, row: Row[tuple[object, ...]], locker: Locker, matcher: 
 def in_clear_columns(gate: Gate, matcher: Matcher) -> Iterator[Trace]:
     for table in (store.table for store in stores()):
         columns = [
-            column
+            cast(column, _JsonText) if isinstance(column.type, JSON) else column
             for column in table.c
             if isinstance(column.type, String | JSON) and not column.name.endswith(("id", "token"))
         ]
-        with gate.database.read() as connection:
-            rows = connection.execute(select(*columns).distinct()).partitions(200) if columns else ()
-            is_there = any(matcher.is_in(all_text([list(row) for row in batch])) for batch in rows)
-        if is_there:
-            yield Trace(table.name)
+        if columns:
+            query = select(*columns).distinct().execution_options(yield_per=200)
+            with gate.database.read() as connection, connection.execute(query) as rows:
+                is_there = any(matcher.is_in(all_text(list(map(list, batch)))) for batch in rows.partitions())
+            if is_there:
+                yield Trace(table.name)
 
 
 def in_files(gate: Gate, matcher: Matcher, values: list[str]) -> Iterator[Trace]:
@@ -84,7 +98,7 @@ def in_files(gate: Gate, matcher: Matcher, values: list[str]) -> Iterator[Trace]
     wanted = {each.encode() for each in [*values, *matcher.forms] if len(each.encode()) > _LONGER_THAN_CHANCE}
     for path in gate.settings.home.iterdir():
         # Closing a descriptor of SQLite's files would drop this process's locks on them.
-        if path.is_file() and path.stat().st_size and not path.name.startswith(gate.database.path.name):
+        if path.is_file() and path.stat().st_size and not path.name.startswith(FILE_NAME):
             with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
                 if any(data.find(each) >= 0 for each in wanted):
                     yield Trace(path.name)

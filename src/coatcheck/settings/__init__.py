@@ -14,7 +14,7 @@ from coatcheck.errors import SetupError
 from coatcheck.settings.deploy import DeploySettings
 from coatcheck.settings.desk import DeskSettings
 from coatcheck.settings.knowledge import KnowledgeSettings
-from coatcheck.settings.section import Section
+from coatcheck.settings.section import Section, UserPath
 
 Action = Literal["token", "redact", "block", "allow"]
 TokenStyle = Literal["opaque", "uuid", "typed"]
@@ -43,9 +43,10 @@ class Settings(BaseSettings):
         env_prefix="COATCHECK_", env_nested_delimiter="__", extra="forbid", frozen=True, hide_input_in_errors=True
     )
 
-    home: Path = Field(default_factory=lambda: platformdirs.user_data_path("coatcheck"))
+    home: UserPath = Field(default_factory=lambda: platformdirs.user_data_path("coatcheck"))
+    database_url: SecretStr | None = None
     master_key: SecretStr | None = None
-    erasure_journal: Path | None = None
+    erasure_journal: UserPath | None = None
     vault_days: PositiveFloat = 30
     audit_days: PositiveFloat = 730
     record_days: PositiveFloat = 3650
@@ -53,7 +54,7 @@ class Settings(BaseSettings):
 
     policy: PolicySettings = PolicySettings()
     recognizers: list[RecognizerSettings] = []
-    tagger: Path | None = None
+    tagger: UserPath | None = None
     token_style: TokenStyle = "opaque"
 
     openai_url: str = "https://api.openai.com/v1"

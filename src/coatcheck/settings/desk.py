@@ -1,11 +1,10 @@
 """The `[desk]` table."""
 
-from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import Field, PositiveFloat, SecretStr, model_validator
 
-from coatcheck.settings.section import Section
+from coatcheck.settings.section import Section, UserPath
 
 Priority = Literal["urgent", "high", "normal", "low"]
 
@@ -33,7 +32,7 @@ class MailboxSettings(Section):
     oauth: OAuthSettings | None = None
     imap: MailServer | None = None
     smtp: MailServer | None = None
-    ca_file: Path | None = None
+    ca_file: UserPath | None = None
     inbox: str = "INBOX"
     sent: str | None = None
     poll_seconds: PositiveFloat = 30
@@ -45,7 +44,7 @@ class ModelSettings(Section):
     api: Literal["openai", "anthropic"] = "openai"
     url: str | None = None
     key: SecretStr | None = None
-    prompt: Path | None = None
+    prompt: UserPath | None = None
     timeout: PositiveFloat = 120
 
 
@@ -55,7 +54,7 @@ class SourceSettings(Section):
     url: SecretStr | None = None
     headers: dict[str, SecretStr] = {}
     query: str | None = None
-    path: Path | None = None
+    path: UserPath | None = None
     column: str = "email"
     encoding: str = "utf-8-sig"
     timeout: PositiveFloat = 10

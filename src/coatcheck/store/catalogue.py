@@ -6,7 +6,7 @@ from functools import cache
 from importlib.metadata import entry_points
 from typing import Any
 
-from sqlalchemy import Connection, Table, inspect
+from sqlalchemy import Connection, Table, TableClause, inspect
 
 from coatcheck.settings import Settings
 
@@ -29,6 +29,7 @@ class Store:
     erase: Callable[[Connection, bytes], int] | None = None  # gets the keyed hash of a normalised identifier
     parent: Table | None = None
     companions: tuple[str, ...] = ()  # tables that exist only for this one, such as a full-text index's
+    copied_with: tuple[TableClause, ...] = ()  # companions that no trigger fills
     compact: Callable[[Connection], None] | None = None  # drops what deleted rows left in an index
     after_erasure: Callable[[Any, Collection[str]], None] | None = (
         None  # gets the gate, and the scopes that were edited

@@ -1,47 +1,40 @@
 """Opens the database: folder, migrations, keys, and the purge of what has expired."""
 
-import sqlite3
 import threading
-import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
-from sqlalchemy import URL, Connection, create_engine, event, inspect, text
+from sqlalchemy import Connection, inspect, text
 from sqlalchemy.exc import DBAPIError
 
 from coatcheck.errors import SetupError
 from coatcheck.settings import Settings
 from coatcheck.store import audit
+from coatcheck.store.backend import backend_for
 from coatcheck.store.catalogue import stores
 from coatcheck.store.keyring import open_keyring
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 SCHEMA_VERSION = max(path.name[1:5] for path in MIGRATIONS.glob("versions/v*.py"))
-_LOCK_SECONDS = 60
+
+
+class _Open(threading.local):
+    reading: Connection | None = None
+    writing: Connection | None = None
 
 
 class Database:
     def __init__(self, settings: Settings) -> None:
-        self.settings = settings
-        self.path = settings.home / "coatcheck.db"
+        self.settings, self._open = settings, _Open()
         try:
             settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if not self.path.exists():
-                self.path.touch(mode=0o600)
+            self.backend = backend_for(settings)
         except OSError as error:
             raise SetupError(
                 f"Cannot write to {settings.home} ({error.strerror}). Set COATCHECK_HOME to a writable folder."
             ) from None
-        self._engine = create_engine(
-            URL.create("sqlite", database=str(self.path)),
-            connect_args={"timeout": _LOCK_SECONDS, "isolation_level": None},
-            hide_parameters=True,
-            max_overflow=-1,
-        )
-        event.listen(self._engine, "connect", _prepare_sqlite)
-        self._open = threading.local()
         with self.write() as connection:
             is_new = _migrate(connection)
             self.keys = open_keyring(connection, settings)
@@ -49,15 +42,33 @@ class Database:
                 audit.set_anchor(self, connection, b"", b"")
         self.purged_at_opening = self.purge()
 
-    def read(self) -> AbstractContextManager[Connection]:
-        return self._transaction("BEGIN")
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        if joined := self._open.writing or self._open.reading:
+            yield joined
+            return
+        try:
+            with self._connection() as self._open.reading:
+                self.backend.begin_reading(self._open.reading)
+                yield self._open.reading
+        finally:
+            self._open.reading = None
 
-    def write(self) -> AbstractContextManager[Connection]:
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
         """Takes the write lock at once, so that what the block reads still holds when it writes.
 
         Reads and writes that this thread opens inside the block join it, and commit with it.
         """
-        return self._transaction("BEGIN IMMEDIATE")
+        if self._open.writing:
+            yield self._open.writing
+            return
+        try:
+            with self._connection() as self._open.writing:
+                self.backend.begin_writing(self._open.writing)
+                yield self._open.writing
+        finally:
+            self._open.writing = None
 
     def purge(self) -> Counter[str]:
         with self.write() as connection:
@@ -65,50 +76,20 @@ class Database:
             return +Counter(purged | {"audit_events": audit.purge(self, connection)})
 
     def empty_log(self) -> None:
-        """SQLite's write-ahead log keeps old pages, and with them old keys, until it is cut back."""
-        with self._transaction("") as connection:
-            if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
-                raise SetupError(
-                    "A long-running reader kept the database's log from being emptied. "
-                    "Run `coatcheck purge` when it is done."
-                )
+        with self._connection() as connection:
+            self.backend.empty_log(connection)
 
     def close(self) -> None:
-        self._engine.dispose()
+        self.backend.engine.dispose()
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[Connection]:
-        if writing := getattr(self._open, "writing", None):
-            yield writing
-            return
-        if begin == "BEGIN" and (reading := getattr(self._open, "reading", None)):
-            yield reading
-            return
-        kind = "reading" if begin == "BEGIN" else "writing"
+    def _connection(self) -> Iterator[Connection]:
         try:
-            with self._engine.begin() as connection:
-                connection.exec_driver_sql(begin)
-                setattr(self._open, kind, connection)
-                try:
-                    yield connection
-                finally:
-                    setattr(self._open, kind, None)
+            with self.backend.engine.begin() as connection:
+                yield connection
         except DBAPIError as error:
-            raise SetupError(f"The database {self.path} cannot be used: {error.orig}.") from None
-
-
-def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
-    deadline = time.monotonic() + _LOCK_SECONDS
-    while True:
-        try:
-            connection.execute("PRAGMA journal_mode = WAL")
-            break
-        except sqlite3.OperationalError as error:
-            # SQLite does not wait for this lock by itself.
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                raise
-            time.sleep(0.02)
-    connection.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
+            cause = str(error.orig).partition("\n")[0].rstrip(".")  # further lines can quote a row
+            raise SetupError(f"The database {self.backend.place} cannot be used: {cause}.") from None
 
 
 def _migrate(connection: Connection) -> bool:

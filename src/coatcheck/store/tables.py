@@ -4,6 +4,7 @@ import time
 
 from sqlalchemy import (
     JSON,
+    BigInteger,
     Column,
     Connection,
     Double,
@@ -20,6 +21,8 @@ from coatcheck.store.catalogue import Store
 
 DAY = 86_400
 
+LONG_ID = BigInteger().with_variant(Integer, "sqlite")  # for rows that every request adds
+
 metadata = MetaData()
 
 keyring = Table(
@@ -32,7 +35,7 @@ keyring = Table(
 audit_events = Table(
     "audit_events",
     metadata,
-    Column("id", Integer, primary_key=True),
+    Column("id", LONG_ID, primary_key=True),
     Column("at", Double, nullable=False, index=True),
     Column("caller", String, nullable=False),
     Column("action", String, nullable=False),
@@ -53,6 +56,7 @@ erasures = Table(
     Column("at", Double, nullable=False),
     Column("locker_id", String),
     Column("plan", LargeBinary),
+    Column("journal_line", LargeBinary),
 )
 
 erased_values = Table(

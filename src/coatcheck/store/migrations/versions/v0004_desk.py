@@ -243,8 +243,9 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("key_hash", "message_id"),
     )
     op.create_index("ix_desk_references_message_id", "desk_references", ["message_id"])
-    op.execute("CREATE VIRTUAL TABLE desk_search USING fts5(terms, detail=none, columnsize=0)")
-    op.execute(
-        "CREATE TRIGGER desk_search_follows AFTER DELETE ON desk_messages "
-        "BEGIN DELETE FROM desk_search WHERE rowid = old.id; END"
-    )
+    if op.get_bind().dialect.name == "sqlite":
+        op.execute("CREATE VIRTUAL TABLE desk_search USING fts5(terms, detail=none, columnsize=0)")
+        op.execute(
+            "CREATE TRIGGER desk_search_follows AFTER DELETE ON desk_messages "
+            "BEGIN DELETE FROM desk_search WHERE rowid = old.id; END"
+        )

@@ -1,0 +1,104 @@
+"""PostgreSQL, which several machines can share."""
+
+import zlib
+from collections.abc import Mapping
+from contextlib import suppress
+from importlib.util import find_spec
+from typing import Any
+
+from sqlalchemy import Connection, Engine, create_engine, event, func, make_url, select, text
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from coatcheck.errors import SetupError
+from coatcheck.store.backend import LOCK_SECONDS
+
+_OURS = 0x636F6174  # sets our advisory locks apart from other programs'
+# Both ends give up on a silent peer within half a minute, so a lost machine holds no lock and hangs no request.
+_CLIENT = {
+    "connect_timeout": "10",
+    "keepalives_idle": "10",
+    "keepalives_interval": "5",
+    "tcp_user_timeout": "25000",
+    "client_encoding": "utf8",
+}
+_SESSION = (
+    f"SET lock_timeout = '{LOCK_SECONDS}s'; SET synchronous_commit = on; SET jit = off; SET tcp_keepalives_idle = 10; "
+    "SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3"
+)
+
+
+class Postgres:
+    def __init__(self, address: str) -> None:
+        try:
+            url = make_url(address)
+        except (ArgumentError, ValueError):
+            url = None
+        if url is None or url.get_backend_name() not in ("postgres", "postgresql") or "@" in (url.host or ""):
+            raise SetupError(
+                "database_url must look like postgresql://USER:PASSWORD@HOST/NAME, with any @ in the password as %40."
+            )
+        if not (find_spec("psycopg") and find_spec("pgvector")):
+            raise SetupError("database_url needs the `postgres` extra: pip install 'coatcheck[postgres]'.")
+        self.place = f"{url.database} on {url.host or 'the local socket'}"
+        self.engine = create_engine(
+            url.set(drivername="postgresql+psycopg", query=_CLIENT | dict(url.query)),
+            hide_parameters=True,
+            pool_pre_ping=True,
+            max_overflow=-1,
+        )
+        event.listen(self.engine, "connect", _prepare)
+
+    def begin_reading(self, connection: Connection) -> None:
+        connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+
+    def begin_writing(self, connection: Connection) -> None:
+        """One writer at a time, as in SQLite: the audit chain, token agreement and erasure all count on it."""
+        connection.exec_driver_sql(
+            f"SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock({_OURS}, 0)"
+        )
+
+    def empty_log(self, connection: Connection) -> None:
+        """The server's log is out of a client's reach. Only rotating the master key ends what lingers there."""
+
+    def last_ids(self, connection: Connection) -> dict[str, int]:
+        used = "SELECT sequencename, last_value FROM pg_sequences WHERE schemaname = current_schema()"
+        return {name.removesuffix("_id_seq"): last for name, last in connection.execute(text(used)) if last}
+
+    def set_last_ids(self, connection: Connection, ids: Mapping[str, int]) -> None:
+        for name, last in ids.items():
+            connection.execute(select(func.setval(func.pg_get_serial_sequence(name, "id"), last)))
+
+    def duty(self, name: str) -> "_Duty":
+        return _Duty(self.engine, zlib.crc32(name.encode()) >> 1 | 1)
+
+
+class _Duty:
+    """A session's advisory lock. Asking again on the same session proves that it is still held."""
+
+    def __init__(self, engine: Engine, number: int) -> None:
+        self._engine, self._number = engine, number
+        self._connection: Connection | None = None
+        self._is_held = False
+
+    def is_ours(self) -> bool:
+        question = "true" if self._is_held else f"pg_try_advisory_lock({_OURS}, {self._number})"
+        try:
+            self._connection = self._connection or self._engine.connect().execution_options(
+                isolation_level="AUTOCOMMIT"
+            )
+            self._is_held = self._connection.exec_driver_sql(f"SELECT {question}").scalar_one()
+        except DBAPIError:
+            self.give_up()
+        return self._is_held
+
+    def give_up(self) -> None:
+        if self._connection:
+            with suppress(DBAPIError):
+                self._connection.invalidate()  # back in the pool, it would keep the lock
+                self._connection.close()
+        self._connection, self._is_held = None, False
+
+
+def _prepare(connection: Any, _record: object) -> None:
+    connection.execute(_SESSION)
+    connection.commit()

@@ -1,0 +1,94 @@
+"""SQLite: one file in the data folder."""
+
+import sqlite3
+import time
+from collections.abc import Mapping
+from pathlib import Path
+
+from sqlalchemy import URL, Connection, column, create_engine, event, select, table
+
+from coatcheck.errors import SetupError
+from coatcheck.store.backend import LOCK_SECONDS
+
+FILE_NAME = "coatcheck.db"
+MARK_AS_MOVED, MARK_AS_LIVE = "PRAGMA user_version = 1", "PRAGMA user_version = 0"
+_sequences = table("sqlite_sequence", column("name"), column("seq"))
+
+
+class Sqlite:
+    def __init__(self, home: Path) -> None:
+        self.path = _private(home / FILE_NAME)
+        self.place = str(self.path)
+        self.engine = create_engine(
+            URL.create("sqlite", database=self.place),
+            connect_args={"timeout": LOCK_SECONDS, "isolation_level": None},
+            hide_parameters=True,
+            max_overflow=-1,
+        )
+        event.listen(self.engine, "connect", _prepare)
+
+    def begin_reading(self, connection: Connection) -> None:
+        connection.exec_driver_sql("BEGIN")
+
+    def begin_writing(self, connection: Connection) -> None:
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+        if connection.exec_driver_sql("PRAGMA user_version").scalar():
+            raise SetupError(f"The data in {self.path} has moved to PostgreSQL. Set database_url, and start again.")
+
+    def empty_log(self, connection: Connection) -> None:
+        """The write-ahead log keeps old pages, and with them old keys, until it is cut back."""
+        if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
+            raise SetupError(
+                "A long-running reader kept the database's log from being emptied. "
+                "Run `coatcheck purge` when it is done."
+            )
+
+    def last_ids(self, connection: Connection) -> dict[str, int]:
+        return {row.name: row.seq for row in connection.execute(select(_sequences))}
+
+    def set_last_ids(self, connection: Connection, ids: Mapping[str, int]) -> None:
+        for name, last in ids.items():
+            connection.execute(_sequences.delete().where(_sequences.c.name == name))
+            connection.execute(_sequences.insert().values(name=name, seq=last))
+
+    def duty(self, name: str) -> "_Duty":
+        return _Duty(_private(self.path.with_name(f"{FILE_NAME}-{name}")))
+
+
+class _Duty:
+    """A lock on an empty database, since SQLite's locks work on every system."""
+
+    def __init__(self, path: Path) -> None:
+        self._connection = sqlite3.connect(path, 0, isolation_level=None, check_same_thread=False)
+
+    def is_ours(self) -> bool:
+        if not self._connection.in_transaction:
+            try:
+                self._connection.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                    raise
+        return self._connection.in_transaction
+
+    def give_up(self) -> None:
+        self._connection.rollback()
+
+
+def _private(path: Path) -> Path:
+    if not path.exists():  # opening and closing it would drop this process's locks
+        path.touch(mode=0o600)
+    return path
+
+
+def _prepare(connection: sqlite3.Connection, _record: object) -> None:
+    deadline = time.monotonic() + LOCK_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            break
+        except sqlite3.OperationalError as error:
+            # SQLite does not wait for this lock by itself.
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.02)
+    connection.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")

@@ -162,6 +162,28 @@ def mcp(
         raise typer.Exit(around.serve_stdio(command or [], url, header or [], scope, caller))
 
 
+@app.command()
+def init() -> None:
+    """Write a coatcheck.toml whose comments explain the main settings."""
+    from importlib.resources import files
+
+    template = files("coatcheck.settings").joinpath("template.toml").read_bytes()
+    try:
+        with open("coatcheck.toml", "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            file.write(template)
+    except FileExistsError:
+        raise errors.InputError("There is a coatcheck.toml here already. It was left as it is.") from None
+    print("Wrote coatcheck.toml. Edit it, then run `coatcheck doctor`.", file=sys.stderr)
+
+
+@app.command()
+def doctor() -> None:
+    """Try the key, the database, and each model, mailbox and source that the settings name."""
+    from coatcheck.cli.doctor import examine
+
+    examine()
+
+
 def run() -> None:
     try:
         app(prog_name="coatcheck")

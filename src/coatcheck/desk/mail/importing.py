@@ -1,9 +1,9 @@
 """History from .eml and mbox files."""
 
 import re
-from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from email.parser import BytesHeaderParser
 from itertools import groupby
 from pathlib import Path
 
@@ -31,7 +31,7 @@ def files_in(paths: Sequence[Path]) -> list[Path]:
 
 def _mails_in(path: Path) -> Iterator[bytes]:
     with path.open("rb") as file:
-        start = file.peek().removeprefix(BOM_UTF8).lstrip()
+        start = parsing.trimmed(file.peek())
         if path.suffix.lower() == ".eml" or not start.startswith(b"From "):
             yield file.read(parsing.LARGEST_MAIL + 1)
             return
@@ -44,11 +44,10 @@ def _mails_in(path: Path) -> Iterator[bytes]:
 
 def _is_ours(desk: Desk, raw: bytes) -> bool:
     """From us, to somebody else."""
-    try:
-        headers = parsing.parse(re.split(rb"\n\r?\n", raw[:100_000], maxsplit=1)[0] + b"\n\n").content
-    except InputError:
-        return False
-    return desk.is_own_address(headers.sender) and not all(map(desk.is_own_address, headers.to))
+    head = BytesHeaderParser().parsebytes(re.split(rb"\n\r?\n", parsing.trimmed(raw[:100_000]), maxsplit=1)[0])
+    return any(desk.is_own_address(address) for _, address in parsing.addresses(head, "from")[:1]) and not all(
+        desk.is_own_address(address) for _, address in parsing.addresses(head, "to")
+    )
 
 
 def import_files(

@@ -84,9 +84,12 @@ def _words(value: str) -> str:
     return " ".join(re.sub(r"(?:=\?[\w\-]+\?[bqBQ]\?[^?]*\?=(?: (?==\?))?)+", read, value).split())
 
 
-def _addresses(part: Part, name: str) -> list[tuple[str, str]]:
+def addresses(part: Part, name: str) -> list[tuple[str, str]]:
     value = _raw_header(part, name)
-    found = [(_words(label), address) for label, address in getaddresses([value]) if "@" in address]
+    try:
+        found = [(_words(label), address) for label, address in getaddresses([value]) if "@" in address]
+    except RecursionError:  # comments within comments
+        found = []
     bracketed = re.findall(r"<([^<>\s]+@[^<>\s]+)>", value)
     return [each for each in found if not bracketed or len(found) == 1 or each[1] in bracketed or "," in value] or [
         ("", each) for each in bracketed
@@ -176,6 +179,11 @@ def _sent_at(message: Part) -> float:
         return time.time()
 
 
+def trimmed(raw: bytes) -> bytes:
+    """Without what an editor may put before the first header."""
+    return raw.removeprefix(b"\xef\xbb\xbf").lstrip(b"\r\n")
+
+
 def parse(raw: bytes) -> Mail:
     """Raises InputError with the reason why a mail cannot be read."""
     for signatures, reason in _OTHER_FORMATS.items():
@@ -186,7 +194,7 @@ def parse(raw: bytes) -> Mail:
     if not raw.strip() or b"\0" in re.split(rb"\n\r?\n", raw[:1000])[0]:
         raise InputError("It is empty, or not a mail at all.")
     try:
-        return _parsed(raw.removeprefix(b"\xef\xbb\xbf").lstrip(b"\r\n"))
+        return _parsed(trimmed(raw))
     except (RecursionError, ValueError, LookupError, TypeError, AttributeError):
         raise InputError("Its structure is broken.") from None
 
@@ -195,9 +203,9 @@ def _parsed(raw: bytes) -> Mail:
     message = email.message_from_bytes(raw)
     if not any(name in message for name in ("from", "message-id", "content-type")):
         message = email.message_from_bytes(b"\n" + raw)  # bare text, whose "Hi:" is no header
-    name, sender = (_addresses(message, "from") or [("", "")])[0]
+    name, sender = (addresses(message, "from") or [("", "")])[0]
     subject = _words(_raw_header(message, "subject"))[:1000]
-    to, cc, reply_to = ([address for _, address in _addresses(message, each)] for each in ("to", "cc", "reply-to"))
+    to, cc, reply_to = ([address for _, address in addresses(message, each)] for each in ("to", "cc", "reply-to"))
     content = Content(
         sender=sender, name=name[:200], to=to, cc=cc, reply_to=reply_to, subject=subject, at=_sent_at(message)
     )

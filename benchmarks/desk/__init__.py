@@ -1,0 +1,1 @@
+"""The desk at 100,000 cases: worklist, search, import and erasure."""

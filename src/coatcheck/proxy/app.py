@@ -5,8 +5,9 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from pathlib import Path
+from typing import Annotated
 
-from fastapi import FastAPI, Request
+from fastapi import Body, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST
@@ -14,6 +15,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse, Response
 from starlette.staticfiles import StaticFiles
 
+from coatcheck.deploy.extras import faults as extras_faults
 from coatcheck.gate.gate import Gate
 from coatcheck.proxy import access, api, privacy_api
 from coatcheck.proxy.exchange import Exchange, Services
@@ -92,6 +94,11 @@ def create_app(gate: Gate | None = None) -> FastAPI:
     @app.get("/healthz", summary="The revision that is running")
     async def health() -> dict[str, str]:
         return {"revision": running}
+
+    @app.post("/v1/extras", include_in_schema=False)
+    def check_extras(extras: Annotated[list[str], Body(embed=True, max_length=20)]) -> dict[str, list[str]]:
+        """For `coatcheck verify`. Unlike /healthz it does real work, so it asks for a client key."""
+        return {"faults": extras_faults(extras)}
 
     @app.get("/metrics", summary="Counters for Prometheus")
     def metrics() -> Response:

@@ -34,7 +34,7 @@ class DeploySettings(Section):
     push: list[Command] = []
     install: list[Command] = [
         ["{python}", "-m", "venv", "{release}/venv"],
-        ["{release}/venv/bin/python", "-m", "pip", "install", "-c", "{source}/constraints.txt", "{wheel}[{extras}]"],
+        ["{release}/venv/bin/python", "-m", "pip", "install", "-c", "{source}/constraints.txt", "{package}"],
     ]
     start: Command = ["{release}/venv/bin/python", "-I", "-m", "coatcheck", "serve", "--port", "{port}"]
     stop: Command | None = None

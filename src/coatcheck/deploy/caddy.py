@@ -1,0 +1,106 @@
+"""Points Caddy at one colour.
+
+Caddy looks for a marker file at each request. A flip through its admin API would reload it, and a reload
+closes kept-alive connections under the requests that are arriving on them.
+"""
+
+import hashlib
+import ipaddress
+from urllib.parse import urlsplit
+
+from coatcheck.deploy.errors import ReleaseError
+from coatcheck.deploy.proof import Server
+from coatcheck.deploy.records import Colour
+from coatcheck.errors import SetupError
+from coatcheck.settings import Settings
+
+_MARKER, _ROUTE = "green", "/healthz/route"
+_SPECIAL = set('"\\{}*?[]\n')  # to a Caddyfile, or to its file matcher
+_SITE = """\
+{url} {{
+{bind}\t@green file {{
+\t\troot "{folder}"
+\t\ttry_files /{marker}
+\t}}
+\thandle @green {{
+{green}\t}}
+\thandle {{
+{blue}\t}}
+}}
+"""
+# Caddy gives up an idle connection before a replica does, at 75 seconds, or the two would race.
+_COLOUR = """\
+\t\trespond {route} `{{"route": "{name}"}}`
+\t\treverse_proxy {upstreams} {{
+\t\t\tlb_policy round_robin
+\t\t\tlb_try_duration 5s
+\t\t\ttransport http {{
+\t\t\t\tkeepalive 60s
+\t\t\t}}
+\t\t}}
+"""
+
+
+class Caddy:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings.deploy
+        self._folder = settings.deploy.folder.expanduser().resolve()
+        self._loopback = _loopback_address(urlsplit(settings.deploy.url).hostname or "")
+        if not self._loopback and not settings.client_keys:
+            raise SetupError(f"{settings.deploy.url} would let anyone open tokens. Set client_keys first.")
+        if _SPECIAL & set(str(self._folder)):
+            raise SetupError("Caddy cannot read deploy.folder. Choose a path with no quotes, brackets or wildcards.")
+
+    def ports(self, colour: Colour) -> list[int]:
+        first = self._settings.green_port if colour == "green" else self._settings.blue_port
+        return list(range(first, first + self._settings.replicas))
+
+    def site_block(self) -> str:
+        return _SITE.format(
+            url=self._settings.url,
+            bind=f"\tbind {self._loopback}\n" if self._loopback else "",
+            folder=self._folder,
+            marker=_MARKER,
+            green=self._handler("green"),
+            blue=self._handler("blue"),
+        )
+
+    @property
+    def colour(self) -> Colour:
+        return "green" if (self._folder / _MARKER).exists() else "blue"
+
+    def flip(self, colour: Colour) -> None:
+        if colour == "green":
+            (self._folder / _MARKER).touch()
+        else:
+            (self._folder / _MARKER).unlink(missing_ok=True)
+
+    def prove(self) -> None:
+        """The revision alone would not show a failed flip between two releases of one commit."""
+        remedy = (
+            "Load the site block of `coatcheck deploy --caddyfile` into Caddy, "
+            f"and let Caddy's user list {self._folder}."
+        )
+        try:
+            route = Server(self._settings.url).ask(_ROUTE, "route")
+        except ReleaseError as error:
+            raise ReleaseError(f"{error} {remedy}") from None
+        if route != self._route_name(self.colour):
+            raise ReleaseError(f"Caddy does not send requests to the {self.colour} ports. {remedy}")
+
+    def _handler(self, colour: Colour) -> str:
+        upstreams = " ".join(f"127.0.0.1:{port}" for port in self.ports(colour))
+        return _COLOUR.format(route=_ROUTE, name=self._route_name(colour), upstreams=upstreams)
+
+    def _route_name(self, colour: Colour) -> str:
+        """It changes with the settings, which shows a site block that is out of date."""
+        made_from = f"{self._folder} {self.ports('blue')} {self.ports('green')}"
+        return f"{colour}-{hashlib.sha256(made_from.encode()).hexdigest()[:8]}"
+
+
+def _loopback_address(host: str) -> str | None:
+    try:
+        address = ipaddress.ip_address("127.0.0.1" if host == "localhost" else host)
+    except ValueError:
+        return None
+    return (f"[{address}]" if address.version == 6 else str(address)) if address.is_loopback else None

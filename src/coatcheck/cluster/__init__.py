@@ -1,0 +1,1 @@
+"""Runs work on a Ray cluster, with the results of a local run."""

@@ -62,15 +62,17 @@ def show(data: Path, scratch: Path) -> None:
 
 
 def show_scale(data: Path, scratch: Path) -> None:
-    seconds = []
+    seconds, masked = [], []
     for copies in (1, 10):
         folder = _copies(data / "devdocs/docs", scratch / f"times-{copies}", copies)
         seconds.append(min(_processor_seconds(partial(prepare_unmasked, folder)) for _ in range(3)))
+        masked.append(_command(scratch / "scale", "prepare", folder, "-o", scratch / "scale.jsonl", "--jobs", 1)[1])
     times = _search_times(data / "en-aws", scratch / "large")
     table(
         ["Scale", ""],
         [
-            ["ten times devdocs takes, without masking", f"{seconds[1] / seconds[0]:.1f} times as long"],
+            ["ten times devdocs, `coatcheck prepare`", f"{masked[1] / masked[0]:.1f} times as long"],
+            ["ten times devdocs, without masking or start-up", f"{seconds[1] / seconds[0]:.1f} times as long"],
             [f"keyword search in {_LARGE_INDEX:,} chunks, median", f"{statistics.median(times):.0f} ms"],
             ["the same, 95th percentile", f"{statistics.quantiles(times, n=20)[-1]:.0f} ms"],
         ],

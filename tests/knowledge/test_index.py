@@ -199,6 +199,12 @@ def test_vectors_find_what_keywords_cannot_and_obey_filters(server, index):
     assert server.authorization == "Bearer k"
 
 
+def test_vectors_overturn_the_best_keyword_hit_only_when_they_weigh_half(server):
+    with_vectors(server).sync(folder_of({"a.md": "Label it.", "b.md": "The parcel has a label."}))
+    firsts = [sources(with_vectors(server, vector_weight=weight), "package label")[0] for weight in (0.4, 0.5)]
+    assert firsts == ["a.md", "b.md"]
+
+
 def test_the_embedder_sees_masked_and_spaced_text_only(server):
     index = with_vectors(server)
     index.put("a", f"# Docker컨테이너\n\nWrite to {EMAIL}.")

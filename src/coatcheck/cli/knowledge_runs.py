@@ -1,5 +1,6 @@
 """What `prepare` and `index` do and print."""
 
+import gc
 import glob
 import sys
 import time
@@ -33,6 +34,7 @@ def prepare(path: Path, settings: Settings, outputs: Outputs, jobs: int | None, 
     from coatcheck.knowledge import prepare as preparing
 
     started, samples = time.monotonic(), report.SAMPLES if outputs.report else 0
+    gc.set_threshold(100_000)  # blocks form no cycles, and looking for some takes a fifth of the time
     settings = _without_outputs(path, settings, outputs)
     with _progress_bar() as progress:
         if mask:

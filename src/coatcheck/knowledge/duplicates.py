@@ -16,7 +16,7 @@ _PERMUTATIONS, _BANDS, _SEED = 64, 16, 1
 _ALIKE = 0.6  # of their words, to be compared at all
 _SHARED = 0.7  # of its text, to be a near duplicate
 _SPEAKS_FOR_ITSELF = 100  # bytes; "Returns true." means something else under each heading
-_MOST_COMPARED = 8
+_MOST_CANDIDATES, _MOST_COMPARED = 64, 3
 
 
 class Duplicates:
@@ -53,14 +53,14 @@ class Duplicates:
         signature = RMinHash(_PERMUTATIONS, _SEED)
         signature.update(chunk.text.casefold().split())
         candidates = sorted(self._similar.query(signature))
-        alike = sorted((-signature.jaccard(self._signatures[each]), each) for each in candidates[: 8 * _MOST_COMPARED])
+        alike = sorted((-signature.jaccard(self._signatures[each]), each) for each in candidates[:_MOST_CANDIDATES])
         for likeness, place in alike[:_MOST_COMPARED]:
             other: Chunk = self.kept[place]
             if -likeness >= _ALIKE and other.source != chunk.source:
                 own = self._said_in(chunk)
                 if sum(map(len, own & self._said_in(other))) >= _SHARED * sum(map(len, own)) > 0:
                     return other
-        if len(candidates) < 8 * _MOST_COMPARED:  # or a folder of forms would take quadratic time
+        if len(candidates) < _MOST_CANDIDATES:  # or a folder of forms would take quadratic time
             self._signatures[len(self.kept)] = signature
             self._similar.insert(len(self.kept), signature)
         return None

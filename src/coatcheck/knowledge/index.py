@@ -27,6 +27,7 @@ from coatcheck.knowledge.vectors import Embedding, Matrix
 
 _FEWEST_CANDIDATES = 100
 MOST_HITS = 1000
+_LEAD = 1e-6
 
 
 @dataclass(frozen=True)
@@ -161,10 +162,13 @@ def _fused(keywords: dict[int, float], near: dict[int, float], vector_weight: fl
         return keywords
     top, low, high = max(keywords.values(), default=1), min(near.values()), max(near.values())
     scaled = {each: (score - low) / (high - low) if high > low else 1 for each, score in near.items()}
-    return {
+    fused = {
         each: (1 - vector_weight) * keywords.get(each, 0) / top + vector_weight * scaled.get(each, 0)
         for each in keywords.keys() | near.keys()
     }
+    if keywords and vector_weight < 0.5:  # as the lesser voice, vectors do not overturn a close call for first place
+        fused[max(keywords, key=lambda each: (keywords[each], -each))] = 1.0 + _LEAD
+    return fused
 
 
 def _hits(connection: Connection, scores: dict[int, float], limit: int) -> list[Hit]:

@@ -11,7 +11,7 @@ from contextlib import closing, contextmanager
 
 from coatcheck.deploy.proof import Server
 from coatcheck.deploy.records import read_state
-from coatcheck.deploy.replicas import drain, replicas_of
+from coatcheck.deploy.replicas import drain
 from tests.support.helpers import COATCHECK, EMAIL, ROOT, free_port, is_listening, wait_for
 
 KEY = "a-client-key-for-these-tests"
@@ -114,9 +114,6 @@ class Site:
         assert set((self.folder / "releases").iterdir()) == {
             each.folder for each in (state.live, state.previous) if each
         }
-
-    def replica_of(self, role):
-        return replicas_of(getattr(self.state, role))[0]
 
     def stop_replicas(self):
         state = self.state

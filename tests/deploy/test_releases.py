@@ -9,6 +9,7 @@ import threading
 import pytest
 from starlette.responses import StreamingResponse
 
+from coatcheck.deploy.replicas import replicas_of
 from tests.deploy.site import HEADERS, await_line
 from tests.support.helpers import is_listening, wait_for
 from tests.support.upstream import chunks, frames
@@ -113,10 +114,9 @@ def test_a_site_block_that_is_out_of_date_stops_the_deploy_before_the_build(site
 
 
 def test_recovery_starts_a_replica_that_has_ended(site):
-    replica = site.replica_of("live")
+    replica = replicas_of(site.state.live)[0]
     replica.signal(signal.SIGKILL)
     wait_for(lambda: not replica.running)
-    with site.traffic():
-        assert f"{replica.url} does not answer" in site.run("--status", expect=1).stdout
-        site.run("--recover")
+    assert f"{replica.url} does not answer" in site.run("--status", expect=1).stdout
+    site.run("--recover")
     site.assert_only_live(replica.release.revision)

@@ -29,11 +29,13 @@ _SITE = """\
 }}
 """
 # Caddy gives up an idle connection before a replica does, at 75 seconds, or the two would race.
+# It loses a POST's body when it retries, so a replica that has failed is left out for a while.
 _COLOUR = """\
 \t\trespond {route} `{{"route": "{name}"}}`
 \t\treverse_proxy {upstreams} {{
 \t\t\tlb_policy round_robin
-\t\t\tlb_try_duration 5s
+\t\t\tlb_try_duration 10s
+\t\t\tfail_duration 5s
 \t\t\ttransport http {{
 \t\t\t\tkeepalive 60s
 \t\t\t}}

@@ -17,7 +17,7 @@ _OWN_MODULES = {
 }
 _OWN_MODULES["all"] = [module for modules in _OWN_MODULES.values() for module in modules]
 _REQUIREMENT = re.compile(r"([\w.-]+)[^;]*; extra == .([\w.-]+).")  # one for some platforms only does not match
-_TOP_MODULE = re.compile(r"([A-Za-z]\w*)(?:/__init__)?\.py")
+_TOP_MODULE = re.compile(r"([A-Za-z]\w*)(?:/__init__\.py|\.py|\.[\w-]+\.so)")
 _SECONDS = 100
 _one_at_a_time = threading.Lock()
 
@@ -52,13 +52,14 @@ def _faults_of(extra: str) -> Iterator[str]:
         try:
             import_module(module)
         except Exception as error:
-            cause = f"no module {error.name}" if isinstance(error, ModuleNotFoundError) else type(error).__name__
+            missing = error.__context__ if isinstance(error, SetupError) else error
+            cause = f"no module {missing.name}" if isinstance(missing, ModuleNotFoundError) else type(error).__name__
             yield f"{module} does not import ({cause})"
 
 
 def _top_modules(package: str) -> list[str]:
     matches = (_TOP_MODULE.fullmatch(file.as_posix()) for file in metadata.files(package) or [])
-    return [match[1] for match in matches if match and match[1] != "tests"]
+    return [match[1] for match in matches if match and match[1] != "tests" and "__" not in match[1]]
 
 
 if __name__ == "__main__":

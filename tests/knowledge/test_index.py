@@ -14,6 +14,8 @@ from coatcheck.knowledge.index import Index
 from tests.knowledge.support import FILLER, folder_of
 from tests.support.helpers import EMAIL, assert_nothing_planted, bytes_under, gate_with
 
+pytestmark = pytest.mark.usefixtures("each_database")
+
 FILES = {
     "refunds.md": "---\ntags: [money, orders]\n---\n# Refunds\n\nWe pay refunds within five days.",
     "shipping.md": "---\ntags: [orders]\n---\n# Shipping\n\nA parcel arrives within two days.",

@@ -126,7 +126,7 @@ def test_workers_give_the_same_chunks_and_never_skip_a_coded_recognizer(monkeypa
     assert "zeppelin" not in text_of(prepare(folder, coded, jobs=2).chunks)
 
 
-def test_erasure_takes_each_chunk_that_mentions_the_value_and_all_that_hangs_on_it(server, home):
+def test_erasure_takes_each_chunk_that_mentions_the_value_and_all_that_hangs_on_it(server, home, each_database):
     gate = gate_with(knowledge={"embedding_url": server.url, "embedding_model": "small"})
     index = Index(gate)
     folder = folder_of({"a.md": f"# A\n\n{FILLER} zeppelin {EMAIL}\n\n# B\n\n{FILLER}"})

@@ -1,7 +1,7 @@
 """The searchable index: files from folders, and articles that come from none."""
 
 import threading
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,19 +11,20 @@ from sqlalchemy import Connection, Row, Select, select
 from coatcheck.errors import InputError, TooLargeError
 from coatcheck.gate.gate import Gate
 from coatcheck.gate.values import from_text, to_text
-from coatcheck.knowledge import fulltext, storage
+from coatcheck.knowledge import storage
 from coatcheck.knowledge.cleaning import clean
-from coatcheck.knowledge.embedding import Embedder, Vectors, configured_embedder
+from coatcheck.knowledge.embedding import Embedder, configured_embedder
 from coatcheck.knowledge.extras import needing
 from coatcheck.knowledge.folders import Changes, Folder
 from coatcheck.knowledge.keywords import Keywords
 from coatcheck.knowledge.masking import DocumentScope, for_reader
 from coatcheck.knowledge.model import Metadata
+from coatcheck.knowledge.nearest import Nearest
 from coatcheck.knowledge.questions import LONGEST_QUESTION, aliases
 from coatcheck.knowledge.steps import Progress, Steps
 from coatcheck.knowledge.tables import chunks, facets, get_state, mentions
 from coatcheck.knowledge.terms import weighted_terms
-from coatcheck.knowledge.vectors import Embedding, Matrix
+from coatcheck.knowledge.vectors import Embedding
 
 _FEWEST_CANDIDATES = 100
 MOST_HITS = 1000
@@ -46,7 +47,7 @@ class Hit:
 class _Snapshot:
     generation: str | None
     keywords: Keywords
-    matrix: Matrix | None = None
+    nearest: Nearest | None = None
 
 
 class Index:
@@ -114,9 +115,9 @@ class Index:
             snapshot = self._current(connection, with_vectors=vector is not None)
             hidden = aliases(connection, self._database, question, scope.values)
             query = snapshot.keywords.query(connection, weighted_terms(question), hidden)
-            only = [fulltext.CHUNK_ID.in_(each) for each in allowed]
-            found = snapshot.keywords.candidates(connection, query, only, depth)
-            near = _near(connection, snapshot.matrix, vector, allowed, found, depth)
+            found, near = snapshot.keywords.candidates(connection, query, allowed, depth), {}
+            if snapshot.nearest and vector is not None:
+                near = snapshot.nearest.similarities(connection, vector, allowed, found, depth)
             scores = snapshot.keywords.scores(connection, query, found | near.keys())
             return _hits(connection, _fused(scores, near, self._gate.settings.knowledge.vector_weight), limit)
 
@@ -137,23 +138,9 @@ class Index:
         with self._lock:
             if self._snapshot is None or self._snapshot.generation != generation:
                 self._snapshot = _Snapshot(generation, Keywords(connection))
-            if with_vectors and self._snapshot.matrix is None:
-                self._snapshot.matrix = Matrix(connection)
+            if with_vectors and self._snapshot.nearest is None:
+                self._snapshot.nearest = Nearest(connection)
             return self._snapshot
-
-
-def _near(
-    connection: Connection,
-    matrix: Matrix | None,
-    vector: Vectors | None,
-    allowed: list[Select[Any]],
-    found: Collection[int],
-    depth: int,
-) -> dict[int, float]:
-    if matrix is None or vector is None:
-        return {}
-    ids = set.intersection(*(set(connection.scalars(each)) for each in allowed)) if allowed else None
-    return matrix.similarities(vector, ids, found, depth)
 
 
 def _fused(keywords: dict[int, float], near: dict[int, float], vector_weight: float) -> dict[int, float]:

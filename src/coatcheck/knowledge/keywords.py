@@ -4,9 +4,9 @@ import math
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import Connection, Select, func, select
 
 from coatcheck.knowledge import fulltext
 from coatcheck.knowledge.tables import chunks
@@ -47,25 +47,23 @@ class Keywords:
         chosen = set(sorted(weights, key=weights.__getitem__, reverse=True)[:_MOST_TERMS])
         return Query({term: weight for term, weight in weights.items() if term in chosen}, aliases, counts)
 
-    def candidates(
-        self, connection: Connection, query: Query, only: Sequence[ColumnElement[bool]], limit: int
-    ) -> set[int]:
+    def candidates(self, connection: Connection, query: Query, only: Sequence[Select[Any]], limit: int) -> set[int]:
         worth = query.weights | {
             token: max((query.weights.get(word, 0) for word in words.split()), default=0)
             for token, words in query.aliases.items()
         }
-        rare, common, spent = list[str](), list[str](), 0
+        rare, common, spent = dict[str, float](), dict[str, float](), 0
         for term in sorted(filter(query.counts.__getitem__, worth), key=worth.__getitem__, reverse=True):
             if spent + query.counts[term] <= _BUDGET:
-                rare.append(term)
+                rare[term] = worth[term]
                 spent += query.counts[term]
             else:
-                common.append(term)
+                common[term] = worth[term]
         found = set(fulltext.best(connection, rare, only, need_all=False, among=_BUDGET, limit=limit) if rare else ())
         # Common terms say most when they stand together.
         if common:
-            share = limit // 2 if rare else limit
-            found.update(fulltext.best(connection, common[:3], only, need_all=True, among=_BUDGET // 4, limit=share))
+            share, first = limit // 2 if rare else limit, dict(list(common.items())[:3])
+            found.update(fulltext.best(connection, first, only, need_all=True, among=_BUDGET // 4, limit=share))
         if len(common) > 1 and len(found) < limit:
             found.update(fulltext.best(connection, common, only, need_all=False, among=_BUDGET // 4, limit=limit))
         return found

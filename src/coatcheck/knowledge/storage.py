@@ -13,6 +13,7 @@ from coatcheck.knowledge.paths import stem
 from coatcheck.knowledge.steps import Finished
 from coatcheck.knowledge.tables import chunks, documents, facets, get_state, mentions, note_change, set_state
 from coatcheck.knowledge.terms import terms
+from coatcheck.store.tables import erased_values
 
 _LONGEST_FACET = 500
 _DESCRIBING = ("keywords", "tags")  # searched like text, as the words of the path are
@@ -32,7 +33,7 @@ def store(connection: Connection, record: Record, finished: Finished) -> None:
     """Chunks that did not change keep their rows, and so their vectors."""
     if not connection.execute(documents.update().where(documents.c.key == record.key), record._asdict()).rowcount:
         connection.execute(documents.insert(), record._asdict())
-    new = {chunk.id: (chunk, _row(record.key, chunk)) for chunk in finished.chunks}
+    new = {chunk.id: (chunk, _row(record.key, chunk)) for chunk in _without_the_erased(connection, finished)}
     stale = []
     for old in connection.execute(select(chunks).where(chunks.c.document_key == record.key)).mappings():
         if old["public_id"] in new and all(old[name] == value for name, value in new[old["public_id"]][1].items()):
@@ -45,6 +46,16 @@ def store(connection: Connection, record: Record, finished: Finished) -> None:
     if new:
         _insert(connection, list(new.values()), finished.mentions)
     note_change(connection)
+
+
+def _without_the_erased(connection: Connection, finished: Finished) -> list[Chunk]:
+    """The file may still name somebody who was erased."""
+    hashes, erased = list(finished.mentions.values()), set[bytes]()
+    for start in range(0, len(hashes), 10_000):
+        is_mentioned = erased_values.c.value_hash.in_(hashes[start : start + 10_000])
+        erased.update(connection.scalars(select(erased_values.c.value_hash).where(is_mentioned)))
+    tokens = {token for token, value_hash in finished.mentions.items() if value_hash in erased}
+    return [chunk for chunk in finished.chunks if not (tokens and tokens & _tokens(chunk))]
 
 
 def delete(connection: Connection, keys: Sequence[bytes]) -> int:

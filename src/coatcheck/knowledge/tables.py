@@ -3,7 +3,22 @@
 import os
 from typing import Any
 
-from sqlalchemy import JSON, Column, Connection, ForeignKey, Index, Integer, LargeBinary, String, Table, Text, select
+import numpy as np
+from sqlalchemy import (
+    JSON,
+    Column,
+    Connection,
+    Dialect,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    String,
+    Table,
+    Text,
+    select,
+)
+from sqlalchemy.types import TypeDecorator, TypeEngine
 
 from coatcheck.knowledge import fulltext
 from coatcheck.settings import Settings
@@ -65,7 +80,27 @@ facets = Table(
     Index("ix_knowledge_facets_name_value", "name", "value", "chunk_id"),
 )
 
-vectors = Table("knowledge_vectors", metadata, _chunk_id(), Column("vector", LargeBinary, nullable=False))
+
+class _Vector(TypeDecorator[bytes]):
+    """Little-endian 32-bit floats, which PostgreSQL keeps as a pgvector."""
+
+    impl, cache_ok = LargeBinary, True
+
+    def load_dialect_impl(self, dialect: Dialect) -> TypeEngine[Any]:
+        if dialect.name != "postgresql":
+            return LargeBinary()
+        from pgvector.sqlalchemy import VECTOR  # comes with the `postgres` extra
+
+        return VECTOR()
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> Any:
+        return np.frombuffer(value, "<f4") if dialect.name == "postgresql" else value
+
+    def process_result_value(self, value: Any, dialect: Dialect) -> Any:
+        return np.asarray(value, "<f4").tobytes() if dialect.name == "postgresql" else value
+
+
+vectors = Table("knowledge_vectors", metadata, _chunk_id(), Column("vector", _Vector, nullable=False))
 
 
 def get_state(connection: Connection, name: str) -> Any:

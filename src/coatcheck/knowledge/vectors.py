@@ -1,11 +1,10 @@
-"""The chunks' vectors: made after the text is stored, and searched exactly in memory."""
+"""The chunks' vectors: made after the text is stored."""
 
-from collections.abc import Collection
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, select
+from sqlalchemy import select
 
 from coatcheck.errors import SetupError
 from coatcheck.gate.values import Masked
@@ -80,28 +79,3 @@ class Embedding:
             if new := [{"chunk_id": row.id, "vector": each.tobytes()} for row, each in pairs if row.id in remaining]:
                 connection.execute(vectors.insert(), new)
             note_change(connection)
-
-
-class Matrix:
-    """The vectors of one state of the index."""
-
-    def __init__(self, connection: Connection) -> None:
-        ids, data = [], bytearray()
-        for chunk_id, vector in connection.execute(select(vectors).order_by(vectors.c.chunk_id)):
-            ids.append(chunk_id)
-            data += vector
-        self._ids = np.array(ids, np.int64)
-        self._rows = np.frombuffer(data, "<f4").reshape(len(ids), -1 if ids else 0)
-
-    def similarities(
-        self, question: Vectors, allowed: Collection[int] | None, also: Collection[int], limit: int
-    ) -> dict[int, float]:
-        """For the `limit` nearest of the `allowed` chunks, and for those in `also`."""
-        if not len(self._ids):
-            return {}
-        scores = self._rows @ question
-        places = np.arange(len(scores)) if allowed is None else np.flatnonzero(np.isin(self._ids, list(allowed)))
-        if len(places) > limit:
-            places = places[np.argpartition(-scores[places], limit)[:limit]]
-        places = np.union1d(places, np.flatnonzero(np.isin(self._ids, list(also))))
-        return dict(zip(self._ids[places].tolist(), scores[places].tolist(), strict=True))

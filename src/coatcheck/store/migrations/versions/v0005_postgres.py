@@ -11,11 +11,15 @@ down_revision = "0004"
 _POSTGRES = (
     "ALTER TABLE knowledge_vectors ALTER vector TYPE vector USING NULL",
     "CREATE TABLE knowledge_words (rowid integer PRIMARY KEY REFERENCES knowledge_chunks ON DELETE CASCADE, "
-    "terms text[] NOT NULL)",
+    "terms tsvector NOT NULL)",
     "CREATE INDEX ON knowledge_words USING gin (terms)",
+    # Written out, since PostgreSQL's own parser would split our terms again.
+    "CREATE FUNCTION knowledge_terms(terms text) RETURNS tsvector LANGUAGE sql IMMUTABLE AS $$ "
+    "SELECT coalesce(string_agg(quote_literal(term) || ':' || least(place, 16383), ' '), '')::tsvector "
+    "FROM unnest(string_to_array(terms, ' ')) WITH ORDINALITY AS each(term, place) WHERE term <> '' $$",
     "CREATE FUNCTION knowledge_chunk_added() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN "
     "INSERT INTO knowledge_words VALUES "
-    "(new.id, ARRAY(SELECT DISTINCT unnest(string_to_array(new.heading_terms || ' ' || new.text_terms, ' ')))) "
+    "(new.id, setweight(knowledge_terms(new.heading_terms), 'B') || knowledge_terms(new.text_terms)) "
     "ON CONFLICT (rowid) DO UPDATE SET terms = excluded.terms; RETURN NULL; END $$",
     "CREATE TRIGGER knowledge_chunk_added AFTER INSERT OR UPDATE OF heading_terms, text_terms ON knowledge_chunks "
     "FOR EACH ROW EXECUTE FUNCTION knowledge_chunk_added()",

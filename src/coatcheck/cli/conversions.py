@@ -8,6 +8,7 @@ from functools import cache
 from typing import Protocol
 
 from coatcheck.cli.chunks import CHUNK_CHARACTERS, Chunk
+from coatcheck.cluster.driver import Cluster
 from coatcheck.detect.detector import Analysis, read
 from coatcheck.errors import NotFoundError
 from coatcheck.gate.gate import Gate
@@ -78,6 +79,19 @@ class Masking:
         passage = Passage(chunk.text, delimiter=chunk.delimiter, analysis=scanned)
         self._scope.mask_turn([Message("user", [passage])])
         return chunk.own_part(passage.masked)
+
+
+class RedactingOnCluster(Masking):
+    def __init__(self, gate: Gate, cluster: Cluster) -> None:
+        super().__init__(gate, None, 1)
+        self._cluster = cluster
+
+    def chunks(self, chunks: Iterable[Chunk]) -> Iterator[str]:
+        return self._cluster.each(_redacted, chunks)
+
+
+def _redacted(gate: Gate, chunk: Chunk) -> str:
+    return "".join(Masking(gate, None, 1).chunks([chunk]))
 
 
 class Restoring:

@@ -35,12 +35,13 @@ def prepare(
     encoding: Encoding = None,
     no_mask: Annotated[bool, Option("--no-mask", help="Leave personal values in: for public documents.")] = False,
     jobs: Jobs = None,
+    ray: Annotated[str | None, Option(metavar="ADDRESS", help="HOST:PORT of a Ray cluster to run on.")] = None,
 ) -> None:
     """Turn documents into clean, private chunks for a vector database."""
     from coatcheck.cli import knowledge_runs as runs
 
     settings = runs.settings_with(code=code, chunk_size=chunk_size, exclude=exclude, encoding=encoding)
-    runs.prepare(path, settings, runs.Outputs(output, report, drops), jobs, mask=not no_mask)
+    runs.prepare(path, settings, runs.Outputs(output, report, drops), jobs, mask=not no_mask, ray=ray)
 
 
 @commands.command()

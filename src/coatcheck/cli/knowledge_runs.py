@@ -29,7 +29,9 @@ def settings_with(**options: Any) -> Settings:
     return Settings(knowledge={name: value for name, value in options.items() if value is not None})
 
 
-def prepare(path: Path, settings: Settings, outputs: Outputs, jobs: int | None, *, mask: bool) -> None:
+def prepare(
+    path: Path, settings: Settings, outputs: Outputs, jobs: int | None, *, mask: bool, ray: str | None = None
+) -> None:
     from coatcheck.knowledge import output, report
     from coatcheck.knowledge import prepare as preparing
 
@@ -38,9 +40,9 @@ def prepare(path: Path, settings: Settings, outputs: Outputs, jobs: int | None, 
     settings = _without_outputs(path, settings, outputs)
     with _progress_bar() as progress:
         if mask:
-            prepared = preparing.prepare(path, Gate(settings), jobs=jobs, samples=samples, progress=progress)
+            prepared = preparing.prepare(path, Gate(settings), jobs=jobs, samples=samples, progress=progress, ray=ray)
         else:
-            prepared = preparing.prepare_unmasked(path, settings, samples=samples, progress=progress)
+            prepared = preparing.prepare_unmasked(path, settings, samples=samples, progress=progress, ray=ray)
     if not (prepared.documents or prepared.problems):
         raise NotFoundError("There are no documents in that folder. Check the path and --exclude.")
     if outputs.chunks and str(outputs.chunks) != "-":

@@ -82,17 +82,27 @@ def mask(
         Literal["text", "csv", "jsonl"] | None, Option("--format", help="By default, what the file's name says.")
     ] = None,
     jobs: Annotated[int | None, Option(min=1, help="Processes; by default one for each core.")] = None,
+    ray: Annotated[
+        str | None, Option(metavar="ADDRESS", help="HOST:PORT of a Ray cluster to run on, with --redact.")
+    ] = None,
     encoding: Encoding = None,
     caller: Caller = "local",
 ) -> None:
     """Swap personal values for tokens, in a text, a CSV or JSON Lines file, or a folder."""
     if (scope is not None) == redact:
         raise errors.InputError("Give --scope NAME, to restore the values later, or --redact, to remove them for good.")
+    if ray is not None and not redact:
+        raise errors.InputError("--ray needs --redact: a scope's tokens are issued on this machine, one after another.")
     from coatcheck.cli.bulk import convert
-    from coatcheck.cli.conversions import Masking
+    from coatcheck.cli.conversions import Masking, RedactingOnCluster
+    from coatcheck.cluster.driver import cluster_at
     from coatcheck.gate.gate import Gate
 
     gate = Gate()
+    if ray is not None:
+        with cluster_at(ray, gate.settings) as cluster:
+            convert(RedactingOnCluster(gate, cluster), file, output, form, encoding)
+        return
     vault = None if redact else gate.scope(scope, subject=subject, caller=caller)
     convert(Masking(gate, vault, jobs or os.cpu_count() or 1), file, output, form, encoding)
 

@@ -16,6 +16,7 @@ from coatcheck.gate.values import Masked, from_text, to_text
 from coatcheck.gate.vault import value_hash
 from coatcheck.knowledge import paths
 from coatcheck.knowledge.model import Block, Document
+from coatcheck.store.keys import Key
 
 _PASSAGE_CHARACTERS = 200_000  # bounds the detector's memory
 _WORD = re.compile(r"[가-힣]{2,}|[^\W_가-힣]{2,}")
@@ -24,12 +25,15 @@ _WORD = re.compile(r"[가-힣]{2,}|[^\W_가-힣]{2,}")
 class DocumentScope:
     """One document's scope: a value found in one place is hidden in its headings, metadata and path too."""
 
-    def __init__(self, gate: Gate) -> None:
-        self._gate = gate
+    def __init__(self, gate: Gate, token_key: Key | None = None) -> None:
+        self._gate, self._key = gate, token_key or gate.database.keys.tokens
         # The scope finds the values. This ledger names them, so tokens last even without `lasting_tokens`.
-        self._ledger = Ledger(gate.database.keys.tokens, LOCAL_CALLER, gate.settings.token_style)
+        self._ledger = Ledger(self._key, LOCAL_CALLER, gate.settings.token_style)
         self._scope = gate.scope(on_event=lambda _event: None)
         self.values: set[str] = set()
+
+    def tokens(self) -> list[str]:
+        return list(self._ledger.entries)
 
     def mentions(self) -> dict[str, bytes]:
         """Each token given out, and the keyed hash by which erasure finds it."""
@@ -49,7 +53,7 @@ class DocumentScope:
 
     def spellings(self, value: str) -> set[str]:
         """How a metadata value or a path may stand in the index: masked in part, or as one token of any label."""
-        ledger = Ledger(self._gate.database.keys.tokens, LOCAL_CALLER, self._gate.settings.token_style)
+        ledger = Ledger(self._key, LOCAL_CALLER, self._gate.settings.token_style)
         whole = {ledger.closed_token_for(label, value) for label in self._gate.policy.actions}
         return {self.text(value), self.document(Document(value, [])).source, *whole}
 

@@ -9,6 +9,7 @@ from coatcheck.knowledge import repeats
 from coatcheck.knowledge.duplicates import Duplicates
 from coatcheck.knowledge.files import files_under
 from coatcheck.knowledge.model import Block, Chunk, Drop, Problem
+from coatcheck.knowledge.remote import workers_at
 from coatcheck.knowledge.steps import Finished, Progress, Read, Steps, Workers
 from coatcheck.settings import Settings
 
@@ -30,22 +31,33 @@ def prepare(
     jobs: int | None = 1,
     samples: int = 0,
     progress: Progress | None = None,
+    ray: str | None = None,
 ) -> Prepared:
-    """The gate's settings say how. `jobs=None` uses every core; `samples` is how many files a report shows."""
+    """The gate's settings say how. `jobs=None` uses every core; `samples` is how many files a report shows.
+
+    With `ray`, the HOST:PORT of a cluster, its workers take the place of this machine's cores.
+    """
     gate = gate or Gate()
-    return _prepare(Path(path), Steps(gate.settings, gate), jobs, samples, progress)
+    return _prepare(Path(path), Steps(gate.settings, gate), jobs, samples, progress, ray)
 
 
 def prepare_unmasked(
-    path: Path | str, settings: Settings | None = None, *, samples: int = 0, progress: Progress | None = None
+    path: Path | str,
+    settings: Settings | None = None,
+    *,
+    samples: int = 0,
+    progress: Progress | None = None,
+    ray: str | None = None,
 ) -> Prepared:
     """The same without the gate, for documents that are public already."""
-    return _prepare(Path(path), Steps(settings or Settings(), None), 1, samples, progress)
+    return _prepare(Path(path), Steps(settings or Settings(), None), 1, samples, progress, ray)
 
 
-def _prepare(path: Path, steps: Steps, jobs: int | None, samples: int, progress: Progress | None) -> Prepared:
+def _prepare(
+    path: Path, steps: Steps, jobs: int | None, samples: int, progress: Progress | None, ray: str | None
+) -> Prepared:
     files, prepared = files_under(path, steps.settings.knowledge.exclude), Prepared()
-    with Workers(steps, jobs, files, progress) as workers:
+    with Workers(steps, jobs, files, progress) if ray is None else workers_at(ray, steps, progress) as workers:
         results = list(workers.each("Reading", Steps.read, files))
         read = [each for each in results if isinstance(each, Read)]
         sampled = {number * len(read) // samples for number in range(samples)}

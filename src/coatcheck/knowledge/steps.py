@@ -10,7 +10,7 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Self, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 from coatcheck.errors import BlockedError, CoatcheckError, InputError
 from coatcheck.gate.gate import Gate
@@ -22,6 +22,7 @@ from coatcheck.knowledge.model import Block, Chunk, Document, Problem
 from coatcheck.knowledge.recipe import coded_recognizers
 from coatcheck.knowledge.repeats import outline
 from coatcheck.settings import Settings
+from coatcheck.store.keys import Key
 
 Progress = Callable[[str, int, int], None]  # stage, done, of how many
 _In = TypeVar("_In")
@@ -49,11 +50,21 @@ class Finished:
     unread: str = ""
 
 
+class LentKeys(NamedTuple):
+    """What the steps need on a machine without the database. Neither key opens anything."""
+
+    tokens: Key
+    outlines: bytes
+
+
 class Steps:
-    def __init__(self, settings: Settings, gate: Gate | None) -> None:
+    def __init__(self, settings: Settings, gate: Gate | None, lent: LentKeys | None = None) -> None:
         """Without a gate, nothing is masked."""
-        self.settings, self.gate = settings, gate
-        self._key = gate.database.keys.lookup.digest("outline") if gate else b""
+        self.settings, self.gate, self._lent = settings, gate, lent
+        self._key = lent.outlines if lent else gate.database.keys.lookup.digest("outline") if gate else b""
+
+    def lend(self) -> LentKeys | None:
+        return LentKeys(self.gate.database.keys.tokens, self._key) if self.gate else None
 
     def read(self, file: File) -> Read | Problem:
         if file.refusal:
@@ -76,16 +87,20 @@ class Steps:
     def finished(self, document: Document) -> Finished:
         before, mentions = document.original[:SHOWN_CHARACTERS], {}
         if self.gate:
-            scope, original = DocumentScope(self.gate), document.original
+            scope, original = self._scope(self.gate), document.original
             document = scope.document(document)
-            mentions = scope.mentions()
+            # Only an index needs the hashes, so their key is never lent.
+            mentions = dict.fromkeys(scope.tokens(), b"") if self._lent else scope.mentions()
             before = scope.original(original, SHOWN_CHARACTERS) if original else ""
         dropped = [block for block in document.blocks if block.dropped]
         chunks = chunks_of(document, self.settings.knowledge)
         return Finished(document.source, chunks, dropped, mentions, before, document.unread)
 
     def problem(self, source: str, cause: str) -> Problem:
-        return Problem(DocumentScope(self.gate).name(source) if self.gate else source, cause)
+        return Problem(self._scope(self.gate).name(source) if self.gate else source, cause)
+
+    def _scope(self, gate: Gate) -> DocumentScope:
+        return DocumentScope(gate, self._lent.tokens if self._lent else None)
 
 
 class Workers:

@@ -29,6 +29,7 @@ _ANNOTATIONS = frozenset(
     staticmethod classmethod dataclass abstractmethod cache latest next beta alpha canary rc main master
     echo interface class todo default internal private public version license file module name
     description test fixture app router task pytest contextmanager asynccontextmanager lru_cache wraps
+    contextlib functools dataclasses typing abc mock
     overload final jsx flow ts-ignore ts-expect-error ts-check ts-nocheck font-face container""".split()
 )
 

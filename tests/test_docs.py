@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from coatcheck import Gate, Settings
 from tests.support.helpers import ROOT
 
-ON_THEIR_OWN_PAGES = {"desk", "knowledge"}
+ON_THEIR_OWN_PAGES = {"deploy", "desk", "knowledge"}
 
 
 def page(name):

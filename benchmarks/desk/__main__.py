@@ -39,7 +39,7 @@ def load() -> str:
 def _timed(name: str, request: Callable[[], httpx.Response]) -> list[str]:
     shown = request().raise_for_status().text.count('class="case"')
     times = [1000 * seconds(request) for _ in range(REQUESTS)]
-    return [name, str(shown), f"{statistics.median(times):.0f}", f"{statistics.quantiles(times, n=20)[-1]:.0f}"]
+    return [name, str(shown or ""), f"{statistics.median(times):.0f}", f"{statistics.quantiles(times, n=20)[-1]:.0f}"]
 
 
 def show_pages(home: Path) -> None:
@@ -64,7 +64,9 @@ def show_pages(home: Path) -> None:
         for view in ("open", "mine", "unassigned", "waiting", "overdue", "resolved"):
             rows.append(_timed(f"worklist, {view}", partial(client.get, "/", params={"view": view})))
         rows += [_timed(name, partial(client.post, "/", data=csrf | form)) for name, form in forms.items()]
-    table([f"page ({load()})", "cases shown", "median, ms", "95th percentile, ms"], rows)
+        rows.append(_timed("one case", partial(client.get, "/cases/123")))
+        rows.append(_timed("dashboard, 90 days", partial(client.get, "/dashboard")))
+    table([f"page ({load()})", "cases listed", "median, ms", "95th percentile, ms"], rows)
 
 
 def _mbox(path: Path, numbers: range) -> Path:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from typing import Any, cast
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from coatcheck.desk import fulltext, tables, triage
 from coatcheck.desk.desk import ACTOR, Desk
@@ -12,6 +12,15 @@ from coatcheck.desk.mail import quotes
 from coatcheck.desk.mail.parsing import File, text_of_html
 from coatcheck.desk.records import Attachment, Case, Channel, Content, Message
 from coatcheck.gate.scope import Scope
+
+_REFERRING = (
+    select(tables.references)
+    .join(tables.messages)
+    .where(
+        tables.references.c.key_hash.in_(bindparam("hashes", expanding=True)), tables.messages.c.state != "suggested"
+    )
+)
+_NEW_THREAD = tables.threads.insert().returning(tables.threads.c.id)
 
 
 def open_case(desk: Desk, first: Content, channel: str) -> Case:
@@ -35,10 +44,7 @@ def open_case(desk: Desk, first: Content, channel: str) -> Case:
 
 def new_thread(desk: Desk, case: Case, channel: str) -> int:
     with desk.write() as connection:
-        created = connection.execute(
-            tables.threads.insert().returning(tables.threads.c.id), {"case_id": case.id, "channel": channel}
-        )
-        return int(created.scalar_one())
+        return int(connection.execute(_NEW_THREAD, {"case_id": case.id, "channel": channel}).scalar_one())
 
 
 def thread_for(desk: Desk, case: Case, channel: str) -> int:
@@ -61,14 +67,9 @@ def channels_of(desk: Desk, case: Case) -> dict[int, str]:
 
 def related(desk: Desk, keys: Sequence[str], *, own_only: bool = False) -> Message | None:
     """The message that has one of these ids, the last one first, or failing that, one that refers to it."""
-    hashes, known = [desk.key_of("reference", key) for key in keys if key], tables.references.c
-    query = (
-        select(tables.references)
-        .join(tables.messages)
-        .where(known.key_hash.in_(hashes), tables.messages.c.state != "suggested")
-    )
+    hashes = [desk.key_of("reference", key) for key in keys if key]
     with desk.read() as connection:
-        rows = [row for row in connection.execute(query) if row.is_own or not own_only] if hashes else []
+        rows = [row for row in connection.execute(_REFERRING, {"hashes": hashes}) if row.is_own or not own_only]
         best = max(rows, key=lambda row: (row.is_own, hashes.index(row.key_hash), row.message_id), default=None)
         return desk.messages.one(best.message_id) if best else None
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from coatcheck.desk import conversation, linking, tables, triage
 from coatcheck.desk.desk import Desk
@@ -15,6 +15,11 @@ from coatcheck.desk.records import ACTIVE, Case, Channel, Content, Message, Quar
 from coatcheck.errors import InputError
 
 _KEPT_OF_OVERSIZED = 1 << 20
+_SEEN = (
+    select(tables.messages.c.case_id, tables.messages.c.id)
+    .select_from(tables.ledger.outerjoin(tables.messages))
+    .where(tables.ledger.c.identity_hash == bindparam("identity"))
+)
 
 
 class Taken(NamedTuple):
@@ -36,10 +41,8 @@ class Arrival:
 
 
 def _seen(desk: Desk, identity: str | bytes) -> Taken | None:
-    ledger, messages = tables.ledger.c, tables.messages.c
-    query = select(messages.case_id, messages.id).select_from(tables.ledger.outerjoin(tables.messages))
     with desk.read() as connection:
-        row = connection.execute(query.where(ledger.identity_hash == desk.key_of("identity", identity))).first()
+        row = connection.execute(_SEEN, {"identity": desk.key_of("identity", identity)}).first()
     return Taken("duplicate", *row) if row else None
 
 

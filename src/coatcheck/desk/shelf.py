@@ -16,6 +16,7 @@ class Shelf(Generic[_R]):
         self.c = table.c
         self._database, self._lockers, self._table, self._kind = gate.database, gate.lockers, table, kind
         self._select = select(*(column for column in table.c if column.name != "content"))
+        self._insert, self._columns = table.insert().returning(table.c.id), frozenset(table.c.keys())
 
     def all(
         self, *conditions: ColumnElement[bool], order: Any = None, limit: int | None = None, offset: int = 0
@@ -52,9 +53,7 @@ class Shelf(Generic[_R]):
 
     def add(self, record: _R, content: bytes | None = None) -> _R:
         with self._database.write() as connection:
-            record.id = connection.execute(
-                self._table.insert().returning(self.c.id), self._row(record, content)
-            ).scalar_one()
+            record.id = connection.execute(self._insert, self._row(record, content)).scalar_one()
         return record
 
     def save(self, record: _R, content: bytes | None = None) -> None:
@@ -81,6 +80,8 @@ class Shelf(Generic[_R]):
 
     def _row(self, record: _R, content: bytes | None) -> dict[str, Any]:
         locker, name = self._lockers.open(record.scope_id), self._table.name
-        row = {key: value for key, value in vars(record).items() if key in self.c and key != "id"}
-        row["sealed"] = locker.seal(name, {key: value for key, value in vars(record).items() if key not in self.c})
+        row = {key: value for key, value in vars(record).items() if key in self._columns and key != "id"}
+        row["sealed"] = locker.seal(
+            name, {key: value for key, value in vars(record).items() if key not in self._columns}
+        )
         return row if content is None else row | {"content": locker.seal_bytes(name, content)}

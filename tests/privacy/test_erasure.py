@@ -91,7 +91,7 @@ def planted(make_bench, upstream):
     cases.set_status(desk, user, bench.hers, "resolved")
     article = desk.articles.first()
     articles.approve(desk, user, article.id, article.title, article.body)
-    bench.take(f"From: {EMAIL}\n\n\0".encode())
+    bench.take(f"From: {EMAIL}\n\0".encode())
     desk.saved_replies.add(SavedReply(scope_id=gate.lockers.create().id, title="Referral", text=f"Ask {EMAIL}"))
     bench.her_token = gate.scope("chat", subject=EMAIL, caller="app").mask(MOBILE)
     bench.shared = gate.scope("mcp").mask(f"{EMAIL} and {OTHER_MAIL}")

@@ -1,13 +1,15 @@
-"""The search index of messages: keyed hashes of the words of masked text, in SQLite's FTS5."""
+"""The search index of messages: keyed hashes of the words of masked text, in FTS5 or a GIN index."""
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
-from sqlalchemy import Connection, Integer, column, text
-from sqlalchemy.sql.selectable import TextualSelect
+from sqlalchemy import Connection, Integer, Select, String, column, select, table, text
 
+from coatcheck.store.backend import is_postgres
 from coatcheck.store.keys import Key
 
+INDEX = table("desk_search", column("rowid", Integer), column("terms", String))
 TABLES = ("desk_search", "desk_search_config", "desk_search_content", "desk_search_data", "desk_search_idx")
 MOST_MATCHES = 2000
 _WORD = re.compile(r"[가-힣]+|[^\W_가-힣]+")
@@ -28,18 +30,20 @@ def _terms(key: Key, content: str, *, in_query: bool = False) -> list[str]:
 
 
 def put(connection: Connection, key: Key, message_id: int, masked: str) -> None:
-    statement = text("INSERT OR REPLACE INTO desk_search (rowid, terms) VALUES (:id, :terms)")
-    connection.execute(statement, {"id": message_id, "terms": " ".join(_terms(key, masked))})
+    connection.execute(INDEX.delete().where(INDEX.c.rowid == message_id))
+    connection.execute(INDEX.insert(), {"rowid": message_id, "terms": " ".join(_terms(key, masked))})
 
 
-def matching(key: Key, query: str) -> TextualSelect:
+def matching(connection: Connection, key: Key, query: str) -> Select[Any]:
     """The ids of the latest messages that hold every word."""
-    terms = " ".join(f'"{term}"' for term in _terms(key, query, in_query=True)) or '"none"'
-    statement = text(
-        f"SELECT rowid FROM desk_search WHERE desk_search MATCH :terms ORDER BY rowid DESC LIMIT {MOST_MATCHES}"
-    )
-    return statement.bindparams(terms=terms).columns(column("rowid", Integer))
+    terms = _terms(key, query, in_query=True) or ["none"]
+    if is_postgres(connection):
+        holds = text("string_to_array(terms, ' ') @> string_to_array(:terms, ' ')").bindparams(terms=" ".join(terms))
+    else:
+        holds = text("desk_search MATCH :terms").bindparams(terms=" ".join(f'"{term}"' for term in terms))
+    return select(INDEX.c.rowid).where(holds).order_by(INDEX.c.rowid.desc()).limit(MOST_MATCHES)
 
 
 def compact(connection: Connection) -> None:
-    connection.execute(text("INSERT INTO desk_search (desk_search) VALUES ('optimize')"))
+    if not is_postgres(connection):
+        connection.execute(text("INSERT INTO desk_search (desk_search) VALUES ('optimize')"))

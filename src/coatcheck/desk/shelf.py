@@ -38,7 +38,7 @@ class Shelf(Generic[_R]):
         return next(iter(self.all(*conditions, order=order, limit=1)), None)
 
     def one(self, record_id: int) -> _R:
-        if 0 < record_id < 1 << 62 and (record := self.first(self.c.id == record_id)):
+        if 0 < record_id < 1 << 31 and (record := self.first(self.c.id == record_id)):
             return record
         raise NotFoundError("This does not exist. It may have been merged, erased or removed.")
 

@@ -233,6 +233,7 @@ STORES = (
         _purge_suggestions,
         parent=scopes,
         companions=fulltext.TABLES,
+        copied_with=(fulltext.INDEX,),
         compact=fulltext.compact,
     ),
     Store(references, "keyed hashes of message and thread ids", False, _WITH_CASE, parent=messages),

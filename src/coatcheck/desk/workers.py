@@ -24,6 +24,13 @@ def _upkeep(desk: Desk) -> None:
 def working(desk: Desk, model: Model | None) -> Iterator[None]:
     stopping, drafter, mailbox = threading.Event(), Drafter(desk, model), desk.settings.mailbox
 
+    duty, duty_lock = desk.database.backend.duty("mail"), threading.Lock()
+
+    def on_duty() -> bool:
+        """One replica polls and sends."""
+        with duty_lock:
+            return not stopping.is_set() and duty.is_ours()
+
     def when_woken() -> None:
         with desk.has_work:
             desk.has_work.wait(0 if stopping.is_set() else _IDLE_SECONDS)
@@ -43,11 +50,13 @@ def working(desk: Desk, model: Model | None) -> Iterator[None]:
 
     threads = [repeat(drafter.draft_next, when_woken) for _ in range(_DRAFTERS)]
     threads += [
-        repeat(lambda: outbox.send_next(desk), when_woken),
+        repeat(lambda: on_duty() and outbox.send_next(desk), when_woken),
         repeat(lambda: _upkeep(desk), lambda: stopping.wait(_UPKEEP_SECONDS)),
     ]
     if mailbox and mailbox.imap:
-        threads.append(repeat(lambda: poller.poll(desk), lambda: stopping.wait(mailbox.poll_seconds)))
+        threads.append(
+            repeat(lambda: poller.poll(desk) if on_duty() else None, lambda: stopping.wait(mailbox.poll_seconds))
+        )
     try:
         yield
     finally:
@@ -55,3 +64,5 @@ def working(desk: Desk, model: Model | None) -> Iterator[None]:
         desk.wake_workers()
         for thread in threads:
             thread.join(_GRACE_SECONDS)
+        with duty_lock:
+            duty.give_up()

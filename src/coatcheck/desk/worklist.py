@@ -40,7 +40,9 @@ def _in_view(view: View, user: User) -> ColumnElement[bool]:
 def _matching(desk: Desk, query: str) -> ColumnElement[bool]:
     """By words, by a hidden value such as an address or a name, or by number."""
     cases, messages = tables.cases.c, tables.messages.c
-    by_words = select(messages.case_id).where(messages.id.in_(fulltext.matching(desk.database.keys.lookup, query)))
+    with desk.read() as connection:
+        holding_words = fulltext.matching(connection, desk.database.keys.lookup, query)
+    by_words = select(messages.case_id).where(messages.id.in_(holding_words))
     by_value = select(cases.id).where(cases.scope_id.in_(desk.lockers.holding(query).limit(fulltext.MOST_MATCHES)))
     by_customer = select(cases.id).where(cases.customer_hash.in_(desk.lockers.fingerprints(query)))
     number = query.removeprefix("#")
@@ -49,7 +51,7 @@ def _matching(desk: Desk, query: str) -> ColumnElement[bool]:
             by_words,
             by_value,
             by_customer,
-            select(literal(int(number) if number.isdecimal() and len(number) < 12 else 0)),
+            select(literal(int(number) if number.isdecimal() and len(number) < 10 else 0)),
         )
     )
 

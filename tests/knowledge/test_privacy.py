@@ -112,9 +112,9 @@ def test_a_value_is_hidden_before_a_cut_could_split_it_and_json_stays_valid():
     assert tokens_in(json.loads(code.text.strip("`json"))["phone"])
 
 
-def test_a_lone_guess_does_not_break_a_source():
-    prepared = prepare(folder_of({"ko/marit.md": "Dear Marit, thanks for your letter."}))
-    assert [(chunk.source, "Marit" in chunk.text) for chunk in prepared.chunks] == [("ko/marit.md", False)]
+def test_a_given_name_in_a_path_is_hidden_and_a_language_folder_is_not():
+    (chunk,) = prepare(folder_of({"ko/marit.md": "Dear Marit, thanks for your letter."})).chunks
+    assert (chunk.source, "Marit" in chunk.text) == (f"ko/{tokens_in(chunk.source)[0]}.md", False)
 
 
 def test_workers_give_the_same_chunks_and_never_skip_a_coded_recognizer(monkeypatch):

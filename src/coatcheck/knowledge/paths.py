@@ -1,7 +1,7 @@
 """Personal values in a file's path.
 
 A source is how a reader finds the page again, and to the tagger many a folder (`ko`, `fastapi`) is a name. So in a path
-a guessed name counts only if it is a full one, or a part of a full one in the document. All else counts as found.
+a name counts only if the tagger is certain, or it is a full one, or a part of a full one in the document.
 """
 
 import re
@@ -9,7 +9,8 @@ from collections.abc import Iterable, Sequence
 
 from coatcheck.detect.findings import Finding
 
-_SURE = 0.7
+_SURE, _CERTAIN = 0.7, 0.97
+_LANGUAGE_CODE = re.compile("[a-z]{2}")
 _SUFFIX = re.compile(r"\.(?:mdx?|markdown|x?html?|te?xt|pdf|docx|hwpx?)$", re.IGNORECASE)
 _BETWEEN_WORDS = re.compile(r"_|(?<=[^\W\d])-(?=[^\W\d])")
 _FULL_NAME = re.compile(r"[^\W\d_]{2,}(?:[ .-]+[^\W\d_]+)+|[가-힣]{3,4}")
@@ -39,15 +40,17 @@ def _is_full_name(name: str) -> bool:
 
 def believed(words: str, findings: Sequence[Finding], known_names: set[str]) -> list[Finding]:
     names = known_names | name_words(words, findings)
-    named = [
-        each
-        for each in findings
-        if each.label != "PERSON" or names.intersection(_WORD.findall(words[each.start : each.end].casefold()))
-    ]
-    return [each for each in named if not _is_in_a_title(words, each)]
+
+    def is_a_name(finding: Finding) -> bool:
+        value = words[finding.start : finding.end]
+        if finding.score >= _CERTAIN and not _LANGUAGE_CODE.fullmatch(value):
+            return True
+        return not names.isdisjoint(_WORD.findall(value.casefold())) and not _is_in_a_title(words, finding)
+
+    return [each for each in findings if each.label != "PERSON" or is_a_name(each)]
 
 
 def _is_in_a_title(words: str, finding: Finding) -> bool:
     """A folder such as `acme-nova-developer-guide` is a manual's, whatever its first words look like."""
     end = words.find("\n", finding.end)
-    return finding.label == "PERSON" and end > 0 and _MANUAL.search(words, finding.end, end) is not None
+    return end > 0 and _MANUAL.search(words, finding.end, end) is not None

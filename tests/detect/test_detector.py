@@ -50,6 +50,7 @@ def test_hides(gate, text, values):
         "Jenkins cannot reach Postgres since we upgraded Kafka to 3.7.1.",
         "The Wireless Keyboard ships from Rotterdam on 14 March 2026.",
         "정산 내역서의 배송비가 이전 청구서와 다릅니다.",
+        "제 메일은 어제 바뀌었고, 이 기능은 아직 안 됩니다.",
         "event 1710408413589123456 at 1710408413589, snowflake 1541815603606036480",
         "Voorbeeld B.V. | KvK 11122233 | factuurnummer 123456782",
         "\tat com.fasterxml.jackson.databind.Martin.read(Martin.java:88)",

@@ -1,6 +1,7 @@
 """The one detector behind every door."""
 
 from bisect import bisect_right
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from coatcheck.detect import keys
 from coatcheck.detect.code import is_code
-from coatcheck.detect.dictionary import is_ordinary_word
+from coatcheck.detect.dictionary import is_only_a_korean_noun, is_ordinary_word
 from coatcheck.detect.findings import DENIED, HIDDEN_LABELS, Finding, merged, outside
 from coatcheck.detect.folding import fold, lowered, normalised
 from coatcheck.detect.json_text import unescape
@@ -24,6 +25,8 @@ from coatcheck.detect.terms import find_terms
 from coatcheck.errors import TooLargeError
 
 MAX_CHARACTERS = 32 << 20
+_DETERMINER = re.compile("^(?:제|내|저희|우리|이|그|저) ")
+_HONORIFIC = re.compile(" ?[님씨]")  # before it, any noun is a nickname
 _SURE = 0.8
 _SHORTEST = {"ADDRESS": 7}
 
@@ -53,7 +56,11 @@ def _is_plausible(guess: Finding, reading: Reading) -> bool:
     word = reading.text[guess.start : guess.end]
     if guess.score < _SURE and word.islower() and is_ordinary_word(word):
         return False
-    return guess.label != "PERSON" or reading.label_at(guess.start) != keys.NAME_OF_A_THING
+    if guess.label != "PERSON":
+        return True
+    if is_only_a_korean_noun(_DETERMINER.sub("", word)) and not _HONORIFIC.match(reading.text, guess.end):
+        return False
+    return reading.label_at(guess.start) != keys.NAME_OF_A_THING
 
 
 class Detector:

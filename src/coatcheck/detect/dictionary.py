@@ -10,6 +10,7 @@ from coatcheck.detect.tagger.units import key_of
 WEIGHTS = Path(__file__).parent / "tagger" / "weights"
 ORDINARY, PLACE_OR_MONTH = 1, 2  # the word classes of an alphabetic word
 _KOREAN_NOUN, _KOREAN_PREDICATE, _KOREAN_FREQUENT = 8, 16, 128
+_KOREAN_NAME = 1 | 64  # a person's, or a given one
 _LONGEST = 40
 
 
@@ -27,6 +28,12 @@ def is_ordinary_word(word: str) -> bool:
     if "가" <= word[:1] <= "힣":
         return bool(classes & _KOREAN_FREQUENT and classes & (_KOREAN_NOUN | _KOREAN_PREDICATE))
     return bool(classes & ORDINARY)
+
+
+def is_only_a_korean_noun(word: str) -> bool:
+    """`메일` is; `하늘`, which people are called too, is not."""
+    wanted = _KOREAN_NOUN | _KOREAN_FREQUENT
+    return "가" <= word[:1] <= "힣" and _classes(word) & (wanted | _KOREAN_NAME) == wanted
 
 
 def is_ambiguous_as_name(word: str) -> bool:

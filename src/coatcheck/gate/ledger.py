@@ -129,7 +129,9 @@ class Ledger:
         return normalised(value) in self._owned
 
     def own_tokens_in(self, text: str) -> list[tuple[int, int]]:
-        return [match.span() for match in TOKEN.finditer(text) if match[0] in self.entries] if self.entries else []
+        if not (self.entries and ("{" in text or "<" in text)):
+            return []
+        return [match.span() for match in TOKEN.finditer(text) if match[0] in self.entries]
 
     def _digest(self, entry: Entry, transcript: bytes, attempt: int) -> bytes:
         return self._key.digest(b"token %d" % attempt + transcript, self._caller, entry.value)

@@ -1,7 +1,7 @@
 """The one detector behind every door."""
 
-from bisect import bisect_right
 import re
+from bisect import bisect_right
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate

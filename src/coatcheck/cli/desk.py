@@ -21,10 +21,8 @@ Port = Annotated[int, Option(min=0, max=65535)]
 def _needs_its_extra() -> None:
     try:
         import coatcheck.desk.web.app  # noqa: F401
-    except ModuleNotFoundError as error:
-        raise SetupError(
-            f'The desk needs its extra ({error.name} is missing). In the checkout, run: pip install ".[desk]"'
-        ) from None
+    except (ModuleNotFoundError, SetupError):  # the latter from the knowledge part, which this extra includes
+        raise SetupError('The desk needs its extra. In the checkout, run: pip install ".[desk]"') from None
 
 
 def _desk() -> "Desk":

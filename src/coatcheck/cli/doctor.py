@@ -8,9 +8,9 @@ from functools import cache, partial
 import aiohttp
 
 from coatcheck.errors import CoatcheckError, SetupError, UpstreamError
+from coatcheck.extras import needing
 from coatcheck.gate.gate import Gate
 from coatcheck.gate.values import Masked
-from coatcheck.knowledge.extras import needing
 from coatcheck.settings import Settings
 from coatcheck.settings.desk import SourceSettings
 from coatcheck.store import audit
@@ -64,7 +64,7 @@ async def _upstream(url: str, setting: str) -> str:
 
 
 def _embedder(settings: Settings) -> str:
-    with needing():
+    with needing("knowledge"):
         from coatcheck.knowledge.embedding import configured_embedder
 
     embedder = configured_embedder(settings)

@@ -3,7 +3,6 @@
 import json
 import sys
 from dataclasses import asdict
-from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -37,10 +36,6 @@ def _show(value: Any, as_json: bool) -> None:
     write_out((json.dumps(value, ensure_ascii=False, indent=2) if as_json else "\n".join(readable(value))) + "\n")
 
 
-def _moment(at: float) -> str:
-    return datetime.fromtimestamp(at, UTC).isoformat(timespec="seconds")
-
-
 @commands.command()
 def erase(
     who: Who,
@@ -50,13 +45,14 @@ def erase(
 ) -> None:
     """Erase a person from every store, and check that nothing is left."""
     from coatcheck import privacy
+    from coatcheck.privacy.exporting import moment
 
     if yes:
         receipt = privacy.erase(_gate(), who, also or [])
         seconds = {step: round(spent, 2) for step, spent in receipt.seconds.items()}
         return _show(
             asdict(receipt)
-            | {"at": _moment(receipt.at), "seconds": seconds, "beyond_reach": list(receipt.beyond_reach)},
+            | {"at": moment(receipt.at), "seconds": seconds, "beyond_reach": list(receipt.beyond_reach)},
             as_json,
         )
     preview = privacy.preview(_gate(), who, also or [])
@@ -139,6 +135,7 @@ def audit(
     as_json: AsJson = False,
 ) -> None:
     """Verify the audit trail, and show its latest events."""
+    from coatcheck.privacy.exporting import moment
     from coatcheck.store import audit as trail
 
     database = _gate().database
@@ -150,7 +147,7 @@ def audit(
     )
     for event in islice(wanted, limit):
         fields = {
-            "at": _moment(event.at),
+            "at": moment(event.at),
             "who": event.caller,
             "action": event.action,
             "target": event.target,

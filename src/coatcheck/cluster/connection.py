@@ -10,6 +10,7 @@ from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
 from coatcheck.errors import InputError, SetupError, UpstreamError
+from coatcheck.extras import needing
 
 _ADDRESS = re.compile(r"(?:\[(?P<six>[0-9a-fA-F:]+)\]|(?P<host>[\w.-]+)):(?P<port>[0-9]{1,5})")
 _SECONDS_TO_CONNECT = 10
@@ -42,10 +43,8 @@ def _knock(address: str) -> None:
 def _imported() -> Any:
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     os.environ.setdefault("RAY_NUM_REDIS_GET_RETRIES", "2")  # something listens, so more tries only delay the error
-    try:
+    with needing("ray"):
         import ray.data
-    except ImportError as error:
-        raise SetupError(f"{error.name} is not installed. Run: pip install 'coatcheck[ray]'") from None
     return ray
 
 

@@ -3,13 +3,13 @@
 import hashlib
 from collections.abc import Iterator
 
+from coatcheck.extras import needing
 from coatcheck.knowledge.chunking import chunk_id
 from coatcheck.knowledge.cleaning import sentences
-from coatcheck.knowledge.extras import needing
 from coatcheck.knowledge.model import Block, Chunk, Drop
 from coatcheck.knowledge.pieces import joined
 
-with needing():
+with needing("knowledge"):
     from rensa import RMinHash, RMinHashLSH  # type: ignore[import-untyped,import-not-found,unused-ignore]
 
 _PERMUTATIONS, _BANDS, _SEED = 64, 16, 1

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coatcheck.errors import SetupError, UpstreamError
+from coatcheck.extras import needing
 from coatcheck.gate.values import Masked
-from coatcheck.knowledge.extras import needing
 from coatcheck.settings import Settings
 
 Vectors = NDArray[np.float32]
@@ -40,7 +40,7 @@ class EndpointEmbedder(Embedder):
     """Any server that speaks OpenAI's `/embeddings`."""
 
     def __init__(self, url: str, model: str, key: str | None = None, timeout: float = 600) -> None:
-        with needing():
+        with needing("knowledge"):
             import urllib3
 
         self.name, self._url = model, f"{url.rstrip('/')}/embeddings"

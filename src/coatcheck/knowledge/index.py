@@ -9,12 +9,12 @@ from typing import Any
 from sqlalchemy import Connection, Row, Select, select
 
 from coatcheck.errors import InputError, TooLargeError
+from coatcheck.extras import needing
 from coatcheck.gate.gate import Gate
 from coatcheck.gate.values import from_text, to_text
 from coatcheck.knowledge import storage
 from coatcheck.knowledge.cleaning import clean
 from coatcheck.knowledge.embedding import Embedder, configured_embedder
-from coatcheck.knowledge.extras import needing
 from coatcheck.knowledge.folders import Changes, Folder
 from coatcheck.knowledge.keywords import Keywords
 from coatcheck.knowledge.masking import DocumentScope, for_reader
@@ -72,7 +72,7 @@ class Index:
 
     def put(self, source: str, markdown: str, metadata: Mapping[str, str] | None = None) -> None:
         """Adds or replaces an article."""
-        with needing():
+        with needing("knowledge"):
             from coatcheck.knowledge.readers.markdown import parse
             from coatcheck.knowledge.readers.text import as_text
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from coatcheck.knowledge.extras import needing
+from coatcheck.extras import needing
 from coatcheck.knowledge.model import Chunk
 
 _ROW_GROUP = 10_000
@@ -49,7 +49,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def _write_parquet(chunks: Sequence[Chunk], file: BinaryIO) -> None:
-    with needing():
+    with needing("knowledge"):
         import pyarrow as arrow  # type: ignore[import-untyped,import-not-found,unused-ignore]
         from pyarrow import parquet  # type: ignore[import-untyped,import-not-found,unused-ignore]
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from importlib.resources import files
 from pathlib import Path
 
-from coatcheck.knowledge.extras import needing
+from coatcheck.extras import needing
 from coatcheck.knowledge.model import Chunk, Drop
 from coatcheck.knowledge.output import replacing
 from coatcheck.knowledge.prepare import Prepared
@@ -15,7 +15,7 @@ _MOST_DROPS = 2000  # different ones; `--drops` writes all
 
 
 def write_report(prepared: Prepared, path: Path | str) -> None:
-    with needing():
+    with needing("knowledge"):
         import jinja2
 
     chunks: defaultdict[str, list[Chunk]] = defaultdict(list)

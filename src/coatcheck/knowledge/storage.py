@@ -13,6 +13,7 @@ from coatcheck.knowledge.paths import stem
 from coatcheck.knowledge.steps import Finished
 from coatcheck.knowledge.tables import chunks, documents, facets, get_state, mentions, note_change, set_state
 from coatcheck.knowledge.terms import terms
+from coatcheck.store.batches import in_batches
 from coatcheck.store.tables import erased_values
 
 _LONGEST_FACET = 500
@@ -40,8 +41,8 @@ def store(connection: Connection, record: Record, finished: Finished) -> None:
             del new[old["public_id"]]
         else:
             stale.append(old["id"])
-    for start in range(0, len(stale), 10_000):
-        connection.execute(chunks.delete().where(chunks.c.id.in_(stale[start : start + 10_000])))
+    for ids in in_batches(stale):
+        connection.execute(chunks.delete().where(chunks.c.id.in_(ids)))
         set_state(connection, "holds_deleted_words", True)
     if new:
         _insert(connection, list(new.values()), finished.mentions)
@@ -50,9 +51,9 @@ def store(connection: Connection, record: Record, finished: Finished) -> None:
 
 def _without_the_erased(connection: Connection, finished: Finished) -> list[Chunk]:
     """The file may still name somebody who was erased."""
-    hashes, erased = list(finished.mentions.values()), set[bytes]()
-    for start in range(0, len(hashes), 10_000):
-        is_mentioned = erased_values.c.value_hash.in_(hashes[start : start + 10_000])
+    erased = set[bytes]()
+    for hashes in in_batches(finished.mentions.values()):
+        is_mentioned = erased_values.c.value_hash.in_(hashes)
         erased.update(connection.scalars(select(erased_values.c.value_hash).where(is_mentioned)))
     tokens = {token for token, value_hash in finished.mentions.items() if value_hash in erased}
     return [chunk for chunk in finished.chunks if not (tokens and tokens & _tokens(chunk))]

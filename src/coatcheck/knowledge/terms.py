@@ -6,10 +6,10 @@ import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 
+from coatcheck.extras import needing
 from coatcheck.gate.tokens import TOKEN
-from coatcheck.knowledge.extras import needing
 
-with needing():
+with needing("knowledge"):
     import Stemmer  # type: ignore[import-untyped,import-not-found,unused-ignore]
 
 _UNSPACED = "가-힣\u3040-\u30ff\u4e00-\u9fff"

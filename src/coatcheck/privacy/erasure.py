@@ -16,8 +16,9 @@ from coatcheck.gate.tables import entries
 from coatcheck.privacy import journal, sweep
 from coatcheck.privacy.editing import edit_scope
 from coatcheck.privacy.matching import Matcher
-from coatcheck.privacy.person import Finder, Person, in_batches, is_name, read_entries, subject_hashes
+from coatcheck.privacy.person import Finder, Person, is_name, read_entries, subject_hashes
 from coatcheck.store import audit
+from coatcheck.store.batches import in_batches
 from coatcheck.store.catalogue import stores
 from coatcheck.store.events import Event
 from coatcheck.store.tables import erased_values, erasures
@@ -114,10 +115,10 @@ def _remove(gate: Gate, connection: Connection, person: Person, hashes: Collecti
         lockers.destroy(connection, ids)
     for scope_id in person.other_scopes:
         counts += edit_scope(gate, scope_id, person.values, person.names)
-    for store in (store for store in stores() if store.erase and store.table is not entries):
-        counts[store.table.name] += sum(
-            store.erase(connection, each) for each in {*hashes, *_hashes(gate, person)} if store.erase
-        )
+    hashes = {*hashes, *_hashes(gate, person)}
+    for store in stores():
+        if store.erase and store.table is not entries:
+            counts[store.table.name] += sum(store.erase(connection, each) for each in hashes)
     return counts
 
 

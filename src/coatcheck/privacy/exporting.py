@@ -43,7 +43,7 @@ def export(gate: Gate, who: str, also: Sequence[str] = (), *, caller: str = LOCA
         raise NotFoundError("Nothing is held under that identifier. Check its spelling, or try another.")
     audit.record(gate.database, [Event(caller, "export", target=f"{len(held)} scopes")])
     return {
-        "exported_at": _moment(datetime.now(UTC).timestamp()),
+        "exported_at": moment(datetime.now(UTC).timestamp()),
         "identifiers": person.values,
         "names": person.names,
         "consent": gate.consent_of(person.identifiers)._asdict(),
@@ -53,7 +53,7 @@ def export(gate: Gate, who: str, also: Sequence[str] = (), *, caller: str = LOCA
     }
 
 
-def _moment(at: float) -> str:
+def moment(at: float) -> str:
     return datetime.fromtimestamp(at, UTC).isoformat(timespec="seconds")
 
 
@@ -106,7 +106,7 @@ def _scope(gate: Gate, connection: Connection, person: Person, scope_id: str) ->
     sent_by_them, is_theirs = set(), Matcher(person.identifiers).is_in
     for table, row, content in _rows(gate, connection, scope_id):
         columns = {key: value for key, value in row._asdict().items() if key in _COLUMNS and value}
-        record = {key: _moment(value) if key.endswith("at") else value for key, value in columns.items()} | each_string(
+        record = {key: moment(value) if key.endswith("at") else value for key, value in columns.items()} | each_string(
             content, shown
         )
         if is_theirs(content.get("sender", "")):

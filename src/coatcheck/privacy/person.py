@@ -14,6 +14,7 @@ from coatcheck.gate.gate import Gate
 from coatcheck.gate.ledger import Entry
 from coatcheck.gate.lockers import KEPT, subject_hash
 from coatcheck.gate.tables import entries, scopes
+from coatcheck.store.batches import in_batches
 
 IDENTIFYING = frozenset("EMAIL PHONE ADDRESS CARD BANK NATIONAL_ID VEHICLE USERNAME ONLINE_ID".split())
 _SHORTEST, _MOST_STRANGERS = 7, 10
@@ -36,11 +37,6 @@ class Person:
 
 def is_name(identifier: str) -> bool:
     return _NAME.fullmatch(identifier.strip()) is not None
-
-
-def in_batches(ids: Iterable[str], size: int = 500) -> Iterable[list[str]]:
-    remaining = iter(ids)
-    return iter(lambda: list(islice(remaining, size)), [])
 
 
 def read_entries(gate: Gate, condition: ColumnElement[bool]) -> list[tuple[str, str, Entry]]:

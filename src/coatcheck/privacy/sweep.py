@@ -13,7 +13,7 @@ from coatcheck.gate.ledger import Entry
 from coatcheck.gate.lockers import Locker
 from coatcheck.gate.tables import entries, scopes
 from coatcheck.privacy.matching import Matcher, all_text
-from coatcheck.privacy.person import in_batches
+from coatcheck.store.batches import in_batches
 from coatcheck.store.catalogue import stores, undeclared_tables
 from coatcheck.store.sqlite import FILE_NAME
 

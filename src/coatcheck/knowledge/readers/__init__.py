@@ -4,7 +4,7 @@ from importlib import import_module
 from pathlib import Path
 
 from coatcheck.errors import CoatcheckError, InputError, TooLargeError
-from coatcheck.knowledge.extras import needing
+from coatcheck.extras import needing
 from coatcheck.knowledge.model import Document
 from coatcheck.settings.knowledge import KnowledgeSettings
 
@@ -28,7 +28,7 @@ def check(path: Path, settings: KnowledgeSettings) -> None:
 
 def read(path: Path, source: str, settings: KnowledgeSettings) -> Document:
     check(path, settings)
-    with needing():
+    with needing("knowledge"):
         reader = import_module(f"{__name__}.{_READERS[path.suffix.lower()]}")
     try:
         document: Document = reader.read(path, source, settings)

@@ -7,7 +7,7 @@ from coatcheck.errors import SetupError
 
 
 @contextmanager
-def needing(extra: str = "knowledge") -> Iterator[None]:
+def needing(extra: str) -> Iterator[None]:
     try:
         yield
     except ImportError as error:

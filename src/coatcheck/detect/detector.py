@@ -12,8 +12,7 @@ from coatcheck.detect.code import is_code
 from coatcheck.detect.dictionary import is_only_a_korean_noun, is_ordinary_word
 from coatcheck.detect.findings import DENIED, HIDDEN_LABELS, Finding, merged, outside
 from coatcheck.detect.folding import fold, lowered, normalised
-from coatcheck.detect.json_text import unescape
-from coatcheck.detect.known import KnownValues
+from coatcheck.detect.known import KnownValues, Recurrence, believable
 from coatcheck.detect.patterns import Patterns
 from coatcheck.detect.phrases import Phrases
 from coatcheck.detect.reading import Reading
@@ -37,11 +36,6 @@ class Analysis:
 
     findings: list[Finding]
     maybe_names: list[tuple[int, int]]  # in the reading
-
-
-def value_of(finding: Finding, text: str) -> str:
-    raw = text[finding.start : finding.end]
-    return unescape(raw, finding.json_depth) if finding.json_depth else raw
 
 
 def read(text: str, delimiter: str | None = None) -> Reading:
@@ -88,9 +82,8 @@ class Detector:
         """All that is found in one text, recurrences included."""
         reading, known = read(text, delimiter), KnownValues()
         analysis = self.analyse(reading)
-        for finding in analysis.findings:
-            known.add(value_of(finding, text), finding.label)
-        return self.with_known(reading, analysis, known)
+        known.add_found(analysis.findings, text)
+        return self.with_recurrences(reading, analysis, known.recurrences(reading))
 
     def analyse(self, reading: Reading, *, with_tagger: bool = True) -> Analysis:
         text = reading.text
@@ -109,12 +102,10 @@ class Detector:
         ]
         return Analysis(self.merged(placed), maybe_names)
 
-    def with_known(
-        self, reading: Reading, analysis: Analysis, known: KnownValues, *, restored: bool = False
-    ) -> list[Finding]:
-        if not known:
+    def with_recurrences(self, reading: Reading, analysis: Analysis, recurrences: list[Recurrence]) -> list[Finding]:
+        if not recurrences:
             return analysis.findings
-        recurring = self._wanted(known.find(reading, analysis.maybe_names, restored=restored), reading)
+        recurring = self._wanted(believable(recurrences, reading, analysis.maybe_names), reading)
         own = {(finding.start, finding.end) for finding in analysis.findings}
         return self.merged(
             [*analysis.findings, *(each for each in reading.place(recurring) if (each.start, each.end) not in own)]

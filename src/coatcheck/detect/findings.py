@@ -4,6 +4,9 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from operator import itemgetter
+
+from coatcheck.detect.json_text import unescape
 
 # Most sensitive first: where findings overlap, their union takes the first of their labels.
 HIDDEN_LABELS = (
@@ -35,6 +38,21 @@ class Finding:
         return Finding(start, end, self.label, self.score, self.reason, self.json_depth, self.json_number)
 
 
+def value_of(finding: Finding, text: str) -> str:
+    raw = text[finding.start : finding.end]
+    return unescape(raw, finding.json_depth) if finding.json_depth else raw
+
+
+def values_of(findings: Iterable[Finding], text: str) -> list[str]:
+    return [value_of(each, text) if each.json_depth else text[each.start : each.end] for each in findings]
+
+
+def touches(spans: Sequence[tuple[int, int]], start: int, end: int) -> bool:
+    """The spans are sorted and disjoint."""
+    index = bisect_right(spans, start, key=itemgetter(1))
+    return index < len(spans) and spans[index][0] < end
+
+
 def merged(findings: Iterable[Finding], first: frozenset[str] = frozenset()) -> list[Finding]:
     """Overlapping findings become their union, so no tail stays visible. Labels in `first` outrank the rest."""
 
@@ -51,11 +69,12 @@ def merged(findings: Iterable[Finding], first: frozenset[str] = frozenset()) -> 
     return result
 
 
-def outside(findings: Iterable[Finding], holes: Sequence[tuple[int, int]], text: str) -> Iterator[Finding]:
+def outside(findings: Iterable[Finding], holes: Sequence[tuple[int, int]], text: str) -> list[Finding]:
     """What remains of each finding around the sorted, disjoint `holes`, less loose punctuation."""
-    if not holes:
-        yield from findings
-        return
+    return list(_around(findings, holes, text) if holes else findings)
+
+
+def _around(findings: Iterable[Finding], holes: Sequence[tuple[int, int]], text: str) -> Iterator[Finding]:
     for finding in findings:
         index, at = bisect_right(holes, finding.start, key=lambda hole: hole[1]), finding.start
         if index == len(holes) or holes[index][0] >= finding.end:

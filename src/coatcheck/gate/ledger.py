@@ -54,6 +54,10 @@ class Ledger:
         """Entries added inside are safely stored when the block ends."""
         yield
 
+    def apply(self, change: Callable[[], None]) -> None:
+        """As in `writing`, for a change that seldom adds anything. It may be run twice."""
+        change()
+
     def token_of(self, value: str) -> str | None:
         return self._by_value.get(value)
 

@@ -1,15 +1,15 @@
 """The way in: findings become tokens."""
 
 import hashlib
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 
 from coatcheck.detect import json_text
-from coatcheck.detect.detector import Analysis, read, value_of
-from coatcheck.detect.findings import DENIED, Finding, outside
+from coatcheck.detect.detector import Analysis, read
+from coatcheck.detect.findings import DENIED, Finding, outside, touches, value_of, values_of
 from coatcheck.detect.known import KnownValues
 from coatcheck.detect.reading import Reading
 from coatcheck.errors import BlockedError
@@ -19,6 +19,8 @@ from coatcheck.gate.memory import Memory
 from coatcheck.gate.policy import Policy
 from coatcheck.gate.tokens import HIDDEN
 from coatcheck.store.events import Count, Door
+
+_LABEL = attrgetter("label")
 
 
 @dataclass
@@ -41,11 +43,11 @@ class Passage:
     def reading(self) -> Reading:
         return read(self.text, self.delimiter)
 
-    def is_retrieved(self, finding: Finding) -> bool:
+    def doors(self) -> list[Door]:
+        """The door that each finding came through."""
         if not self.others:
-            return self.door == "retrieved"
-        index = bisect_right(self.others, finding.start, key=lambda span: span[1])
-        return self.door == "retrieved" or (index < len(self.others) and self.others[index][0] < finding.end)
+            return [self.door] * len(self.findings)
+        return ["retrieved" if touches(self.others, each.start, each.end) else self.door for each in self.findings]
 
 
 @dataclass
@@ -74,42 +76,43 @@ class Masker:
             )
             self._enforce(passage, counts)
         transcripts = [digest for message in messages for digest in [self._transcribe(message)] * len(message.passages)]
-        if not any(passage.findings for passage in passages):
-            return
-        with self._ledger.writing():
-            # The scope's own values first: one that also stands in retrieved text still opens.
-            tokens = [
-                self._own_tokens(passage, transcript) for passage, transcript in zip(passages, transcripts, strict=True)
-            ]
-            for passage, transcript, own in zip(passages, transcripts, tokens, strict=True):
-                self._substitute(passage, transcript, own)
+        if any(passage.findings for passage in passages):
+            self._ledger.apply(lambda: self._place_tokens(passages, transcripts))
 
     def _learn(self, passage: Passage, key: bytes) -> None:
         detector, text = self._policy.detector, passage.text
         passage.analysis = passage.analysis or self._memory.recall(key, lambda: detector.analyse(passage.reading))
         restored = self._memory.restored_in(self._caller, text) if passage.from_model else []
         passage.findings, passage.masked = restored, text
-        for finding in outside([*restored, *passage.analysis.findings], self._ledger.own_tokens_in(text), text):
-            self._known.add(value_of(finding, text), finding.label)
+        found = outside([*restored, *passage.analysis.findings], self._ledger.own_tokens_in(text), text)
+        self._known.add_found(found, text)
 
     def _spread(self, passage: Passage, key: bytes) -> None:
-        detector, analysis = self._policy.detector, passage.analysis
-        assert analysis is not None
-        found = analysis.findings
+        assert passage.analysis is not None
+        found = passage.analysis.findings
         if self._known:
             found = self._memory.recall(
-                key + self._known.digest + bytes([passage.from_model]),
-                lambda: detector.with_known(passage.reading, analysis, self._known, restored=passage.from_model),
+                key + self._known.digest + bytes([passage.from_model]), lambda: self._with_known(passage, key)
             )
-        found = detector.merged([*passage.findings, *found]) if passage.findings else found
-        passage.findings = list(outside(found, self._ledger.own_tokens_in(passage.text), passage.text))
+        found = self._policy.detector.merged([*passage.findings, *found]) if passage.findings else found
+        passage.findings = outside(found, self._ledger.own_tokens_in(passage.text), passage.text)
         vars(passage).pop("reading", None)
 
+    def _with_known(self, passage: Passage, key: bytes) -> list[Finding]:
+        """A vault learns values with every request, and most of them change nothing in an old text."""
+        reading, analysis = passage.reading, passage.analysis
+        assert analysis is not None
+        recurrences = self._known.recurrences(reading, restored=passage.from_model)
+        return self._memory.recall(
+            self._memory.key.digest(key, "recurrences", repr(recurrences)),
+            lambda: self._policy.detector.with_recurrences(reading, analysis, recurrences),
+        )
+
     def _enforce(self, passage: Passage, counts: Counter[Count]) -> None:
-        met = Counter([(each.label, passage.is_retrieved(each)) for each in passage.findings])
-        for (label, is_retrieved), number in met.items():
+        met = Counter(zip(passage.doors(), map(_LABEL, passage.findings), strict=True))
+        for (door, label), number in met.items():
             action = self._policy.actions.get(label, "token").replace("allow", "token")
-            counts[Count("retrieved" if is_retrieved else passage.door, label, action)] += number
+            counts[Count(door, label, action)] += number
             if action == "block" and not passage.stays_here:
                 raise BlockedError(
                     f"The text holds a {label} value, which policy.labels blocks. Remove it and try again."
@@ -124,16 +127,26 @@ class Masker:
             self._transcript = hashed.digest()
         return hashed.digest()
 
-    def _own_tokens(self, passage: Passage, transcript: bytes) -> list[str | None]:
-        def token(finding: Finding) -> str | None:
-            if self._policy.actions.get(finding.label) == "redact":
-                return HIDDEN
-            if passage.stable or passage.is_retrieved(finding):
-                return None
-            known = None if passage.exact else self._ledger.token_of(value_of(finding, passage.text))
-            return known or self._ledger.token_for(_entry(passage, finding), transcript, exact=passage.exact)
+    def _place_tokens(self, passages: Sequence[Passage], transcripts: Sequence[bytes]) -> None:
+        # The scope's own values first: one that also stands in retrieved text still opens.
+        tokens = list(map(self._own_tokens, passages, transcripts))
+        for passage, transcript, own in zip(passages, transcripts, tokens, strict=True):
+            self._substitute(passage, transcript, own)
 
-        return list(map(token, passage.findings))
+    def _own_tokens(self, passage: Passage, transcript: bytes) -> list[str | None]:
+        ledger, actions, exact = self._ledger, self._policy.actions, passage.exact
+        tokens: list[str | None] = []
+        for finding, door, value in zip(
+            passage.findings, passage.doors(), values_of(passage.findings, passage.text), strict=True
+        ):
+            if actions.get(finding.label) == "redact":
+                tokens.append(HIDDEN)
+            elif passage.stable or door == "retrieved":
+                tokens.append(None)
+            else:
+                known = None if exact else ledger.token_of(value)
+                tokens.append(known or ledger.token_for(_entry(passage, finding, value), transcript, exact=exact))
+        return tokens
 
     def _substitute(self, passage: Passage, transcript: bytes, own: list[str | None]) -> None:
         tokens = [
@@ -145,24 +158,25 @@ class Masker:
             self._allow_given_links(passage, set(tokens))
 
     def _retrieved_token(self, passage: Passage, finding: Finding, transcript: bytes) -> str:
-        entry = _entry(passage, finding)
+        entry = _entry(passage, finding, value_of(finding, passage.text))
         if not passage.stable and self._ledger.owns(entry.value):
             return self._ledger.token_for(entry, transcript, exact=passage.exact)
         return self._ledger.closed_token_for(entry.label, entry.value)
 
     def _allow_given_links(self, passage: Passage, issued: set[str]) -> None:
         """A URL that arrived with the values in it may have them back. One that arrived with a token may not."""
-        if links.may_hold_link(passage.masked):
+        masked = passage.masked
+        if self._memory.recall(self._memory.key.digest(masked, "", "links"), lambda: links.linked_tokens(masked)):
             typed = {passage.text[start:end] for start, end in self._ledger.own_tokens_in(passage.text)}
-            for place in links.places(passage.masked, issued):
+            for place in links.places(masked, issued):
                 if place.link and not any(token in place.link for token in typed):
                     self._ledger.allow_link(place.link)
 
 
-def _entry(passage: Passage, finding: Finding) -> Entry:
-    raw, value = passage.text[finding.start : finding.end], value_of(finding, passage.text)
+def _entry(passage: Passage, finding: Finding, value: str) -> Entry:
     if not passage.exact:
-        return Entry("open", finding.label, value, is_number=finding.json_number)
+        return Entry("open", finding.label, value, "", 0, finding.json_number)
+    raw = passage.text[finding.start : finding.end]
     # Broken JSON can turn valid once a stray quote is hidden, and must still come back as it was.
     depth = finding.json_depth or int(json_text.may_be_json(passage.text[:64]))
     if raw != json_text.escape(value, depth):

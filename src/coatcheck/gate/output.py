@@ -115,7 +115,7 @@ class OutputDoor:
         wanted = (each for each in found if each.end + start > self._at and each.label not in self._audited_only)
         return [finding.at(finding.start + start, finding.end + start) for finding in wanted]
 
-    def _findings(self, text: str, *, with_tagger: bool) -> Iterator[Finding]:
+    def _findings(self, text: str, *, with_tagger: bool) -> list[Finding]:
         findings = self._policy.detector.analyse(read(text), with_tagger=with_tagger).findings
         return outside(findings, self._ledger.own_tokens_in(text), text)
 

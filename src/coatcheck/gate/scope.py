@@ -65,21 +65,25 @@ class Scope:
         return through_text(value, masked)
 
     def mask_turn(self, messages: Sequence[Message]) -> None:
+        self.mask_turns([messages])
+
+    def mask_turns(self, turns: Sequence[Sequence[Message]]) -> None:
+        """A whole history, for the price of one look at the vault and one audit event."""
+        passages = [passage for turn in turns for message in turn for passage in message.passages]
         with self._audited("mask") as counts:
             self.ledger.refresh()
             subjects = self.ledger.subjects
             may_send, sensitive = self._consent(subjects) if subjects else (True, False)
-            if not may_send and not all(passage.stays_here for message in messages for passage in message.passages):
+            if not may_send and not all(passage.stays_here for passage in passages):
                 counts[Count("input", "CONSENT", "block")] += 1
                 raise NoConsentError(
                     "This person has not consented to their text going to a model. Record it with `coatcheck consent`."
                 )
-            self._masker.mask_turn(
-                messages, counts, self._policy.readable(has_subject=bool(subjects), consented=sensitive)
-            )
-            for message in messages:
-                for passage in message.passages:
-                    self._sent.add(passage.masked)
+            readable = self._policy.readable(has_subject=bool(subjects), consented=sensitive)
+            for turn in turns:
+                self._masker.mask_turn(turn, counts, readable)
+            for passage in passages:
+                self._sent.add(passage.masked)
 
     def learn(self, text: str) -> str:
         """Takes in a text that stays here, so that erasure can find its values. Gives it back redacted."""

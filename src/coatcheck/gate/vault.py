@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -38,6 +38,10 @@ def entry_row(database: Database, locker: Locker, token: str, entry: Entry) -> d
     }
 
 
+class _NotWriting(Exception):
+    pass
+
+
 class VaultLedger(Ledger):
     """Found by `name`, and then made on first use; or by `locker`, and then never made again once it is gone."""
 
@@ -59,6 +63,7 @@ class VaultLedger(Ledger):
         self._wrapped_key = b""
         self._last_seen = 0
         self._unsaved: list[tuple[str, Entry]] = []
+        self._read_only = False
 
     def exists(self) -> bool:
         with self._database.read() as connection:
@@ -85,6 +90,18 @@ class VaultLedger(Ledger):
         except BaseException:
             self._forget()  # tokens that were not stored must not be handed out later
             raise
+
+    def apply(self, change: Callable[[], None]) -> None:
+        """The old turns of a history add nothing, and need not wait for the write lock."""
+        self._read_only = True
+        try:
+            return change()
+        except _NotWriting:
+            pass
+        finally:
+            self._read_only = False
+        with self.writing():
+            return change()
 
     def also_named(self, name: str) -> None:
         with self._database.write() as connection, self.writing():
@@ -148,6 +165,8 @@ class VaultLedger(Ledger):
         return os.urandom(32)
 
     def _add(self, token: str, entry: Entry) -> None:
+        if self._read_only:
+            raise _NotWriting
         self._remember(token, entry)
         self._unsaved.append((token, entry))
 

@@ -6,8 +6,7 @@ from bisect import bisect_right
 from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate, groupby
 
-from coatcheck.detect.detector import value_of
-from coatcheck.detect.findings import Finding, merged, outside
+from coatcheck.detect.findings import Finding, merged, outside, value_of
 from coatcheck.gate.gate import LOCAL_CALLER, Gate
 from coatcheck.gate.ledger import Ledger
 from coatcheck.gate.masking import Message, Passage, redacted, substituted

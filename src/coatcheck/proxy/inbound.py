@@ -31,13 +31,13 @@ class Inbound:
     def mask(self, parts: Iterable[Part]) -> None:
         # Every part is walked first, so that a refusal comes before any scanning.
         walked = [(role, list(self._readable(slots))) for role, slots in parts]
-        for _, turn in groupby(walked, key=lambda part: (part[0] is None, part[0] == MODEL_ROLE)):
-            pairs = [(slots, Message(role, self._passages(role, slots))) for role, slots in turn]
-            self._scope.mask_turn([message for _, message in pairs])
-            for slots, message in pairs:
-                for slot, passage in zip(slots, message.passages, strict=True):
-                    if passage.findings:
-                        slot.set(_value(slot, passage.masked))
+        messages = [Message(role, self._passages(role, slots)) for role, slots in walked]
+        turns = groupby(messages, key=lambda message: (message.role is None, message.role == MODEL_ROLE))
+        self._scope.mask_turns([list(turn) for _, turn in turns])
+        for (_, slots), message in zip(walked, messages, strict=True):
+            for slot, passage in zip(slots, message.passages, strict=True):
+                if passage.findings:
+                    slot.set(_value(slot, passage.masked))
 
     def _readable(self, slots: Iterable[Slot]) -> Iterator[Slot]:
         for slot in slots:

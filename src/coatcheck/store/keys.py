@@ -52,10 +52,11 @@ class Key:
 
     def digest(self, *parts: str | bytes) -> bytes:
         """A keyed hash. Parts carry their lengths, so no two lists of parts hash alike."""
-        data = [part.encode("utf-8", "surrogatepass") if isinstance(part, str) else part for part in parts]
-        return hashlib.blake2b(
-            b"".join([len(each).to_bytes(8) + each for each in data]), key=self._secret, digest_size=32
-        ).digest()
+        hashed = hashlib.blake2b(key=self._secret, digest_size=32)
+        for part in parts:
+            data = part.encode("utf-8", "surrogatepass") if isinstance(part, str) else part
+            hashed.update(len(data).to_bytes(8) + data)
+        return hashed.digest()
 
     def seal(self, plaintext: bytes, context: str) -> bytes:
         nonce = os.urandom(_NONCE_BYTES)

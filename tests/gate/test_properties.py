@@ -2,7 +2,7 @@ import json
 import re
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from coatcheck import Gate, Settings
@@ -99,6 +99,20 @@ def test_json_text_stays_valid_and_comes_back_byte_for_byte(gate, value, ensure_
     masked = scope.mask(text)
     json.loads(masked)
     assert scope.restore(masked) == text
+
+
+ECHOES = ["Marit", "oosterhuis", "서연이", PASSWORD, f"https://shop.test/?to={EMAIL} ", " and ", "\n"]
+turns = st.lists(st.sampled_from(PERSONAL + ECHOES), min_size=1, max_size=3).map(" ".join)
+
+
+@settings(max_examples=25)  # each builds a gate
+@given(st.lists(turns, min_size=1, max_size=4), st.randoms())
+def test_what_a_gate_saw_before_changes_no_byte(gate, history, chance):
+    def masked(scope, texts):
+        return [scope.mask(text) for text in texts], scope.ledger.links
+
+    masked(gate.scope(), chance.sample(history, len(history)))
+    assert masked(gate.scope(), history) == masked(Gate().scope(), history)
 
 
 @given(st.permutations(PERSONAL), st.sampled_from([" ", "\n", " / ", ", ", " | "]))

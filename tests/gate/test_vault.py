@@ -2,6 +2,7 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -53,6 +54,21 @@ def test_an_open_scope_learns_what_another_process_adds():
     masked = other.mask("password: Zq81kkLm")
     assert one.restore(masked) == "password: Zq81kkLm"
     assert one.mask("try Zq81kkLm") == f"try {tokens_in(masked)[0]}"
+
+
+def test_a_value_learnt_later_is_hidden_when_an_old_text_comes_again():
+    gate, old = Gate(), f"{EMAIL} tried Zq81kkLm"
+    assert "Zq81kkLm" in gate.scope("a").mask(old)
+    (token,) = tokens_in(Gate().scope("a").mask("password: Zq81kkLm"))
+    assert gate.scope("a").mask(old).endswith(f" tried {token}")
+
+
+def test_a_history_with_nothing_new_does_not_wait_for_a_writer():
+    gate = Gate()
+    masked = gate.scope("a").mask(TEXT)
+    with ThreadPoolExecutor() as pool, gate.database.write():
+        again = pool.submit(gate.scope("a", on_event=lambda _: None).mask, TEXT)
+        assert again.result(timeout=20) == masked
 
 
 def test_a_scope_expires_after_its_last_use(home, monkeypatch):

@@ -81,8 +81,6 @@ def places_in_prose(text: str, tokens: Container[str]) -> Iterator[Place]:
 
 def linked_tokens(text: str) -> list[int]:
     """Where anything shaped like a token stands inside a link."""
-    if not may_hold_link(text):
-        return []
     return [place.start for place in places(text, set(TOKEN.findall(text))) if place.link]
 
 

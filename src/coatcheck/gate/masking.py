@@ -166,7 +166,9 @@ class Masker:
     def _allow_given_links(self, passage: Passage, issued: set[str]) -> None:
         """A URL that arrived with the values in it may have them back. One that arrived with a token may not."""
         masked = passage.masked
-        if self._memory.recall(self._memory.key.digest(masked, "", "links"), lambda: links.linked_tokens(masked)):
+        if links.may_hold_link(masked) and self._memory.recall(
+            self._memory.key.digest(masked, "", "links"), lambda: links.linked_tokens(masked)
+        ):
             typed = {passage.text[start:end] for start, end in self._ledger.own_tokens_in(passage.text)}
             for place in links.places(masked, issued):
                 if place.link and not any(token in place.link for token in typed):

@@ -36,7 +36,8 @@ class Lexicon:
 
     def look_up(self, keys: NDArray[np.uint32]) -> tuple[NDArray[np.uint32], NDArray[np.uint8]]:
         """The row and the word-class bits of each key."""
-        places = self._keys.searchsorted(keys)
+        order, places = keys.argsort(), np.empty(len(keys), np.intp)
+        places[order] = self._keys.searchsorted(keys[order])  # in order, each search finds the last one's path cached
         entries = self._entries.take(places, mode="clip") * (self._keys.take(places, mode="clip") == keys)
         return entries >> 8, entries.astype(np.uint8)
 

@@ -1,8 +1,9 @@
-"""A Chat Completions endpoint that costs nothing: it quotes the first line of the last message."""
+"""An endpoint that costs nothing: it quotes the first line of the last message."""
 
 import asyncio
 import json
 import sys
+import uuid
 
 from aiohttp import web
 
@@ -10,9 +11,24 @@ PIECE, PIECE_SECONDS = 4, 0.02  # 50 tokens a second
 REST = " Thank you for your message. We have looked into the order, and a replacement will leave our depot today."
 
 
+def answer_to(messages: list[dict[str, str]]) -> str:
+    return "You wrote: " + messages[-1]["content"].partition("\n")[0] + REST
+
+
+async def message(request: web.Request) -> web.Response:
+    content = [{"type": "text", "text": answer_to((await request.json())["messages"])}]
+    return web.json_response({"type": "message", "role": "assistant", "content": content})
+
+
+async def respond(request: web.Request) -> web.Response:
+    content = [{"type": "output_text", "text": answer_to((await request.json())["input"])}]
+    output = [{"type": "message", "role": "assistant", "content": content}]
+    return web.json_response({"id": f"resp_{uuid.uuid4().hex}", "object": "response", "output": output})
+
+
 async def complete(request: web.Request) -> web.StreamResponse:
     body = await request.json()
-    text = "You wrote: " + body["messages"][-1]["content"].partition("\n")[0] + REST
+    text = answer_to(body["messages"])
     if not body.get("stream"):
         return web.json_response(
             {"choices": [{"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": "stop"}]}
@@ -31,4 +47,6 @@ async def complete(request: web.Request) -> web.StreamResponse:
 if __name__ == "__main__":
     app = web.Application(client_max_size=1 << 26)
     app.router.add_post("/v1/chat/completions", complete)
+    app.router.add_post("/v1/messages", message)
+    app.router.add_post("/v1/responses", respond)
     web.run_app(app, host="127.0.0.1", port=int(sys.argv[-1]), print=None, backlog=1024)

@@ -9,8 +9,10 @@ import json
 import re
 import statistics
 import time
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import aiohttp
 
@@ -25,6 +27,7 @@ _TEXTS = itertools.cycle(example.text for example in read_examples(SUPPORT))
 _SERIAL = itertools.count()
 
 Messages = list[dict[str, str]]
+Measure = Callable[["Client", Messages], Awaitable[float]]
 
 
 def fresh_message(size: int, role: str = "user") -> dict[str, str]:
@@ -43,13 +46,32 @@ def growing_history() -> Iterator[Messages]:
         history.append(fresh_message(300, "assistant"))
 
 
+class Way(NamedTuple):
+    """How a client sends its messages."""
+
+    route: str = "chat/completions"
+    field: str = "messages"
+    body: dict[str, bool] = {}
+    headers: dict[str, str] = {}
+
+
+WAYS = {
+    "Chat Completions": Way(),
+    "Anthropic Messages": Way("messages"),
+    "Responses, `store=False`": Way("responses", "input", {"store": False}),
+    "Responses, stored": Way("responses", "input"),
+    "Chat Completions in a vault scope": Way(headers={"X-Coatcheck-Scope": "case-17"}),
+}
+
+
 class Client:
     def __init__(self, session: aiohttp.ClientSession, server: Server) -> None:
-        self._session, self._url = session, f"{server.url}/chat/completions"
+        self._session, self._url = session, server.url
 
-    async def milliseconds(self, messages: Messages) -> float:
-        body, began = json.dumps({"messages": messages}, ensure_ascii=False).encode(), time.perf_counter()
-        async with self._session.post(self._url, data=body, headers={"X-Coatcheck-Key": "key-0"}) as response:
+    async def milliseconds(self, messages: Messages, way: Way) -> float:
+        body = json.dumps({way.field: messages, **way.body}, ensure_ascii=False).encode()
+        headers, began = {"X-Coatcheck-Key": "key-0", **way.headers}, time.perf_counter()
+        async with self._session.post(f"{self._url}/{way.route}", data=body, headers=headers) as response:
             await response.read()
         return (time.perf_counter() - began) * 1000
 
@@ -57,7 +79,9 @@ class Client:
         """Milliseconds to the first character, and the whole text."""
         text, first, began = "", 0.0, time.perf_counter()
         async with self._session.post(
-            self._url, json={"messages": messages, "stream": True}, headers={"X-Coatcheck-Key": f"key-{caller}"}
+            f"{self._url}/chat/completions",
+            json={"messages": messages, "stream": True},
+            headers={"X-Coatcheck-Key": f"key-{caller}"},
         ) as response:
             async for line in response.content:
                 if line.startswith(b"data: {"):
@@ -69,23 +93,31 @@ class Client:
         return (await self.stream(messages))[0]
 
 
+async def added(direct: Client, gated: Client, measure: Measure, requests: Iterable[Messages]) -> str:
+    """The first request warms up, and shows the proxy the history."""
+    pairs = [(await measure(direct, messages), await measure(gated, messages)) for messages in requests][1:]
+    base, through = map(statistics.median, zip(*pairs, strict=True))
+    return f"{through - base:.1f} ({base:.1f})"
+
+
 async def show_latency(direct: Client, gated: Client) -> None:
-    plain = [{"role": "user", "content": "Where is my parcel, please?"}]
-    cases = {
-        "a new 2 kB request": (Client.milliseconds, [[fresh_message(2000)] for _ in range(301)]),
-        "a new turn on a 200 kB history": (Client.milliseconds, list(itertools.islice(growing_history(), 21))),
-        "first streamed character, plain words": (Client.first_character, [plain] * 6),
-        "first streamed character, a token near the start": (
-            Client.first_character,
-            [[fresh_message(200)] for _ in range(6)],
-        ),
-    }
     rows = []
-    for name, (measure, requests) in cases.items():
-        pairs = [(await measure(direct, messages), await measure(gated, messages)) for messages in requests][1:]
-        base, through = map(statistics.median, zip(*pairs, strict=True))
-        rows.append([name, f"{base:.1f}", f"{through:.1f}", f"{through - base:.1f}"])
-    table(["median, ms", "direct", "through the proxy", "added"], rows)
+    for name, way in WAYS.items():
+        measure = partial(Client.milliseconds, way=way)
+        small = await added(direct, gated, partial(in_a_new_scope, way), ([fresh_message(2000)] for _ in range(301)))
+        rows.append([name, small, await added(direct, gated, measure, itertools.islice(growing_history(), 21))])
+    table(["median ms added (direct)", "a new 2 kB request", "a new turn on a 200 kB history"], rows)
+    starts = {
+        "plain words": [[{"role": "user", "content": "Where is my parcel, please?"}]] * 6,
+        "a token near the start": [[fresh_message(200)] for _ in range(6)],
+    }
+    rows = [[name, await added(direct, gated, Client.first_character, each)] for name, each in starts.items()]
+    table(["first streamed character", "median ms added (direct)"], rows)
+
+
+async def in_a_new_scope(way: Way, client: Client, messages: Messages) -> float:
+    headers = {name: f"{value}-{next(_SERIAL)}" for name, value in way.headers.items()}
+    return await client.milliseconds(messages, way._replace(headers=headers))
 
 
 async def wave(client: Client) -> tuple[float, int, int]:

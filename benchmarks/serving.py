@@ -42,6 +42,15 @@ def _answers(port: int) -> bool:
 def proxy_to(url: str, **variables: str) -> Iterator[Server]:
     with (
         tempfile.TemporaryDirectory() as home,
-        started("coatcheck", "serve", "--openai-url", url, COATCHECK_HOME=home, **variables) as proxy,
+        started(
+            "coatcheck",
+            "serve",
+            "--openai-url",
+            url,
+            "--anthropic-url",
+            url.removesuffix("/v1"),
+            COATCHECK_HOME=home,
+            **variables,
+        ) as proxy,
     ):
         yield proxy

@@ -1,10 +1,8 @@
 """What `mask` and `restore` do to the chunks of a file."""
 
-import multiprocessing
-from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
-from functools import cache
+from contextlib import closing
+from functools import cache, partial
 from typing import Protocol
 
 from coatcheck.cli.chunks import CHUNK_CHARACTERS, Chunk
@@ -15,6 +13,7 @@ from coatcheck.gate.gate import Gate
 from coatcheck.gate.masking import Message, Passage, redacted
 from coatcheck.gate.scope import Scope
 from coatcheck.gate.tokens import TOKEN
+from coatcheck.processes import Pool
 
 _WORTH_A_POOL = 4 * CHUNK_CHARACTERS  # less is done before the processes would have started
 
@@ -35,7 +34,9 @@ def _scanned(gate: Gate, chunk: Chunk, redact: bool) -> Analysis | str:
     )
 
 
-_workers_gate = cache(Gate)
+@cache
+def _workers_gate() -> Gate:
+    return Gate()
 
 
 def _scanned_in_worker(chunk: Chunk, redact: bool) -> Analysis | str:
@@ -62,15 +63,9 @@ class Masking:
         return str(self._scope.mask(name) if self._scope else self._gate.redact(name))
 
     def _in_parallel(self, chunks: Iterator[Chunk]) -> Iterator[str]:
-        waiting: deque[tuple[Chunk, Future[Analysis | str]]] = deque()
-        with ProcessPoolExecutor(self._jobs, multiprocessing.get_context("spawn")) as pool:
-            for chunk in chunks:
-                waiting.append((chunk, pool.submit(_scanned_in_worker, chunk, self._scope is None)))
-                if len(waiting) > 2 * self._jobs:
-                    oldest, scanning = waiting.popleft()
-                    yield self._finished(oldest, scanning.result())
-            for chunk, scanning in waiting:
-                yield self._finished(chunk, scanning.result())
+        with closing(Pool(self._jobs, _workers_gate)) as pool:
+            for chunk, scanned in pool.each(partial(_scanned_in_worker, redact=self._scope is None), chunks, ahead=2):
+                yield self._finished(chunk, scanned)
 
     def _finished(self, chunk: Chunk, scanned: Analysis | str) -> str:
         if isinstance(scanned, str):

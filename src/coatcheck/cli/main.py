@@ -97,6 +97,7 @@ def mask(
     from coatcheck.cli.conversions import Masking, RedactingOnCluster
     from coatcheck.cluster.driver import cluster_at
     from coatcheck.gate.gate import Gate
+    from coatcheck.processes import cores
 
     gate = Gate()
     if ray is not None:
@@ -104,7 +105,7 @@ def mask(
             convert(RedactingOnCluster(gate, cluster), file, output, form, encoding)
         return
     vault = None if redact else gate.scope(scope, subject=subject, caller=caller)
-    convert(Masking(gate, vault, jobs or os.cpu_count() or 1), file, output, form, encoding)
+    convert(Masking(gate, vault, jobs or cores()), file, output, form, encoding)
 
 
 @app.command()

@@ -46,7 +46,7 @@ _COLOUR = """\
 class Caddy:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings.deploy
-        self._folder = settings.deploy.folder.expanduser().resolve()
+        self._folder = settings.deploy.folder.resolve()
         self._loopback = _loopback_address(urlsplit(settings.deploy.url).hostname or "")
         if not self._loopback and not settings.client_keys:
             raise SetupError(f"{settings.deploy.url} would let anyone open tokens. Set client_keys first.")

@@ -25,7 +25,7 @@ _ARRIVAL_SECONDS = 1.0  # for a request that Caddy routed just before a flip
 class Rollout:
     def __init__(self, settings: Settings, say: Callable[[str], None]) -> None:
         self._settings, self._say, self._caddy = settings.deploy, say, Caddy(settings)
-        self._folder = settings.deploy.folder.expanduser().resolve()
+        self._folder = settings.deploy.folder.resolve()
         self._key = client_key(settings, settings.deploy.client or next(iter(settings.client_keys), None))
 
     def deploy(self) -> Release:
@@ -61,7 +61,7 @@ class Rollout:
             return live
 
     def _new_release(self) -> Release:
-        source, colour = self._settings.source.expanduser().resolve(), self._idle_colour()
+        source, colour = self._settings.source.resolve(), self._idle_colour()
         revision = _revision_of(source)
         return Release(
             revision=revision,

@@ -12,7 +12,7 @@ from coatcheck.settings import Settings
 
 def status_lines(settings: Settings) -> Iterator[str]:
     """Raises after the last line, unless Caddy and every replica give the live revision."""
-    state = read_state(settings.deploy.folder.expanduser())
+    state = read_state(settings.deploy.folder)
     if state.previous:
         yield f"previous    {state.previous.revision}"
     if unfinished := state.candidate or state.retiring:

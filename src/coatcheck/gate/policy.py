@@ -25,6 +25,7 @@ class Policy:
                 f"Nothing finds the label {', '.join(unknown)} in policy.labels. Use one of {', '.join(self.actions)}."
             )
         self.actions |= overrides
+        self.coded_recognizers = tuple(recognizers)  # another process cannot make these from the settings
         self.output = chosen.output
         self.trusted_tools = frozenset(chosen.trusted_tools)
         self.detector = Detector(

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from coatcheck import detect
 from coatcheck.detect.recognizer import Recognizer
-from coatcheck.detect.recognizers import BUILT_IN
 from coatcheck.gate.gate import Gate
 
 _SHAPING = {
@@ -26,13 +25,8 @@ def recipe(gate: Gate) -> bytes:
         settings.model_dump_json(include=_SHAPING),  # type: ignore[arg-type]
         _own_code(),
         _content_of(settings.tagger) if settings.tagger else b"",
-        *(part for each in coded_recognizers(gate) for part in _described(each)),
+        *(part for each in gate.policy.coded_recognizers for part in _described(each)),
     )
-
-
-def coded_recognizers(gate: Gate) -> list[Recognizer]:
-    """Those given as Python objects, which another process cannot make from the settings."""
-    return gate.policy.detector._patterns._recognizers[len(BUILT_IN) + len(gate.settings.recognizers) :]
 
 
 def _described(recognizer: Recognizer) -> Iterator[str | bytes]:

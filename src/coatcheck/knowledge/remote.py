@@ -12,7 +12,6 @@ from coatcheck.errors import InputError, SetupError
 from coatcheck.gate.gate import Gate
 from coatcheck.knowledge import readers
 from coatcheck.knowledge.files import File
-from coatcheck.knowledge.recipe import coded_recognizers
 from coatcheck.knowledge.steps import LentKeys, Progress, Steps
 
 _In = TypeVar("_In")
@@ -28,7 +27,7 @@ class _Parcel(NamedTuple):
 
 @contextmanager
 def workers_at(address: str, steps: Steps, progress: Progress | None) -> Iterator["RemoteWorkers"]:
-    if steps.gate and coded_recognizers(steps.gate):
+    if steps.gate and steps.gate.policy.coded_recognizers:
         raise SetupError(
             "Recognizers written in Python cannot go to a Ray cluster. Declare them in the settings, or run without it."
         )

@@ -1,26 +1,19 @@
 """What is done to each file by itself, here or in worker processes: read it; mask and chunk it."""
 
-import multiprocessing
-import os
-import signal
-import threading
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field
-from itertools import islice
+from functools import partial
 from typing import NamedTuple, Self, TypeVar
 
-from coatcheck.errors import BlockedError, CoatcheckError, InputError
+from coatcheck.errors import BlockedError, InputError
 from coatcheck.gate.gate import Gate
 from coatcheck.knowledge import readers
 from coatcheck.knowledge.chunking import chunks_of
 from coatcheck.knowledge.files import File
 from coatcheck.knowledge.masking import DocumentScope
 from coatcheck.knowledge.model import Block, Chunk, Document, Problem
-from coatcheck.knowledge.recipe import coded_recognizers
 from coatcheck.knowledge.repeats import outline
+from coatcheck.processes import Pool, cores
 from coatcheck.settings import Settings
 from coatcheck.store.keys import Key
 
@@ -108,56 +101,37 @@ class Workers:
 
     def __init__(self, steps: Steps, jobs: int | None, files: Iterable[File], progress: Progress | None) -> None:
         self.steps, self._progress = steps, progress
-        self._jobs = jobs or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
-        self._pool: ProcessPoolExecutor | None = None
-        size = sum(file.path.stat().st_size for file in files if not file.refusal and file.path.is_file())
-        if self._jobs > 1 and steps.gate and not coded_recognizers(steps.gate) and size > _WORTH_A_POOL:
-            context = multiprocessing.get_context("spawn")
-            self._pool = ProcessPoolExecutor(self._jobs, context, _start_worker, (steps.settings,))
+        self._pool: Pool | None = None
+        jobs, size = jobs or cores(), sum(f.path.stat().st_size for f in files if not f.refusal and f.path.is_file())
+        if jobs > 1 and steps.gate and not steps.gate.policy.coded_recognizers and size > _WORTH_A_POOL:
+            self._pool = Pool(jobs, partial(_start_worker, steps.settings))
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         if self._pool:
-            self._pool.shutdown(cancel_futures=True)
+            self._pool.close()
 
     def each(self, stage: str, step: Callable[[Steps, _In], _Out], items: list[_In]) -> Iterator[_Out]:
-        results = self._in_pool(self._pool, step, items) if self._pool else (step(self.steps, item) for item in items)
+        results = _in_pool(self._pool, step, items) if self._pool else (step(self.steps, item) for item in items)
         for done, result in enumerate(results, 1):
             if self._progress:
                 self._progress(stage, done, len(items))
             yield result
 
-    def _in_pool(
-        self, pool: ProcessPoolExecutor, step: Callable[[Steps, _In], _Out], items: list[_In]
-    ) -> Iterator[_Out]:
-        waiting: deque[Future[list[_Out]]] = deque()
-        remaining = iter(items)
-        try:
-            while batch := list(islice(remaining, _BATCH)):
-                waiting.append(pool.submit(_in_worker, step, batch))
-                if len(waiting) > 8 * self._jobs:
-                    yield from waiting.popleft().result()
-            for future in waiting:
-                yield from future.result()
-        except BrokenProcessPool:
-            raise CoatcheckError("A worker process died, perhaps for lack of memory. Try --jobs 1.") from None
+
+def _in_pool(pool: Pool, step: Callable[[Steps, _In], _Out], items: list[_In]) -> Iterator[_Out]:
+    batches = (items[at : at + _BATCH] for at in range(0, len(items), _BATCH))
+    for _, results in pool.each(partial(_in_worker, step), batches, ahead=8):
+        yield from results
 
 
 _worker_steps: list[Steps] = []
 
 
 def _start_worker(settings: Settings) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the main process stops the pool
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
     _worker_steps.append(Steps(settings, Gate(settings)))
-
-
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
 
 
 def _in_worker(step: Callable[[Steps, _In], _Out], batch: list[_In]) -> list[_Out]:

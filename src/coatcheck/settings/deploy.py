@@ -6,7 +6,7 @@ from typing import Annotated, Self
 import platformdirs
 from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
-from coatcheck.settings.section import Section
+from coatcheck.settings.section import Section, UserPath
 
 Command = Annotated[list[str], Field(min_length=1)]  # a program and its arguments; no shell reads them
 Extra = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9-]*$")]
@@ -15,9 +15,9 @@ Port = Annotated[int, Field(ge=1, le=65_400)]
 
 class DeploySettings(Section):
     url: str = Field(default="http://127.0.0.1:8787", pattern=r"^https?://([\w.-]+|\[[0-9a-f:]+\])(:\d{1,5})?$")
-    source: Path = Path()
+    source: UserPath = Path()
     # Not under `home`: Caddy looks into this folder, and must stay out of that one.
-    folder: Path = Field(default_factory=lambda: platformdirs.user_state_path("coatcheck-deploy"))
+    folder: UserPath = Field(default_factory=lambda: platformdirs.user_state_path("coatcheck-deploy"))
     replicas: int = Field(default=2, ge=1, le=100)
     blue_port: Port = 8800
     green_port: Port = 8900

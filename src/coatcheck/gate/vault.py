@@ -93,13 +93,14 @@ class VaultLedger(Ledger):
 
     def apply(self, change: Callable[[], None]) -> None:
         """The old turns of a history add nothing, and need not wait for the write lock."""
-        self._read_only = True
-        try:
-            return change()
-        except _NotWriting:
-            pass
-        finally:
-            self._read_only = False
+        if self._locker is not None:
+            self._read_only = True
+            try:
+                return change()
+            except _NotWriting:
+                pass
+            finally:
+                self._read_only = False
         with self.writing():
             return change()
 

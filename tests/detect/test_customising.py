@@ -1,4 +1,5 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 from onnx import TensorProto, helper, numpy_helper
 from stdnum import luhn
 
+from benchmarks.detection.accuracy import SUPPORT, read_examples
 from coatcheck import Gate, Recognizer
 from coatcheck.errors import BlockedError, SetupError
 from tests.support.helpers import CARD, EMAIL, NAME, gate_with, hidden
@@ -111,3 +113,9 @@ def test_another_token_classifier_reads_past_its_own_length_limit(tmp_path):
         json.dumps({"id2label": {"0": "O", "1": "B-PER"}, "max_position_embeddings": 32})
     )
     assert hidden(gate_with(tagger=tmp_path), "한글 and " * 300 + "zork") == ["zork"]
+
+
+def test_findings_are_the_same_on_several_threads_also_for_several_callers_at_once(gate):
+    texts = [example.text for example in read_examples(SUPPORT)]
+    with ThreadPoolExecutor(4) as callers:
+        assert list(callers.map(gate_with(tagger_threads=2).scan, texts)) == list(map(gate.scan, texts))

@@ -66,13 +66,14 @@ class Detector:
         deny: Sequence[str] = (),
         first: Collection[str] = (),
         tagger: Path | None = None,
+        tagger_threads: int = 1,
     ) -> None:
         """Reports only `labels`. Where findings overlap, a label in `first` names their union."""
         self._labels, self._first = frozenset(labels), frozenset(first)
         for recognizer in recognizers:
             recognizer.compiled  # noqa: B018  a bad pattern fails now, by its name
         self._patterns = Patterns([*BUILT_IN, *recognizers])
-        self._model = models.load(tagger)
+        self._model = models.load(tagger, tagger_threads)
         self._allowed = frozenset(map(normalised, allow))
         self._allowed_phrases, self._denied = (
             Phrases(filter(None, (lowered(fold(phrase).text).strip() for phrase in listed))) for listed in (allow, deny)

@@ -35,6 +35,7 @@ class Policy:
             deny=chosen.deny,
             first=[label for label, action in self.actions.items() if action in ("block", "redact")],
             tagger=settings.tagger,
+            tagger_threads=settings.tagger_threads,
         )
 
     def readable(self, *, has_subject: bool = False, consented: bool = False) -> frozenset[str]:

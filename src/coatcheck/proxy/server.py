@@ -6,15 +6,20 @@ import tempfile
 import uvicorn
 
 from coatcheck.gate.gate import Gate
+from coatcheck.processes import cores
 from coatcheck.proxy.access import refuse_unsafe_address
 from coatcheck.proxy.app import create_app
 from coatcheck.proxy.observer import SHARED_METRICS
 from coatcheck.serving.running import OPTIONS, run
+from coatcheck.settings import Settings
 
 
 def serve(host: str, port: int, workers: int) -> None:
     """Settings come from the environment, which each worker inherits."""
-    gate = Gate(lasting_tokens=True)  # a bad setting or key stops here, once, with its remedy
+    settings = Settings()
+    if workers == 1 and "tagger_threads" not in settings.model_fields_set:
+        settings = settings.model_copy(update={"tagger_threads": min(cores(), 2)})
+    gate = Gate(settings, lasting_tokens=True)  # a bad setting or key stops here, once, with its remedy
     refuse_unsafe_address(host, gate.settings)
     app = create_app(gate)
     if workers == 1:

@@ -55,6 +55,7 @@ class Settings(BaseSettings):
     policy: PolicySettings = PolicySettings()
     recognizers: list[RecognizerSettings] = []
     tagger: UserPath | None = None
+    tagger_threads: int = Field(1, ge=1, le=64)
     token_style: TokenStyle = "opaque"
 
     openai_url: str = "https://api.openai.com/v1"

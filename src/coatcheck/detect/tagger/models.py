@@ -31,16 +31,17 @@ class Model(Protocol):
     def score(self, text: str) -> Scores: ...
 
 
-def _session(path: Path) -> Any:
+def _session(path: Path, threads: int) -> Any:
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1  # callers bring their own threads and processes
+    options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # or an idle thread keeps its core busy
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
 
 
 class BuiltInModel:
-    def __init__(self) -> None:
-        self._session = _session(WEIGHTS / "tagger.onnx")
+    def __init__(self, threads: int) -> None:
+        self._session = _session(WEIGHTS / "tagger.onnx", threads)
 
     def score(self, text: str) -> Scores:
         units = cut(text)
@@ -54,7 +55,7 @@ class BuiltInModel:
 class TokenClassifier:
     """A folder with model.onnx, tokenizer.json and config.json, as Hugging Face's exporter writes it."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, threads: int) -> None:
         try:
             from tokenizers import Tokenizer
         except ImportError:
@@ -71,7 +72,7 @@ class TokenClassifier:
                 f"The model in {folder} has no label for people (PER or PERSON), so no name would be hidden."
             )
         self._merge = np.eye(len(CLASSES), dtype=np.float32)[columns]
-        self._session = _session(folder / "model.onnx")
+        self._session = _session(folder / "model.onnx", threads)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
@@ -104,5 +105,5 @@ class TokenClassifier:
 
 
 @cache
-def load(folder: Path | None) -> Model:
-    return TokenClassifier(folder) if folder else BuiltInModel()
+def load(folder: Path | None, threads: int) -> Model:
+    return TokenClassifier(folder, threads) if folder else BuiltInModel(threads)

@@ -44,6 +44,7 @@ def value_of(finding: Finding, text: str) -> str:
 
 
 def values_of(findings: Iterable[Finding], text: str) -> list[str]:
+    """Without a call for each plain value, since a long history has thousands."""
     return [value_of(each, text) if each.json_depth else text[each.start : each.end] for each in findings]
 
 

@@ -50,8 +50,7 @@ class KnownValues:
 
     def add_found(self, findings: Sequence[Finding], text: str) -> None:
         for finding, value in zip(findings, values_of(findings, text), strict=True):
-            if value not in self._spellings:
-                self.add(value, finding.label)
+            self.add(value, finding.label)
 
     def add(self, value: str, label: str, *, by_hand: bool = False) -> None:
         """A value hidden `by_hand` recurs however short or ordinary it is."""

@@ -176,13 +176,12 @@ class Masker:
 
 
 def _entry(passage: Passage, finding: Finding, value: str) -> Entry:
-    if not passage.exact:
-        return Entry("open", finding.label, value, "", 0, finding.json_number)
-    raw = passage.text[finding.start : finding.end]
-    # Broken JSON can turn valid once a stray quote is hidden, and must still come back as it was.
-    depth = finding.json_depth or int(json_text.may_be_json(passage.text[:64]))
-    if raw != json_text.escape(value, depth):
-        return Entry("open", finding.label, value, raw, depth)
+    if passage.exact:
+        raw = passage.text[finding.start : finding.end]
+        # Broken JSON can turn valid once a stray quote is hidden, and must still come back as it was.
+        depth = finding.json_depth or int(json_text.may_be_json(passage.text[:64]))
+        if raw != json_text.escape(value, depth):
+            return Entry("open", finding.label, value, raw, depth)
     return Entry("open", finding.label, value, is_number=finding.json_number)
 
 

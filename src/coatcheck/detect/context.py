@@ -11,7 +11,10 @@ from ahocorasick_rs import BytesAhoCorasick
 BEFORE, AFTER, JUST_BEFORE = 96, 24, 20
 
 _NUMBER = re.compile(rb"\d(?:[ .\-]?\d){4,}")
-_LIST_SEPARATOR = re.compile(r"(?:\([^()]{0,24}\)|[\W_]|account|and|or|en|of|to|naar|와|과|및|또는|이랑|랑|하고|에서)*")
+# Possessive, since a bracket fits two of the alternatives and each pair would double the backtracking.
+_LIST_SEPARATOR = re.compile(
+    r"(?:\([^()]{0,24}\)|[\W_]|account|and|or|en|of|to|naar|와|과|및|또는|이랑|랑|하고|에서)*+"
+)
 _NEXT_FIELD = re.compile(rb"""[\w ]{0,12}["']?\s?[:=]""")
 _FILLER = re.compile(r"(?:[\W_]|number|num|no|nr|id|is|was|nummer|code|번호|는|은|가|이)*")
 _CAMEL_HUMP = re.compile(rb"[a-z][A-Z]")

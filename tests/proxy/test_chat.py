@@ -152,6 +152,15 @@ def test_a_password_stays_hidden_when_its_message_is_trimmed_away(proxy, upstrea
     assert b"sunflower" not in upstream.everything
 
 
+@pytest.mark.parametrize("secret", ["My PIN is 4821", "CVV: 737", "현관 비밀번호 2580#"])
+def test_a_short_secret_that_the_model_repeated_is_hidden_on_a_worker_that_never_saw_it(proxy, upstream, secret):
+    value = secret.split()[-1]
+    upstream.will(completion("ok"))
+    ask(proxy.openai(), [user(secret), {"role": "assistant", "content": f"I noted {value}."}, user("Thanks")])
+    _, said, repeated, _ = (message["content"] for message in upstream.last.body["messages"])
+    assert repeated == f"I noted {tokens_in(said)[0]}."
+
+
 def test_restored_arguments_stay_hidden_when_the_client_writes_them_anew(start_proxy, upstream, stream):
     client = start_proxy(policy={"trusted_tools": ["log_in"]}).openai()
     upstream.will(lambda request: chat_reply(request, calls=[("log_in", {"with": f"use {request.tokens[0]}"})]))

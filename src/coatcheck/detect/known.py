@@ -38,6 +38,7 @@ class KnownValues:
         self._labels: dict[str, str] = {}
         self._spellings: set[str] = set()
         self._phrases = Phrases()
+        self._short: set[str] = set()  # these recur only where the gate itself put them
         self._digest = hashlib.blake2b(digest_size=16)
 
     def __bool__(self) -> bool:
@@ -61,9 +62,14 @@ class KnownValues:
         self._digest.update(f"{label} {len(spelling)} {spelling}".encode())
         whole = lowered(spelling)
         for phrase in (whole, *_parts(whole)) if label == "PERSON" else (whole,):
-            if by_hand or (phrase not in self._labels and _can_spread(phrase)):
-                self._labels[phrase] = label
-                self._phrases.add(phrase)
+            if by_hand:
+                self._short.discard(phrase)
+            elif phrase in self._labels or not phrase:
+                continue
+            elif not _can_spread(phrase):
+                self._short.add(phrase)
+            self._labels[phrase] = label
+            self._phrases.add(phrase)
 
     def recurrences(self, reading: Reading, *, restored: bool = False) -> list[Recurrence]:
         """In `restored` text a known spelling most likely stands where its token stood, however ordinary it is."""
@@ -71,6 +77,7 @@ class KnownValues:
         return sorted(
             (start, end, labels[phrase], text[start:end] in spellings)
             for start, end, phrase in self._phrases.find(reading.lower)
+            if phrase not in self._short or text[start:end] in spellings
         )
 
 

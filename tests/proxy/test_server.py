@@ -92,6 +92,16 @@ def test_pages_of_other_sites_are_turned_away(start_proxy):
     ]
 
 
+@pytest.mark.parametrize(
+    ("wrong", "right"), [("X-Coatcheck-Subjekt", "X-Coatcheck-Subject"), ("x_coatcheck_scope", "X-Coatcheck-Scope")]
+)
+def test_a_misspelt_header_stops_the_request_and_names_the_right_one(proxy, upstream, wrong, right):
+    response = proxy.post("/v1/chat/completions", {"messages": []}, headers={wrong: EMAIL})
+    assert (response.status_code, upstream.received) == (400, [])
+    assert f"Did you mean {right}?" in response.text
+    assert_nothing_planted(response.text)
+
+
 def test_another_address_is_refused_until_client_keys_exist():
     assert "client_keys" in run("serve", "--host", "0.0.0.0", expect=4)
 

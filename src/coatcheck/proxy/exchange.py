@@ -18,6 +18,7 @@ from coatcheck.proxy.relayed import Sender
 from coatcheck.proxy.upstream import Upstream
 from coatcheck.proxy.wire import EventReader, ServerEvent
 from coatcheck.serving import statuses
+from coatcheck.serving.guard import SCOPE_HEADER, SUBJECT_HEADER
 from coatcheck.store.events import Event
 
 _KNOWN_PARAMETERS = frozenset(
@@ -92,7 +93,7 @@ class Exchange:
     def _masked(self) -> tuple[Adapter, bytes | None]:
         request, counts = self._request, self._event.counts
         has_body = bool(self._body) or (request.method == "POST" and not request.path_params)
-        scope_name, subject = header_text(request, "X-Coatcheck-Scope"), header_text(request, "X-Coatcheck-Subject")
+        scope_name, subject = header_text(request, SCOPE_HEADER), header_text(request, SUBJECT_HEADER)
         call = Call(
             self._services.gate,
             self._event.caller,

@@ -1,5 +1,6 @@
 """Who may reach a server: the Host check, client keys and the limit on bodies."""
 
+import difflib
 import hmac
 import ipaddress
 from collections.abc import Callable, Mapping
@@ -10,11 +11,14 @@ from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from coatcheck.errors import AccessError, ForbiddenError, SetupError, TooLargeError
+from coatcheck.errors import AccessError, ForbiddenError, InputError, SetupError, TooLargeError
 from coatcheck.serving.statuses import explained
 from coatcheck.settings import Settings
 
 KEY_HEADER = "X-Coatcheck-Key"
+SCOPE_HEADER = "X-Coatcheck-Scope"
+SUBJECT_HEADER = "X-Coatcheck-Subject"
+_OWN_HEADERS = [KEY_HEADER, SCOPE_HEADER, SUBJECT_HEADER]
 SHORTEST_KEY = 16
 
 
@@ -43,6 +47,15 @@ def caller_with_key(headers: Mapping[str, str], settings: Settings) -> str:
     raise AccessError(f"This needs one of the server's client_keys. Send yours in the {KEY_HEADER} header.")
 
 
+def _refuse_unknown_headers(headers: Headers) -> None:
+    """A misspelt header would silently drop a scope, or the subject whose consent counts."""
+    for name in map(str.title, headers.keys()):
+        is_ours = name.replace("_", "-").startswith(("X-Coatcheck", "Coatcheck-"))
+        if is_ours and name not in _OWN_HEADERS:
+            (nearest,) = difflib.get_close_matches(name[:60], _OWN_HEADERS, n=1, cutoff=0)
+            raise InputError(f"The header {name[:60]} is not one of Coatcheck's. Did you mean {nearest}?")
+
+
 @dataclass(frozen=True)
 class Rules:
     allowed_hosts: list[str]
@@ -65,6 +78,7 @@ class Guard:
         try:
             if not self._is_own_site(headers):
                 raise ForbiddenError("This Host or Origin is not one of this server's. Add its name to allowed_hosts.")
+            _refuse_unknown_headers(headers)
             self._rules.admit(scope, headers)
             body = await self._body(headers, receive)
             return await self._app(scope, _replaying(body, receive), send) if body is not None else None

@@ -15,6 +15,7 @@ from coatcheck.settings.deploy import DeploySettings
 from coatcheck.settings.desk import DeskSettings
 from coatcheck.settings.knowledge import KnowledgeSettings
 from coatcheck.settings.section import Section, UserPath
+from coatcheck.settings.variables import CONFIG_VARIABLE, PREFIX, refuse_unknown_variables
 
 Action = Literal["token", "redact", "block", "allow"]
 TokenStyle = Literal["opaque", "uuid", "typed"]
@@ -40,7 +41,7 @@ class PolicySettings(Section):
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
-        env_prefix="COATCHECK_", env_nested_delimiter="__", extra="forbid", frozen=True, hide_input_in_errors=True
+        env_prefix=PREFIX, env_nested_delimiter="__", extra="forbid", frozen=True, hide_input_in_errors=True
     )
 
     home: UserPath = Field(default_factory=lambda: platformdirs.user_data_path("coatcheck"))
@@ -73,6 +74,7 @@ class Settings(BaseSettings):
     knowledge: KnowledgeSettings = KnowledgeSettings()
 
     def __init__(self, **values: Any) -> None:
+        refuse_unknown_variables(type(self), os.environ)
         try:
             super().__init__(**values)
         except ValidationError as error:
@@ -94,7 +96,7 @@ class Settings(BaseSettings):
 
 
 def _file_settings() -> dict[str, Any]:
-    named = os.environ.get("COATCHECK_CONFIG")
+    named = os.environ.get(CONFIG_VARIABLE)
     path = Path(named or "coatcheck.toml")
     if not named and not path.exists():
         return {}

@@ -3,7 +3,7 @@
 import platform
 import timeit
 
-from coatcheck.processes import cores
+from coatcheck.bulk.processes import cores
 
 
 def machine() -> str:

@@ -6,8 +6,8 @@ from contextlib import closing
 
 import pytest
 
+from coatcheck.bulk.processes import Pool
 from coatcheck.errors import CoatcheckError
-from coatcheck.processes import Pool
 
 
 def test_results_come_in_order_and_few_items_are_taken_ahead():
@@ -26,7 +26,7 @@ def test_a_worker_that_dies_gives_the_remedy():
 def test_no_worker_outlives_a_killed_command():
     program = """
 import os, time
-from coatcheck.processes import Pool
+from coatcheck.bulk.processes import Pool
 for _ in Pool(2, os.getpid).each(time.sleep, [0, 600, 600], ahead=1):
     print("working", flush=True)
 """

@@ -14,14 +14,14 @@ from sqlalchemy import Table
 from benchmarks.detection.accuracy import SUPPORT, read_examples
 from coatcheck.desk import fulltext, tables, triage
 from coatcheck.desk.desk import Desk
-from coatcheck.desk.records import Case, Content, Message, Record, Status
-from coatcheck.gate.ledger import Entry
-from coatcheck.gate.lockers import KEPT, Locker, expiry
-from coatcheck.gate.tables import entries, scopes
+from coatcheck.desk.records import Case, Content, Message, Status
 from coatcheck.gate.tokens import HIDDEN, token_from
-from coatcheck.gate.vault import entry_row
 from coatcheck.store.keys import Key
 from coatcheck.store.tables import DAY
+from coatcheck.vault.entry import Entry
+from coatcheck.vault.records import Record
+from coatcheck.vault.tables import entries, scopes
+from coatcheck.vault.vault import KEPT, ScopeKey, entry_row, expiry
 
 SHOP, CASES_EACH = "help@shop.example", 4
 _TEXTS = [example.text for example in read_examples(SUPPORT)]
@@ -98,7 +98,7 @@ class History:
             id=number,
             scope_id=locker.id,
             customer=who.address,
-            customer_hash=self._desk.lockers.fingerprint(who.address),
+            customer_hash=self._desk.vault.fingerprint(who.address),
             name=who.name,
             subject=asked.subject,
             channel="email",
@@ -121,8 +121,8 @@ class History:
             sent = Message(**vars(reply), **place, id=2 * number + 1, direction="out", state="sent", outcome="no draft")
             self._add_message(locker, sent, _ANSWER)
 
-    def _add_scope(self, who: Customer, body: str) -> Locker:
-        locker, database = Locker(os.urandom(16).hex(), Key.generate()), self._desk.database
+    def _add_scope(self, who: Customer, body: str) -> ScopeKey:
+        locker, database = ScopeKey(os.urandom(16).hex(), Key.generate()), self._desk.database
         wrapped = database.keys.master.known[0].wrap(locker.key, locker.id)
         self._rows[scopes].append({"id": locker.id, "wrapped_key": wrapped, "days": KEPT, "expires_at": expiry(KEPT)})
         own = list(zip(("PERSON", "EMAIL", "PHONE"), who, strict=True))
@@ -134,7 +134,7 @@ class History:
         self._rows[entries] += [entry_row(database, locker, *each) for each in held]
         return locker
 
-    def _add_message(self, locker: Locker, message: Message, words: str) -> None:
+    def _add_message(self, locker: ScopeKey, message: Message, words: str) -> None:
         self._add_sealed(tables.messages, locker, message)
         key = self._desk.key_of("reference", message.mail_id)
         self._rows[tables.references].append({"key_hash": key, "message_id": message.id, "is_own": True})
@@ -142,7 +142,7 @@ class History:
         with self._desk.write() as connection:
             fulltext.put(connection, self._desk.database.keys.lookup, message.id, words)
 
-    def _add_sealed(self, table: Table, locker: Locker, record: Record) -> None:
+    def _add_sealed(self, table: Table, locker: ScopeKey, record: Record) -> None:
         row = dict(vars(record))
         hidden = {name: row.pop(name) for name in vars(record) if name not in table.c}
         self._rows[table].append(row | {"sealed": locker.seal(table.name, hidden)})

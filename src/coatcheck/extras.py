@@ -11,4 +11,6 @@ def needing(extra: str) -> Iterator[None]:
     try:
         yield
     except ImportError as error:
-        raise SetupError(f"{error.name} is not installed. Run: pip install 'coatcheck[{extra}]'") from None
+        raise SetupError(
+            f"{error.name} is not installed. Run: pip install 'coatcheck[{extra}]'"
+        ) from None

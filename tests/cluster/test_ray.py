@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from coatcheck import Gate, Recognizer, Settings
-from coatcheck.cluster import driver, worker
+from coatcheck.bulk.cluster import driver, worker
 from coatcheck.errors import CoatcheckError, SetupError, UpstreamError
 from coatcheck.knowledge.prepare import prepare, prepare_unmasked
 from coatcheck.knowledge.steps import Steps

@@ -121,7 +121,7 @@ def test_merging_keeps_tokens_attachments_and_threading_right(bench):
     assert bench.desk.attachments.content(1) == b"photo"
     assert bench.take(mail(replying_to=second)) == target
     with pytest.raises(NotFoundError):
-        bench.gate.lockers.open(old_scope)
+        bench.gate.vault.key_of(old_scope)
 
 
 def test_merging_another_customers_case_leaves_their_evidence_behind(bench):

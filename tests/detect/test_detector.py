@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from coatcheck.detect.detector import MAX_CHARACTERS
 from coatcheck.detect.findings import Finding, merged
 from coatcheck.detect.tagger.spans import WINDOW
 from coatcheck.errors import TooLargeError
+from coatcheck.text.limits import MAX_CHARACTERS
 from tests.support.helpers import EMAIL, NAME, gate_with, hidden
 
 

@@ -5,8 +5,8 @@ import re
 import pytest
 
 from coatcheck.detect.findings import LABELS
-from coatcheck.detect.patterns import Patterns
-from coatcheck.detect.recognizers import BUILT_IN, countries
+from coatcheck.detect.rules.patterns import Patterns
+from coatcheck.detect.rules.recognizers import BUILT_IN, countries
 
 each_recognizer = pytest.mark.parametrize("recognizer", BUILT_IN, ids=lambda recognizer: recognizer.name)
 

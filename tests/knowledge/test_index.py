@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from coatcheck import Gate
-from coatcheck.detect.recognizer import Recognizer
+from coatcheck.detect.rules.recognizer import Recognizer
 from coatcheck.errors import SetupError, UpstreamError
 from coatcheck.knowledge import keywords
 from coatcheck.knowledge.embedding import EndpointEmbedder

@@ -5,13 +5,13 @@ import pytest
 from sqlalchemy import func, select
 
 from coatcheck import Gate
-from coatcheck.detect.recognizer import Recognizer
-from coatcheck.gate.vault import value_hash
+from coatcheck.detect.rules.recognizer import Recognizer
 from coatcheck.knowledge import steps, tables
 from coatcheck.knowledge.index import Index
 from coatcheck.knowledge.prepare import prepare, prepare_unmasked
 from coatcheck.knowledge.report import write_report
 from coatcheck.store.catalogue import stores
+from coatcheck.vault.vault import value_hash
 from tests.knowledge.support import FILLER, folder_of, text_of
 from tests.support.helpers import (
     CARD,

@@ -33,7 +33,7 @@ def decrypted(gate):
     for table, rows in sql().items():
         for row in rows:
             for column in {"sealed", "content"} & row.keys():
-                content = gate.lockers.open(row["scope_id"]).unseal_bytes(row.get("token", table), row[column])
+                content = gate.vault.key_of(row["scope_id"]).unseal_bytes(row.get("token", table), row[column])
                 found[table] = found.get(table, b"") + content
     return found
 
@@ -92,7 +92,7 @@ def planted(make_bench, upstream):
     article = desk.articles.first()
     articles.approve(desk, user, article.id, article.title, article.body)
     bench.take(f"From: {EMAIL}\n\0".encode())
-    desk.saved_replies.add(SavedReply(scope_id=gate.lockers.create().id, title="Referral", text=f"Ask {EMAIL}"))
+    desk.saved_replies.add(SavedReply(scope_id=gate.vault.create_scope().id, title="Referral", text=f"Ask {EMAIL}"))
     bench.her_token = gate.scope("chat", subject=EMAIL, caller="app").mask(MOBILE)
     bench.shared = gate.scope("mcp").mask(f"{EMAIL} and {OTHER_MAIL}")
     gate.record_consent(EMAIL, purpose="sensitive")

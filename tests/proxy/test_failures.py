@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from starlette.responses import PlainTextResponse, RedirectResponse, StreamingResponse
 
 from coatcheck.detect.detector import Detector
-from coatcheck.proxy.wire import MAX_BODY, EventReader
+from coatcheck.protocols.sse import EventReader
+from coatcheck.protocols.wire import MAX_BODY
 from tests.support import upstream as provider
 from tests.support.helpers import EMAIL, PHONE, assert_nothing_planted, free_port, wait_for
 from tests.support.upstream import chunk, completion, frames, streamed

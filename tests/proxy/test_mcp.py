@@ -9,7 +9,7 @@ import jsonschema
 import pytest
 from mcp import Client, MCPError, StdioServerParameters, types
 
-from coatcheck.proxy.mcp.schemas import loosened
+from coatcheck.protocols.mcp.schemas import loosened
 from tests.support.helpers import (
     COATCHECK,
     EMAIL,

@@ -38,7 +38,7 @@ def fill(bench):
     cases.set_status(desk, user, answered, "resolved")
     article = desk.articles.first()
     articles.approve(desk, user, article.id, article.title, article.body)
-    desk.saved_replies.add(SavedReply(scope_id=gate.lockers.create().id, title="Thanks", text="Thank you."))
+    desk.saved_replies.add(SavedReply(scope_id=gate.vault.create_scope().id, title="Thanks", text="Thank you."))
     gate.record_consent("no@example.com", granted=False)
     privacy.erase(gate, "joris@elders.nl")
     return gate.scope("chat", subject=EMAIL).mask(f"{NAME}, {PHONE}")

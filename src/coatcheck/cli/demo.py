@@ -13,10 +13,10 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
-from coatcheck.gate.gate import Gate
+from coatcheck.gate import Gate
 from coatcheck.gate.tokens import TOKEN
-from coatcheck.proxy.app import create_app
-from coatcheck.serving.running import in_background
+from coatcheck.proxy import create_app
+from coatcheck.serving import in_background
 from coatcheck.settings import Settings
 
 _TICKET = (
@@ -29,7 +29,11 @@ _CRM_RESULT = {
     "iban": "NL91 ABNA 0417 1643 00",
     "order": {"id": 58213, "item": "Desk Lamp", "status": "lost in transit"},
 }
-_CALL = {"id": "call_1", "type": "function", "function": {"name": "find_order", "arguments": '{"id": 58213}'}}
+_CALL = {
+    "id": "call_1",
+    "type": "function",
+    "function": {"name": "find_order", "arguments": '{"id": 58213}'},
+}
 _MESSAGES: list[dict[str, Any]] = [
     {"role": "user", "content": _TICKET},
     {"role": "assistant", "tool_calls": [_CALL]},
@@ -40,7 +44,9 @@ _MESSAGES: list[dict[str, Any]] = [
 def _transcript(messages: list[dict[str, Any]]) -> str:
     sources = {"user": "Ticket", "tool": "CRM"}
     return "\n".join(
-        f"{sources[message['role']]}: {message['content']}" for message in messages if message["role"] in sources
+        f"{sources[message['role']]}: {message['content']}"
+        for message in messages
+        if message["role"] in sources
     )
 
 
@@ -49,7 +55,10 @@ def _echo_model(seen: list[str]) -> Starlette:
         seen.append(_transcript((await request.json())["messages"]))
         message = {"role": "assistant", "content": f"You told me this.\n{seen[-1]}"}
         return JSONResponse(
-            {"object": "chat.completion", "choices": [{"index": 0, "message": message, "finish_reason": "stop"}]}
+            {
+                "object": "chat.completion",
+                "choices": [{"index": 0, "message": message, "finish_reason": "stop"}],
+            }
         )
 
     return Starlette(routes=[Route("/chat/completions", complete, methods=["POST"])])
@@ -64,7 +73,10 @@ def _ask(proxy: str) -> str:
 
 def show_demo() -> None:
     seen: list[str] = []
-    with tempfile.TemporaryDirectory() as home, in_background(_echo_model(seen)) as model:
+    with (
+        tempfile.TemporaryDirectory() as home,
+        in_background(_echo_model(seen)) as model,
+    ):
         # Defaults only: the demo shows the same on every machine, and leaves nothing behind.
         gate = Gate(Settings.model_construct(home=Path(home), openai_url=model))
         with in_background(create_app(gate)) as proxy:

@@ -11,7 +11,7 @@ from typer import Argument, Option
 from coatcheck.errors import SetupError
 
 if TYPE_CHECKING:
-    from coatcheck.desk.desk import Desk
+    from coatcheck.desk import Desk
 
 commands = typer.Typer(help="The support desk.", no_args_is_help=True)
 Port = Annotated[int, Option(min=0, max=65535)]
@@ -20,14 +20,19 @@ Port = Annotated[int, Option(min=0, max=65535)]
 @commands.callback()
 def _needs_its_extra() -> None:
     try:
-        import coatcheck.desk.web.app  # noqa: F401
-    except (ModuleNotFoundError, SetupError):  # the latter from the knowledge part, which this extra includes
-        raise SetupError('The desk needs its extra. In the checkout, run: pip install ".[desk]"') from None
+        from coatcheck.desk import create_app  # noqa: F401
+    except (
+        ModuleNotFoundError,
+        SetupError,
+    ):  # the latter from the knowledge part, which this extra includes
+        raise SetupError(
+            'The desk needs its extra. In the checkout, run: pip install ".[desk]"'
+        ) from None
 
 
 def _desk() -> "Desk":
-    from coatcheck.desk.desk import Desk
-    from coatcheck.gate.gate import Gate
+    from coatcheck.desk import Desk
+    from coatcheck.gate import Gate
 
     return Desk(Gate(lasting_tokens=True))
 
@@ -35,79 +40,118 @@ def _desk() -> "Desk":
 @commands.command()
 def serve(
     port: Port = 8788,
-    host: Annotated[str, Option(help="Any other address than loopback needs a user first.")] = "127.0.0.1",
+    host: Annotated[
+        str, Option(help="Any other address than loopback needs a user first.")
+    ] = "127.0.0.1",
 ) -> None:
     """Run the web app, the mail poller, the drafter and the sender."""
-    from coatcheck.desk.model import RemoteModel
-    from coatcheck.desk.web.app import create_app
-    from coatcheck.serving.running import run
+    from coatcheck.desk import RemoteModel, create_app
+    from coatcheck.serving import run
 
     desk = _desk()
-    run(create_app(desk, RemoteModel(desk.settings.model) if desk.settings.model else None, host), host, port)
+    run(
+        create_app(
+            desk,
+            RemoteModel(desk.settings.model) if desk.settings.model else None,
+            host,
+        ),
+        host,
+        port,
+    )
 
 
 @commands.command()
 def demo(port: Port = 8788) -> None:
     """Run a desk with invented cases, in a folder that is deleted afterwards."""
-    from coatcheck.desk.demo import demo_desk
-    from coatcheck.desk.web.app import create_app
-    from coatcheck.serving.running import run
+    from coatcheck.desk import create_app, demo_desk
+    from coatcheck.serving import run
 
     with demo_desk() as (desk, model, password):
-        print(f"Open http://127.0.0.1:{port} and sign in as demo with the password {password}", flush=True)
+        print(
+            f"Open http://127.0.0.1:{port} and sign in as demo with the password {password}",
+            flush=True,
+        )
         run(create_app(desk, model), "127.0.0.1", port)
 
 
 @commands.command("import")
 def import_mail(
-    files: Annotated[list[Path], Argument(metavar="FILE...", help=".eml or mbox files, or folders of them.")],
-    draft: Annotated[bool, Option("--draft", help="Have the running desk draft replies for them.")] = False,
+    files: Annotated[
+        list[Path],
+        Argument(metavar="FILE...", help=".eml or mbox files, or folders of them."),
+    ],
+    draft: Annotated[
+        bool, Option("--draft", help="Have the running desk draft replies for them.")
+    ] = False,
 ) -> None:
     """Take in mail history. Nothing is drafted unless you ask, and nothing is ever sent."""
     from rich.console import Console
     from rich.progress import Progress
 
-    from coatcheck.desk.mail.importing import files_in, import_files
+    from coatcheck.desk import files_in, import_files
 
     paths = files_in(files)
-    with Progress(console=Console(stderr=True), disable=not sys.stderr.isatty()) as progress:
-        task = progress.add_task("Importing", total=sum(path.stat().st_size for path in paths))
+    with Progress(
+        console=Console(stderr=True), disable=not sys.stderr.isatty()
+    ) as progress:
+        task = progress.add_task(
+            "Importing", total=sum(path.stat().st_size for path in paths)
+        )
         results = import_files(
             _desk(),
             paths,
             draft=draft,
             on_mail=lambda size: progress.advance(task, size),
-            on_unreadable=lambda path, reason: print(f"Quarantined, from {path}: {reason}", file=sys.stderr),
+            on_unreadable=lambda path, reason: print(
+                f"Quarantined, from {path}: {reason}", file=sys.stderr
+            ),
         )
     print(
-        ", ".join(f"{count} {result}" for result, count in results.most_common()) or "No mail found.", file=sys.stderr
+        ", ".join(f"{count} {result}" for result, count in results.most_common())
+        or "No mail found.",
+        file=sys.stderr,
     )
 
 
 @commands.command()
-def cases(as_json: Annotated[bool, Option("--json", help="Print a JSON list.")] = False) -> None:
+def cases(
+    as_json: Annotated[bool, Option("--json", help="Print a JSON list.")] = False,
+) -> None:
     """List the cases, without personal values."""
-    from coatcheck.desk.worklist import overview
+    from coatcheck.desk import overview
 
     rows = overview(_desk())
-    lines = ("{id:>6}  {status:<9} {priority:<7} {topic:<12} {messages} messages".format_map(row) for row in rows)
+    lines = (
+        "{id:>6}  {status:<9} {priority:<7} {topic:<12} {messages} messages".format_map(
+            row
+        )
+        for row in rows
+    )
     print(json.dumps(rows) if as_json else "\n".join(lines))
 
 
 @commands.command()
 def user(
     name: str,
-    password: Annotated[str, Option(prompt=True, hide_input=True, confirmation_prompt=True, envvar="DESK_PASSWORD")],
+    password: Annotated[
+        str,
+        Option(
+            prompt=True,
+            hide_input=True,
+            confirmation_prompt=True,
+            envvar="DESK_PASSWORD",
+        ),
+    ],
     role: Literal["operator", "admin"] = "operator",
 ) -> None:
     """Add a user, or give one a new password. The first is an admin."""
-    from coatcheck.desk import users
+    from coatcheck.desk import add, named, set_password
 
     desk = _desk()
-    if known := users.named(desk, name):
-        users.set_password(desk, "local", known.id, password)
+    if known := named(desk, name):
+        set_password(desk, "local", known.id, password)
     else:
-        users.add(desk, "local", name, password, role if desk.users.count() else "admin")
+        add(desk, "local", name, password, role if desk.users.count() else "admin")
 
 
 @commands.command("eval")
@@ -115,10 +159,14 @@ def evaluate(
     model: Annotated[str | None, Option(help="By default, the desk's own.")] = None,
     url: str | None = None,
     api: Literal["openai", "anthropic"] | None = None,
-    prompt: Annotated[Path | None, Option(help="A file with other instructions.")] = None,
+    prompt: Annotated[
+        Path | None, Option(help="A file with other instructions.")
+    ] = None,
     limit: Annotated[int, Option(min=1, help="The latest replies.")] = 100,
 ) -> None:
     """Replay answered cases against a model or a prompt. Exits with 3 on a leak."""
     from coatcheck.cli.desk_eval import show_replays
 
-    show_replays(_desk(), {"name": model, "url": url, "api": api, "prompt": prompt}, limit)
+    show_replays(
+        _desk(), {"name": model, "url": url, "api": api, "prompt": prompt}, limit
+    )

@@ -23,13 +23,29 @@ app.add_typer(desk.commands, name="desk")
 app.add_typer(privacy.commands)
 app.add_typer(deploy.commands)
 
-File = Annotated[Path | None, Argument(metavar="[FILE]", help="Standard input if left out.", show_default=False)]
-Encoding = Annotated[str | None, Option(help="For a file that is not UTF-8 or UTF-16, such as cp949 or cp1252.")]
-Output = Annotated[Path | None, Option("--output", "-o", help="A file, or a folder if FILE is one.")]
-Caller = Annotated[str, Option(help="Whose scope it is: the name of a client key, if the proxy has any.")]
+File = Annotated[
+    Path | None,
+    Argument(metavar="[FILE]", help="Standard input if left out.", show_default=False),
+]
+Encoding = Annotated[
+    str | None,
+    Option(help="For a file that is not UTF-8 or UTF-16, such as cp949 or cp1252."),
+]
+Output = Annotated[
+    Path | None, Option("--output", "-o", help="A file, or a folder if FILE is one.")
+]
+Caller = Annotated[
+    str,
+    Option(help="Whose scope it is: the name of a client key, if the proxy has any."),
+]
 Host = Annotated[str, Option(help="Any other address than loopback needs client_keys.")]
 
-_EXIT_CODES = ((errors.InputError, 2), (errors.BlockedError, 3), (errors.SetupError, 4), (errors.UpstreamError, 5))
+_EXIT_CODES = (
+    (errors.InputError, 2),
+    (errors.BlockedError, 3),
+    (errors.SetupError, 4),
+    (errors.UpstreamError, 5),
+)
 
 
 def _show_version(wanted: bool) -> None:
@@ -42,7 +58,15 @@ def _show_version(wanted: bool) -> None:
 
 @app.callback()
 def _options(
-    _: Annotated[bool, Option("--version", help="Show the revision.", callback=_show_version, is_eager=True)] = False,
+    _: Annotated[
+        bool,
+        Option(
+            "--version",
+            help="Show the revision.",
+            callback=_show_version,
+            is_eager=True,
+        ),
+    ] = False,
 ) -> None:
     pass
 
@@ -58,7 +82,9 @@ def demo() -> None:
 @app.command()
 def scan(
     file: File = None,
-    jsonl: Annotated[bool, Option("--jsonl", help='Read {"text"} lines, write {"spans"} lines.')] = False,
+    jsonl: Annotated[
+        bool, Option("--jsonl", help='Read {"text"} lines, write {"spans"} lines.')
+    ] = False,
     show: Annotated[bool, Option("--show", help="Print the values too.")] = False,
     encoding: Encoding = None,
 ) -> None:
@@ -74,30 +100,42 @@ def scan(
 @app.command()
 def mask(
     file: File = None,
-    scope: Annotated[str | None, Option(help="The vault scope that keeps the values.")] = None,
+    scope: Annotated[
+        str | None, Option(help="The vault scope that keeps the values.")
+    ] = None,
     subject: Annotated[str | None, Option(help="Whom the scope is about.")] = None,
-    redact: Annotated[bool, Option("--redact", help="One way: values are replaced and kept nowhere.")] = False,
+    redact: Annotated[
+        bool, Option("--redact", help="One way: values are replaced and kept nowhere.")
+    ] = False,
     output: Output = None,
     form: Annotated[
-        Literal["text", "csv", "jsonl"] | None, Option("--format", help="By default, what the file's name says.")
+        Literal["text", "csv", "jsonl"] | None,
+        Option("--format", help="By default, what the file's name says."),
     ] = None,
-    jobs: Annotated[int | None, Option(min=1, help="Processes; by default one for each core.")] = None,
+    jobs: Annotated[
+        int | None, Option(min=1, help="Processes; by default one for each core.")
+    ] = None,
     ray: Annotated[
-        str | None, Option(metavar="ADDRESS", help="HOST:PORT of a Ray cluster to run on, with --redact.")
+        str | None,
+        Option(
+            metavar="ADDRESS",
+            help="HOST:PORT of a Ray cluster to run on, with --redact.",
+        ),
     ] = None,
     encoding: Encoding = None,
     caller: Caller = "local",
 ) -> None:
     """Swap personal values for tokens, in a text, a CSV or JSON Lines file, or a folder."""
     if (scope is not None) == redact:
-        raise errors.InputError("Give --scope NAME, to restore the values later, or --redact, to remove them for good.")
+        raise errors.InputError(
+            "Give --scope NAME, to restore the values later, or --redact, to remove them for good."
+        )
     if ray is not None and not redact:
-        raise errors.InputError("--ray needs --redact: a scope's tokens are issued on this machine, one after another.")
-    from coatcheck.cli.bulk import convert
-    from coatcheck.cli.conversions import Masking, RedactingOnCluster
-    from coatcheck.cluster.driver import cluster_at
-    from coatcheck.gate.gate import Gate
-    from coatcheck.processes import cores
+        raise errors.InputError(
+            "--ray needs --redact: a scope's tokens are issued on this machine, one after another."
+        )
+    from coatcheck.bulk import Masking, RedactingOnCluster, cluster_at, convert, cores
+    from coatcheck.gate import Gate
 
     gate = Gate()
     if ray is not None:
@@ -117,9 +155,8 @@ def restore(
     caller: Caller = "local",
 ) -> None:
     """Swap a scope's tokens back."""
-    from coatcheck.cli.bulk import convert
-    from coatcheck.cli.conversions import Restoring
-    from coatcheck.gate.gate import Gate
+    from coatcheck.bulk import Restoring, convert
+    from coatcheck.gate import Gate
 
     convert(Restoring(Gate(), scope, caller), file, output, None, encoding)
 
@@ -136,41 +173,67 @@ def evaluate(file: File = None, encoding: Encoding = None) -> None:
 def serve(
     port: Annotated[int, Option(min=0, max=65535)] = 8787,
     host: Host = "127.0.0.1",
-    openai_url: Annotated[str | None, Option(help="What the OpenAI SDK would take as base_url.")] = None,
-    anthropic_url: Annotated[str | None, Option(help="What the Anthropic SDK would take as base_url.")] = None,
+    openai_url: Annotated[
+        str | None, Option(help="What the OpenAI SDK would take as base_url.")
+    ] = None,
+    anthropic_url: Annotated[
+        str | None, Option(help="What the Anthropic SDK would take as base_url.")
+    ] = None,
     workers: Annotated[int, Option(min=1, help="Processes.")] = 1,
 ) -> None:
     """Run the proxy, its HTTP API and its page."""
-    from coatcheck.proxy import server
+    from coatcheck.proxy import serve
 
-    given = {"COATCHECK_OPENAI_URL": openai_url, "COATCHECK_ANTHROPIC_URL": anthropic_url}
+    given = {
+        "COATCHECK_OPENAI_URL": openai_url,
+        "COATCHECK_ANTHROPIC_URL": anthropic_url,
+    }
     os.environ.update({name: url for name, url in given.items() if url is not None})
-    server.serve(host, port, workers)
+    serve(host, port, workers)
 
 
 @app.command()
 def mcp(
     command: Annotated[
-        list[str] | None, Argument(metavar="[-- COMMAND...]", help="Starts a stdio server.", show_default=False)
+        list[str] | None,
+        Argument(
+            metavar="[-- COMMAND...]", help="Starts a stdio server.", show_default=False
+        ),
     ] = None,
-    url: Annotated[str | None, Option(help="A streamable HTTP server, instead of a command.")] = None,
-    scope: Annotated[str | None, Option(help="A vault scope, to share with the proxy's X-Coatcheck-Scope.")] = None,
-    header: Annotated[list[str] | None, Option(help="'Name: value', sent to --url.")] = None,
+    url: Annotated[
+        str | None, Option(help="A streamable HTTP server, instead of a command.")
+    ] = None,
+    scope: Annotated[
+        str | None,
+        Option(help="A vault scope, to share with the proxy's X-Coatcheck-Scope."),
+    ] = None,
+    header: Annotated[
+        list[str] | None, Option(help="'Name: value', sent to --url.")
+    ] = None,
     port: Annotated[
-        int | None, Option(min=1, max=65535, help="Serve streamable HTTP at /mcp, instead of stdio. Needs --url.")
+        int | None,
+        Option(
+            min=1,
+            max=65535,
+            help="Serve streamable HTTP at /mcp, instead of stdio. Needs --url.",
+        ),
     ] = None,
     host: Host = "127.0.0.1",
     caller: Caller = "local",
 ) -> None:
     """Put the gate around an MCP server."""
     if bool(command) == bool(url) or (command and (port or header)):
-        raise errors.InputError("Give either `-- COMMAND...` or --url URL. --port and --header go with --url.")
+        raise errors.InputError(
+            "Give either `-- COMMAND...` or --url URL. --port and --header go with --url."
+        )
     from coatcheck.cli import mcp as around
 
     if url and port:
         around.serve_http(url, header or [], scope, host, port)
     else:
-        raise typer.Exit(around.serve_stdio(command or [], url, header or [], scope, caller))
+        raise typer.Exit(
+            around.serve_stdio(command or [], url, header or [], scope, caller)
+        )
 
 
 @app.command()
@@ -180,11 +243,19 @@ def init() -> None:
 
     template = files("coatcheck.settings").joinpath("template.toml").read_bytes()
     try:
-        with open("coatcheck.toml", "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+        with open(
+            "coatcheck.toml",
+            "xb",
+            opener=lambda path, flags: os.open(path, flags, 0o600),
+        ) as file:
             file.write(template)
     except FileExistsError:
-        raise errors.InputError("There is a coatcheck.toml here already. It was left as it is.") from None
-    print("Wrote coatcheck.toml. Edit it, then run `coatcheck doctor`.", file=sys.stderr)
+        raise errors.InputError(
+            "There is a coatcheck.toml here already. It was left as it is."
+        ) from None
+    print(
+        "Wrote coatcheck.toml. Edit it, then run `coatcheck doctor`.", file=sys.stderr
+    )
 
 
 @app.command()
@@ -200,9 +271,14 @@ def run() -> None:
         app(prog_name="coatcheck")
     except errors.CoatcheckError as error:
         print(f"coatcheck: {error}", file=sys.stderr)
-        sys.exit(next((code for kind, code in _EXIT_CODES if isinstance(error, kind)), 1))
+        sys.exit(
+            next((code for kind, code in _EXIT_CODES if isinstance(error, kind)), 1)
+        )
     except OSError as error:
-        print(f"coatcheck: {error.filename or 'input or output'}: {error.strerror}.", file=sys.stderr)
+        print(
+            f"coatcheck: {error.filename or 'input or output'}: {error.strerror}.",
+            file=sys.stderr,
+        )
         sys.exit(2)
     except Exception as error:  # its message may quote the text that was being read
         print(

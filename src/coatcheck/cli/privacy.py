@@ -13,46 +13,70 @@ from typer import Argument, Option
 from coatcheck.errors import NotFoundError
 
 if TYPE_CHECKING:
-    from coatcheck.gate.gate import Gate
+    from coatcheck.gate import Gate
 
-commands, keys = typer.Typer(), typer.Typer(help="The master key.", no_args_is_help=True)
+commands, keys = (
+    typer.Typer(),
+    typer.Typer(help="The master key.", no_args_is_help=True),
+)
 commands.add_typer(keys, name="keys")
 
-Who = Annotated[str, Argument(metavar="WHO", help="An e-mail address, a phone number or another identifier.")]
-Also = Annotated[list[str] | None, Option(help="A further identifier or name that you confirm is the same person's.")]
+Who = Annotated[
+    str,
+    Argument(
+        metavar="WHO", help="An e-mail address, a phone number or another identifier."
+    ),
+]
+Also = Annotated[
+    list[str] | None,
+    Option(help="A further identifier or name that you confirm is the same person's."),
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
 def _gate() -> "Gate":
-    from coatcheck.gate.gate import Gate
+    from coatcheck.gate import Gate
 
     return Gate(lasting_tokens=True)
 
 
 def _show(value: Any, as_json: bool) -> None:
-    from coatcheck.cli.files import write_out
-    from coatcheck.privacy.exporting import readable
+    from coatcheck.bulk import write_out
+    from coatcheck.privacy import readable
 
-    write_out((json.dumps(value, ensure_ascii=False, indent=2) if as_json else "\n".join(readable(value))) + "\n")
+    write_out(
+        (
+            json.dumps(value, ensure_ascii=False, indent=2)
+            if as_json
+            else "\n".join(readable(value))
+        )
+        + "\n"
+    )
 
 
 @commands.command()
 def erase(
     who: Who,
-    yes: Annotated[bool, Option("--yes", help="Erase; without it, only preview.")] = False,
+    yes: Annotated[
+        bool, Option("--yes", help="Erase; without it, only preview.")
+    ] = False,
     also: Also = None,
     as_json: AsJson = False,
 ) -> None:
     """Erase a person from every store, and check that nothing is left."""
     from coatcheck import privacy
-    from coatcheck.privacy.exporting import moment
+    from coatcheck.privacy import moment
 
     if yes:
         receipt = privacy.erase(_gate(), who, also or [])
         seconds = {step: round(spent, 2) for step, spent in receipt.seconds.items()}
         return _show(
             asdict(receipt)
-            | {"at": moment(receipt.at), "seconds": seconds, "beyond_reach": list(receipt.beyond_reach)},
+            | {
+                "at": moment(receipt.at),
+                "seconds": seconds,
+                "beyond_reach": list(receipt.beyond_reach),
+            },
             as_json,
         )
     preview = privacy.preview(_gate(), who, also or [])
@@ -80,7 +104,7 @@ def export(who: Who, also: Also = None, as_json: AsJson = False) -> None:
 @commands.command()
 def purge() -> None:
     """Delete what has outlived its retention, and finish any interrupted erasure. The servers do this every hour."""
-    from coatcheck.privacy.retention import keep_house
+    from coatcheck.privacy import keep_house
 
     gate = _gate()
     purged = gate.database.purged_at_opening + keep_house(gate)
@@ -91,19 +115,29 @@ def purge() -> None:
 def consent(
     who: Who,
     answer: Annotated[
-        Literal["yes", "no"] | None, Argument(metavar="[yes|no]", help="Leave it out to see what is on record.")
+        Literal["yes", "no"] | None,
+        Argument(metavar="[yes|no]", help="Leave it out to see what is on record."),
     ] = None,
     sensitive: Annotated[
-        bool, Option("--sensitive", help="The separate consent to a model reading health and beliefs.")
+        bool,
+        Option(
+            "--sensitive",
+            help="The separate consent to a model reading health and beliefs.",
+        ),
     ] = False,
 ) -> None:
     """Record whether a person's text may go to a model."""
     gate = _gate()
     if answer:
-        gate.record_consent(who, granted=answer == "yes", purpose="sensitive" if sensitive else "model")
+        gate.record_consent(
+            who, granted=answer == "yes", purpose="sensitive" if sensitive else "model"
+        )
     given = gate.consent_of([who])
     _show(
-        {"masked text may go to a model": given.model, "health and beliefs may be readable": given.sensitive},
+        {
+            "masked text may go to a model": given.model,
+            "health and beliefs may be readable": given.sensitive,
+        },
         as_json=False,
     )
 
@@ -114,28 +148,33 @@ def inventory(as_json: AsJson = False) -> None:
     from rich.console import Console
     from rich.table import Table
 
-    from coatcheck.privacy.inventory import inventory
+    from coatcheck.privacy import take_inventory
 
-    listed = inventory(_gate())
+    listed = take_inventory(_gate())
     if as_json:
         return _show(listed, as_json)
     for rows in listed.values():
         table = Table(*rows[0], box=None, pad_edge=False)
         for row in rows:
             table.add_row(*map(str, row.values()))
-        Console(markup=False, width=None if sys.stdout.isatty() else 220).print(table, "")
+        Console(markup=False, width=None if sys.stdout.isatty() else 220).print(
+            table, ""
+        )
     return None
 
 
 @commands.command()
 def audit(
-    action: Annotated[str, Option(help="Only actions that contain this, such as reveal, send or erase.")] = "",
+    action: Annotated[
+        str,
+        Option(help="Only actions that contain this, such as reveal, send or erase."),
+    ] = "",
     door: Annotated[str, Option(help="Only events at this door, such as output.")] = "",
     limit: Annotated[int, Option(min=1)] = 100,
     as_json: AsJson = False,
 ) -> None:
     """Verify the audit trail, and show its latest events."""
-    from coatcheck.privacy.exporting import moment
+    from coatcheck.privacy import moment
     from coatcheck.store import audit as trail
 
     database = _gate().database
@@ -143,7 +182,8 @@ def audit(
     wanted = (
         each
         for each in trail.newest_first(database)
-        if action in each.action and (not door or any(met.door == door for met in each.counts))
+        if action in each.action
+        and (not door or any(met.door == door for met in each.counts))
     )
     for event in islice(wanted, limit):
         fields = {
@@ -153,7 +193,10 @@ def audit(
             "target": event.target,
             "outcome": event.outcome,
         }
-        counts = ", ".join(f"{number} {met.label} {met.door} {met.action}" for met, number in event.counts.items())
+        counts = ", ".join(
+            f"{number} {met.label} {met.door} {met.action}"
+            for met, number in event.counts.items()
+        )
         print(
             json.dumps(fields | {"counts": event.rows()})
             if as_json
@@ -165,7 +208,7 @@ def audit(
 @commands.command()
 def backup(file: Path) -> None:
     """Write a consistent copy of the database, while it is in use."""
-    from coatcheck.privacy.backups import back_up
+    from coatcheck.privacy import back_up
 
     back_up(_gate(), file)
     print(
@@ -176,26 +219,38 @@ def backup(file: Path) -> None:
 
 @commands.command("restore-backup")
 def restore_backup(
-    file: Path, yes: Annotated[bool, Option("--yes", help="Replace the data that is there.")] = False
+    file: Path,
+    yes: Annotated[
+        bool, Option("--yes", help="Replace the data that is there.")
+    ] = False,
 ) -> None:
     """Replace the database with a backup, less everyone who has been erased since. Stop the servers first."""
     from coatcheck.errors import InputError
-    from coatcheck.privacy.backups import restore
+    from coatcheck.privacy import restore
     from coatcheck.settings import Settings
-    from coatcheck.store.sqlite import FILE_NAME
+    from coatcheck.store import FILE_NAME
 
     settings = Settings()
     if (settings.database_url or (settings.home / FILE_NAME).exists()) and not yes:
-        raise InputError("This would replace all that the database holds. Back that up first, then add --yes.")
-    print(f"Restored, and repeated {restore(settings, file)} erasures from the journal.", file=sys.stderr)
+        raise InputError(
+            "This would replace all that the database holds. Back that up first, then add --yes."
+        )
+    print(
+        f"Restored, and repeated {restore(settings, file)} erasures from the journal.",
+        file=sys.stderr,
+    )
 
 
 @commands.command("migrate-to")
-def migrate_to(url: Annotated[str, Argument(help="postgresql://USER@HOST/NAME; PGPASSWORD is read too.")]) -> None:
+def migrate_to(
+    url: Annotated[
+        str, Argument(help="postgresql://USER@HOST/NAME; PGPASSWORD is read too.")
+    ],
+) -> None:
     """Move the SQLite database to an empty PostgreSQL one, and verify every row."""
-    from coatcheck.privacy.moving import move_to_postgres
+    from coatcheck.privacy import move_to_postgres
     from coatcheck.settings import Settings
-    from coatcheck.store.sqlite import FILE_NAME
+    from coatcheck.store import FILE_NAME
 
     settings = Settings()
     counts = move_to_postgres(settings, url)
@@ -209,7 +264,7 @@ def migrate_to(url: Annotated[str, Argument(help="postgresql://USER@HOST/NAME; P
 @keys.command()
 def rotate() -> None:
     """Replace the master key, while the servers run. Older backups then no longer open."""
-    from coatcheck.privacy.rotation import rotate
+    from coatcheck.privacy import rotate
 
     gate = _gate()
     count, in_environment = rotate(gate), gate.settings.master_key is not None

@@ -1,1 +1,5 @@
 """Blue-green releases behind Caddy, with proof of what is running."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -49,12 +49,18 @@ class Caddy:
         self._folder = settings.deploy.folder.resolve()
         self._loopback = _loopback_address(urlsplit(settings.deploy.url).hostname or "")
         if not self._loopback and not settings.client_keys:
-            raise SetupError(f"{settings.deploy.url} would let anyone open tokens. Set client_keys first.")
+            raise SetupError(
+                f"{settings.deploy.url} would let anyone open tokens. Set client_keys first."
+            )
         if _SPECIAL & set(str(self._folder)):
-            raise SetupError("Caddy cannot read deploy.folder. Choose a path with no quotes, brackets or wildcards.")
+            raise SetupError(
+                "Caddy cannot read deploy.folder. Choose a path with no quotes, brackets or wildcards."
+            )
 
     def ports(self, colour: Colour) -> list[int]:
-        first = self._settings.green_port if colour == "green" else self._settings.blue_port
+        first = (
+            self._settings.green_port if colour == "green" else self._settings.blue_port
+        )
         return list(range(first, first + self._settings.replicas))
 
     def site_block(self) -> str:
@@ -88,11 +94,15 @@ class Caddy:
         except ReleaseError as error:
             raise ReleaseError(f"{error} {remedy}") from None
         if route != self._route_name(self.colour):
-            raise ReleaseError(f"Caddy does not send requests to the {self.colour} ports. {remedy}")
+            raise ReleaseError(
+                f"Caddy does not send requests to the {self.colour} ports. {remedy}"
+            )
 
     def _handler(self, colour: Colour) -> str:
         upstreams = " ".join(f"127.0.0.1:{port}" for port in self.ports(colour))
-        return _COLOUR.format(route=_ROUTE, name=self._route_name(colour), upstreams=upstreams)
+        return _COLOUR.format(
+            route=_ROUTE, name=self._route_name(colour), upstreams=upstreams
+        )
 
     def _route_name(self, colour: Colour) -> str:
         """It changes with the settings, which shows a site block that is out of date."""
@@ -105,4 +115,8 @@ def _loopback_address(host: str) -> str | None:
         address = ipaddress.ip_address("127.0.0.1" if host == "localhost" else host)
     except ValueError:
         return None
-    return (f"[{address}]" if address.version == 6 else str(address)) if address.is_loopback else None
+    return (
+        (f"[{address}]" if address.version == 6 else str(address))
+        if address.is_loopback
+        else None
+    )

@@ -12,7 +12,9 @@ from typing import Any
 from coatcheck.deploy.errors import ReleaseError
 from coatcheck.deploy.records import Release
 
-_PLACEHOLDER = re.compile(r"\{(python|source|release|revision|extras|package|colour|port)\}")
+_PLACEHOLDER = re.compile(
+    r"\{(python|source|release|revision|extras|package|colour|port)\}"
+)
 _TAIL_LINES, _TAIL_BYTES = 12, 4000
 
 
@@ -30,7 +32,9 @@ def filled(command: list[str], release: Release, port: int | None = None) -> lis
     def value(match: re.Match[str]) -> str:
         found = _package(release) if match[1] == "package" else values[match[1]]
         if found is None:
-            raise ReleaseError("Only deploy.start and deploy.stop have a {port}. Take it out of the other commands.")
+            raise ReleaseError(
+                "Only deploy.start and deploy.stop have a {port}. Take it out of the other commands."
+            )
         return str(found)
 
     return [_PLACEHOLDER.sub(value, argument) for argument in command]
@@ -39,14 +43,24 @@ def filled(command: list[str], release: Release, port: int | None = None) -> lis
 def _package(release: Release) -> str:
     wheels = list(release.folder.glob("coatcheck-*.whl"))
     if len(wheels) != 1:
-        raise ReleaseError(f"{{package}} needs one wheel in {{release}}, not {len(wheels)}. Mend deploy.build.")
-    return f"{wheels[0]}[{','.join(release.extras)}]" if release.extras else str(wheels[0])
+        raise ReleaseError(
+            f"{{package}} needs one wheel in {{release}}, not {len(wheels)}. Mend deploy.build."
+        )
+    return (
+        f"{wheels[0]}[{','.join(release.extras)}]" if release.extras else str(wheels[0])
+    )
 
 
-def spawn(step: str, arguments: list[str], log: Path, **options: Any) -> subprocess.Popen[bytes]:
+def spawn(
+    step: str, arguments: list[str], log: Path, **options: Any
+) -> subprocess.Popen[bytes]:
     """In a session of its own: it can be stopped whole, and closing the terminal leaves it alone."""
     # These two would lend a clean environment the packages of this one.
-    environment = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "PYTHONHOME")}
+    environment = {
+        name: value
+        for name, value in os.environ.items()
+        if name not in ("PYTHONPATH", "PYTHONHOME")
+    }
     with log.open("ab") as output:
         try:
             return subprocess.Popen(
@@ -59,7 +73,9 @@ def spawn(step: str, arguments: list[str], log: Path, **options: Any) -> subproc
                 **options,
             )
         except OSError as error:
-            raise ReleaseError(f"Cannot run {arguments[0]}: {error.strerror}. Mend deploy.{step}.") from None
+            raise ReleaseError(
+                f"Cannot run {arguments[0]}: {error.strerror}. Mend deploy.{step}."
+            ) from None
 
 
 def run(step: str, arguments: list[str], log: Path, seconds: float) -> None:
@@ -67,13 +83,17 @@ def run(step: str, arguments: list[str], log: Path, seconds: float) -> None:
     try:
         status = process.wait(seconds)
     except subprocess.TimeoutExpired:
-        raise ReleaseError(f"deploy.{step} ran past {seconds:g} seconds. Raise deploy.command_seconds.") from None
+        raise ReleaseError(
+            f"deploy.{step} ran past {seconds:g} seconds. Raise deploy.command_seconds."
+        ) from None
     finally:
         if process.poll() is None:
             signal_group(process.pid, signal.SIGKILL)
             process.wait()
     if status:
-        raise ReleaseError(f"deploy.{step} ended with status {status}. Mend what it reports:\n{tail(log)}")
+        raise ReleaseError(
+            f"deploy.{step} ended with status {status}. Mend what it reports:\n{tail(log)}"
+        )
 
 
 def signal_group(leader: int, number: signal.Signals) -> None:

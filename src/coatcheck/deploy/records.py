@@ -37,9 +37,13 @@ class State(BaseModel, frozen=True):
 def read_state(folder: Path) -> State:
     path = folder / "state.json"
     try:
-        return State.model_validate_json(path.read_bytes()) if path.exists() else State()
+        return (
+            State.model_validate_json(path.read_bytes()) if path.exists() else State()
+        )
     except ValidationError:
-        raise SetupError(f"{path} is damaged. Stop the replicas, delete it and deploy again.") from None
+        raise SetupError(
+            f"{path} is damaged. Stop the replicas, delete it and deploy again."
+        ) from None
 
 
 def write_state(folder: Path, state: State) -> None:
@@ -60,5 +64,7 @@ def only_deploy(folder: Path) -> Iterator[None]:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise ConflictError("Another deploy is running. Wait for it, or interrupt it to roll it back.") from None
+            raise ConflictError(
+                "Another deploy is running. Wait for it, or interrupt it to roll it back."
+            ) from None
         yield

@@ -20,7 +20,10 @@ class Replica:
 
     def __init__(self, release: Release, port: int) -> None:
         self.release, self.port, self.url = release, port, f"http://127.0.0.1:{port}"
-        self.log, self._pid_file = release.folder / f"{port}.log", release.folder / f"{port}.pid"
+        self.log, self._pid_file = (
+            release.folder / f"{port}.log",
+            release.folder / f"{port}.pid",
+        )
 
     @property
     def running(self) -> bool:
@@ -63,7 +66,9 @@ class Replica:
                 return
             except UnreachableError:
                 time.sleep(_POLL_SECONDS)
-        raise ReleaseError(f"{self.url} gave no answer in {seconds:g} seconds. Mend deploy.start or start_seconds.")
+        raise ReleaseError(
+            f"{self.url} gave no answer in {seconds:g} seconds. Mend deploy.start or start_seconds."
+        )
 
     def require_running(self) -> None:
         if not self.running:
@@ -98,12 +103,16 @@ def drain(release: Release, seconds: float) -> list[int]:
     for replica in late:
         replica.kill()
     if stuck := _still_running(late, _STOP_SECONDS):
-        raise ReleaseError(f"The replica on port {stuck[0].port} will not stop. End it, then run `deploy --recover`.")
+        raise ReleaseError(
+            f"The replica on port {stuck[0].port} will not stop. End it, then run `deploy --recover`."
+        )
     return [replica.port for replica in late]
 
 
 def _still_running(replicas: Sequence[Replica], seconds: float) -> list[Replica]:
     deadline = time.monotonic() + seconds
-    while (running := [replica for replica in replicas if replica.running]) and time.monotonic() < deadline:
+    while (
+        running := [replica for replica in replicas if replica.running]
+    ) and time.monotonic() < deadline:
         time.sleep(_POLL_SECONDS)
     return running

@@ -12,7 +12,14 @@ from coatcheck.deploy import commands
 from coatcheck.deploy.caddy import Caddy
 from coatcheck.deploy.errors import ReleaseError
 from coatcheck.deploy.proof import Server, client_key
-from coatcheck.deploy.records import Colour, Release, State, only_deploy, read_state, write_state
+from coatcheck.deploy.records import (
+    Colour,
+    Release,
+    State,
+    only_deploy,
+    read_state,
+    write_state,
+)
 from coatcheck.deploy.replicas import drain, replicas_of
 from coatcheck.errors import NotFoundError, SetupError
 from coatcheck.revision import checkout_revision
@@ -26,7 +33,9 @@ class Rollout:
     def __init__(self, settings: Settings, say: Callable[[str], None]) -> None:
         self._settings, self._say, self._caddy = settings.deploy, say, Caddy(settings)
         self._folder = settings.deploy.folder.resolve()
-        self._key = client_key(settings, settings.deploy.client or next(iter(settings.client_keys), None))
+        self._key = client_key(
+            settings, settings.deploy.client or next(iter(settings.client_keys), None)
+        )
 
     def deploy(self) -> Release:
         with only_deploy(self._folder):
@@ -44,9 +53,13 @@ class Rollout:
             if state.candidate and state.live:
                 return state.live
             if not state.previous:
-                raise NotFoundError("There is no earlier release here. Check out the commit that you want, and deploy.")
+                raise NotFoundError(
+                    "There is no earlier release here. Check out the commit that you want, and deploy."
+                )
             colour = self._idle_colour()
-            release = state.previous.model_copy(update={"colour": colour, "ports": self._caddy.ports(colour)})
+            release = state.previous.model_copy(
+                update={"colour": colour, "ports": self._caddy.ports(colour)}
+            )
             with self._trial(release):
                 self._go_live(release)
             return release
@@ -56,7 +69,9 @@ class Rollout:
         with only_deploy(self._folder):
             self._settle()
             if not (live := read_state(self._folder).live):
-                raise NotFoundError("Nothing has been released here. Run `coatcheck deploy`.")
+                raise NotFoundError(
+                    "Nothing has been released here. Run `coatcheck deploy`."
+                )
             self._start(live)
             return live
 
@@ -82,27 +97,44 @@ class Rollout:
         """The release counts as live only if the block ends well. Either way, settling does the rest."""
         self._caddy.prove()
         before = read_state(self._folder)
-        write_state(self._folder, State(live=before.live, previous=before.previous, candidate=release))
+        write_state(
+            self._folder,
+            State(live=before.live, previous=before.previous, candidate=release),
+        )
         try:
             yield
-            write_state(self._folder, State(live=release, previous=before.live, retiring=before.live))
+            write_state(
+                self._folder,
+                State(live=release, previous=before.live, retiring=before.live),
+            )
         finally:
             self._settle()
 
     def _build(self, release: Release) -> None:
         release.folder.mkdir()
-        steps = {"build": self._settings.build, "push": self._settings.push, "install": self._settings.install}
+        steps = {
+            "build": self._settings.build,
+            "push": self._settings.push,
+            "install": self._settings.install,
+        }
         for step, listed in steps.items():
             if listed:
                 self._say(f"Running the {step} of {release.revision}")
             for command in listed:
                 log = release.folder / f"{step}.log"
-                commands.run(step, commands.filled(command, release), log, self._settings.command_seconds)
+                commands.run(
+                    step,
+                    commands.filled(command, release),
+                    log,
+                    self._settings.command_seconds,
+                )
 
     def _go_live(self, release: Release) -> None:
         self._start(release)
         self._caddy.flip(release.colour)
-        self._say(f"Flipped to {release.colour}; watching for {self._settings.watch_seconds:g} seconds")
+        self._say(
+            f"Flipped to {release.colour}; watching for {self._settings.watch_seconds:g} seconds"
+        )
         deadline = time.monotonic() + self._settings.watch_seconds
         self._prove_live(release)
         while (left := deadline - time.monotonic()) > 0:
@@ -115,36 +147,52 @@ class Rollout:
             if not replica.running:
                 replica.start()
             replica.await_answer(self._settings.start_seconds)
-            Server(replica.url, self._key).prove(release.revision, self._settings.sample, release.extras)
+            Server(replica.url, self._key).prove(
+                release.revision, self._settings.sample, release.extras
+            )
             self._say(f"Verified {release.colour} on port {replica.port}")
 
     def _prove_live(self, release: Release) -> None:
         self._caddy.prove()
         for replica in replicas_of(release):
             replica.require_running()
-            Server(replica.url, self._key).prove(release.revision, self._settings.sample)
-        Server(self._settings.url, self._key).prove(release.revision, self._settings.sample)
+            Server(replica.url, self._key).prove(
+                release.revision, self._settings.sample
+            )
+        Server(self._settings.url, self._key).prove(
+            release.revision, self._settings.sample
+        )
 
     def _settle(self) -> None:
         """Makes Caddy, the processes and the folders agree with the record. It is safe to cut short and repeat."""
         state = read_state(self._folder)
         self._return_to(state.live)
         if state.candidate:
-            self._say(f"Rolled back; {state.live.revision if state.live else 'nothing'} is live")
+            self._say(
+                f"Rolled back; {state.live.revision if state.live else 'nothing'} is live"
+            )
         if leaving := state.candidate or state.retiring:
             self._retire(leaving)
             write_state(self._folder, State(live=state.live, previous=state.previous))
         if state.candidate:
             self._keep_logs(state.candidate)
-        kept = {release.folder.name for release in (state.live, state.previous) if release}
+        kept = {
+            release.folder.name for release in (state.live, state.previous) if release
+        }
         for folder in (self._folder / "releases").iterdir():
             if folder.name not in kept:
                 shutil.rmtree(folder, ignore_errors=True)
 
     def _return_to(self, live: Release | None) -> None:
-        if live and self._caddy.colour != live.colour and not any(each.running for each in replicas_of(live)):
+        if (
+            live
+            and self._caddy.colour != live.colour
+            and not any(each.running for each in replicas_of(live))
+        ):
             try:
-                self._start(live)  # it ended during the trial, and Caddy must have somewhere to go
+                self._start(
+                    live
+                )  # it ended during the trial, and Caddy must have somewhere to go
             except ReleaseError as error:  # an unproven build must not stay, nor may this block the next deploy
                 self._say(f"The live release did not start again. {error}")
         self._caddy.flip(live.colour if live else "blue")
@@ -154,7 +202,9 @@ class Rollout:
             self._say(f"Draining {release.colour}")
             time.sleep(_ARRIVAL_SECONDS)
             for port in drain(release, self._settings.drain_seconds):
-                self._say(f"Killed the replica on port {port}, which was still busy after deploy.drain_seconds")
+                self._say(
+                    f"Killed the replica on port {port}, which was still busy after deploy.drain_seconds"
+                )
 
     def _keep_logs(self, failed: Release) -> None:
         shutil.rmtree(kept := self._folder / "failed", ignore_errors=True)
@@ -166,8 +216,12 @@ class Rollout:
 
 def _revision_of(source: Path) -> str:
     if not (source / ".git").exists() or not (source / "src" / "coatcheck").is_dir():
-        raise SetupError(f"{source} is not a git checkout of Coatcheck. Set deploy.source to one.")
+        raise SetupError(
+            f"{source} is not a git checkout of Coatcheck. Set deploy.source to one."
+        )
     try:
         return checkout_revision(source)
     except (OSError, subprocess.CalledProcessError):
-        raise SetupError(f"git cannot read {source}. See what `git log -1` says there.") from None
+        raise SetupError(
+            f"git cannot read {source}. See what `git log -1` says there."
+        ) from None

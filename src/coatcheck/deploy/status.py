@@ -25,7 +25,9 @@ def status_lines(settings: Settings) -> Iterator[str]:
     yield from (f"  {fault or f'{url} runs it'}" for url, fault in faults.items())
     Caddy(settings).prove()
     if any(faults.values()):
-        raise ReleaseError("What runs is not what was released. Run `coatcheck deploy --recover`.")
+        raise ReleaseError(
+            "What runs is not what was released. Run `coatcheck deploy --recover`."
+        )
 
 
 def _fault(url: str, live: Release) -> str | None:

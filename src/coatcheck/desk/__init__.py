@@ -1,1 +1,5 @@
 """A support desk: mail, cases, evidence, drafts and a web app."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -16,9 +16,8 @@ from coatcheck.desk.mail import quotes
 from coatcheck.desk.model import Model
 from coatcheck.desk.records import Case, Message
 from coatcheck.errors import SetupError
-from coatcheck.gate.scope import Scope
+from coatcheck.gate import Masked, Scope
 from coatcheck.gate.tokens import hint
-from coatcheck.gate.values import Masked
 from coatcheck.settings.desk import Priority
 
 ATTEMPTS, _MOST_MESSAGES, _LONGEST_MESSAGE = 3, 20, 8000
@@ -50,11 +49,17 @@ class Instructions:
     @classmethod
     def of(cls, desk: Desk, path: Path | None) -> "Instructions":
         try:
-            task = (path or Path(__file__).with_name("prompt.txt")).read_text(encoding="utf-8-sig")
+            task = (path or Path(__file__).with_name("prompt.txt")).read_text(
+                encoding="utf-8-sig"
+            )
         except (OSError, UnicodeError):
-            raise SetupError(f"Cannot read the prompt in {path}. It must be a UTF-8 text file.") from None
+            raise SetupError(
+                f"Cannot read the prompt in {path}. It must be a UTF-8 text file."
+            ) from None
         topics = json.dumps([*desk.settings.topics, triage.OTHER], ensure_ascii=False)
-        return cls(f"{task.strip()}\n\n{hint(desk.gate.settings.token_style)}\n\n{_FORMAT % topics}")
+        return cls(
+            f"{task.strip()}\n\n{hint(desk.gate.settings.token_style)}\n\n{_FORMAT % topics}"
+        )
 
     @property
     def version(self) -> str:
@@ -66,7 +71,9 @@ def for_the_model(messages: Sequence[Message]) -> list[Message]:
     return [
         each
         for each in messages
-        if each.direction != "note" and each.kind == "person" and each.state in ("received", "sent")
+        if each.direction != "note"
+        and each.kind == "person"
+        and each.state in ("received", "sent")
     ][-_MOST_MESSAGES:]
 
 
@@ -75,7 +82,9 @@ def question_in(messages: Sequence[Message]) -> str:
     return f"{last.subject}\n{quotes.bare(last.text, last.subject)}" if last else ""
 
 
-def masked_conversation(scope: Scope, case: Case, messages: Sequence[Message]) -> dict[str, Any]:
+def masked_conversation(
+    scope: Scope, case: Case, messages: Sequence[Message]
+) -> dict[str, Any]:
     """Earlier messages go without their quotes, which only repeat the conversation."""
     turns = [
         {
@@ -84,38 +93,60 @@ def masked_conversation(scope: Scope, case: Case, messages: Sequence[Message]) -
             else "customer"
             if each.sender.lower() == case.customer.lower()
             else "someone else",
-            "text": each.text if each is messages[-1] else quotes.own_words(each.text, each.subject),
+            "text": each.text
+            if each is messages[-1]
+            else quotes.own_words(each.text, each.subject),
         }
         for each in messages
     ]
     masked: dict[str, Any] = scope.mask(
-        {"customer": {"full_name": case.name, "email": case.customer}, "subject": case.subject, "messages": turns}
+        {
+            "customer": {"full_name": case.name, "email": case.customer},
+            "subject": case.subject,
+            "messages": turns,
+        }
     )
     for turn in masked["messages"]:
         turn["text"] = evidence.shortened(turn["text"], _LONGEST_MESSAGE)
     return masked
 
 
-def prompt_of(scope: Scope, conversation: dict[str, Any], items: Sequence[dict[str, Any]]) -> Masked:
+def prompt_of(
+    scope: Scope, conversation: dict[str, Any], items: Sequence[dict[str, Any]]
+) -> Masked:
     """Through the gate once more as a whole, so that what the evidence revealed is hidden in the conversation too."""
     shown = [
         {key: item[key] for key in ("id", "source", "failed", "title") if item[key]}
         | {"content": evidence.structured(item["content"])}
         for item in items
     ]
-    return scope.mask(json.dumps({**conversation, "evidence": shown}, ensure_ascii=False, indent=1), door="input")
+    return scope.mask(
+        json.dumps({**conversation, "evidence": shown}, ensure_ascii=False, indent=1),
+        door="input",
+    )
 
 
-def ask(model: Model, scope: Scope, instructions: Instructions, prompt: Masked, known_ids: set[str]) -> Answer | None:
+def ask(
+    model: Model,
+    scope: Scope,
+    instructions: Instructions,
+    prompt: Masked,
+    known_ids: set[str],
+) -> Answer | None:
     """None if every attempt was malformed. The answer has passed the output door, and still holds its tokens."""
     turns = [prompt]
     for _ in range(ATTEMPTS):
         given = model.complete(instructions.text, turns)
         try:
-            braces = re.search(r"\{\s*\".*\}", given.rpartition("</think>")[2], re.DOTALL)
+            braces = re.search(
+                r"\{\s*\".*\}", given.rpartition("</think>")[2], re.DOTALL
+            )
             answer = Answer.model_validate_json(braces[0] if braces else given)
         except ValidationError as error:
-            fault = "; ".join(f"{'.'.join(map(str, each['loc']))} {each['msg']}" for each in error.errors()[:3])
+            fault = "; ".join(
+                f"{'.'.join(map(str, each['loc']))} {each['msg']}"
+                for each in error.errors()[:3]
+            )
         else:
             if known_ids.issuperset(answer.citations):
                 return _checked(scope, answer)
@@ -129,7 +160,10 @@ def ask(model: Model, scope: Scope, instructions: Instructions, prompt: Masked, 
 
 
 def _checked(scope: Scope, answer: Answer) -> Answer:
-    answer.reply, answer.hypotheses = scope.check(answer.reply), [scope.check(each) for each in answer.hypotheses]
+    answer.reply, answer.hypotheses = (
+        scope.check(answer.reply),
+        [scope.check(each) for each in answer.hypotheses],
+    )
     for verdict in answer.evidence:
         verdict.why = scope.check(verdict.why)
     return answer

@@ -6,10 +6,10 @@ from collections.abc import Collection
 from coatcheck.desk import articles, conversation, intake, tables, triage
 from coatcheck.desk.desk import Desk
 from coatcheck.desk.records import Case, Composition, Content, Status, User
-from coatcheck.detect.findings import DENIED
+from coatcheck.detect import DENIED
 from coatcheck.errors import ConflictError, InputError
-from coatcheck.gate import lockers
 from coatcheck.settings.desk import Priority
+from coatcheck.vault import destroy_scopes
 
 
 def claim(desk: Desk, user: User, case_id: int) -> None:
@@ -25,34 +25,60 @@ def assign(desk: Desk, user: User, case_id: int, assignee_id: int | None) -> Non
         case = desk.cases.one(case_id)
         assignee_id = desk.users.one(assignee_id).id if assignee_id else None
         desk.cases.set(
-            case, assignee_id=assignee_id, status="open" if case.status == "new" and assignee_id else case.status
+            case,
+            assignee_id=assignee_id,
+            status="open" if case.status == "new" and assignee_id else case.status,
         )
         desk.audit(user.actor, "assign", case)
 
 
-def set_status(desk: Desk, user: User, case_id: int, status: Status, seen_revision: int | None = None) -> None:
+def set_status(
+    desk: Desk,
+    user: User,
+    case_id: int,
+    status: Status,
+    seen_revision: int | None = None,
+) -> None:
     with desk.write():
         case = desk.cases.one(case_id)
         if seen_revision not in (None, case.revision):
             raise ConflictError("A new message has arrived. Read it first.")
         changes = (
-            intake.reopening(desk, case, time.time()) if status in ("new", "open") else {"alert": "", "draft_at": None}
+            intake.reopening(desk, case, time.time())
+            if status in ("new", "open")
+            else {"alert": "", "draft_at": None}
         )
-        resolved_at = (case.resolved_at or time.time()) if status == "resolved" else None
-        desk.cases.set(case, **changes | {"status": status, "resolved_at": resolved_at, "updated_at": time.time()})
+        resolved_at = (
+            (case.resolved_at or time.time()) if status == "resolved" else None
+        )
+        desk.cases.set(
+            case,
+            **changes
+            | {"status": status, "resolved_at": resolved_at, "updated_at": time.time()},
+        )
         desk.audit(user.actor, f"mark {status}", case)
         if status == "resolved":
             articles.propose(desk, case)
 
 
-def set_triage(desk: Desk, actor: str, case_id: int, topic: str, priority: Priority) -> None:
+def set_triage(
+    desk: Desk, actor: str, case_id: int, topic: str, priority: Priority
+) -> None:
     """The due time moves by the difference between the two priorities."""
     with desk.write():
         case = desk.cases.one(case_id)
         if topic not in (*desk.settings.topics, triage.OTHER, case.topic):
             raise InputError("That is not one of the desk's topics.")
-        shift = triage.allowed_seconds(priority, desk.settings) - triage.allowed_seconds(case.priority, desk.settings)
-        desk.cases.set(case, topic=topic, priority=priority, due_at=case.due_at + shift, is_triaged=True)
+        shift = triage.allowed_seconds(
+            priority, desk.settings
+        ) - triage.allowed_seconds(case.priority, desk.settings)
+        desk.cases.set(
+            case,
+            topic=topic,
+            priority=priority,
+            due_at=case.due_at + shift,
+            is_triaged=True,
+        )
         desk.audit(actor, "triage", case)
 
 
@@ -62,7 +88,14 @@ def add_note(desk: Desk, user: User, case_id: int, text: str) -> None:
     with desk.write():
         case = desk.cases.one(case_id)
         thread_id = conversation.thread_for(desk, case, case.channel)
-        conversation.append(desk, case, Content(text=text), thread_id=thread_id, direction="note", author_id=user.id)
+        conversation.append(
+            desk,
+            case,
+            Content(text=text),
+            thread_id=thread_id,
+            direction="note",
+            author_id=user.id,
+        )
         desk.audit(user.actor, "note", case)
 
 
@@ -71,7 +104,11 @@ def keep_composition(desk: Desk, user: User, case_id: int, text: str) -> None:
         case, columns = desk.cases.one(case_id), desk.compositions.c
         desk.compositions.delete(columns.case_id == case.id, columns.user_id == user.id)
         if text.strip():
-            desk.compositions.add(Composition(scope_id=case.scope_id, case_id=case.id, user_id=user.id, text=text))
+            desk.compositions.add(
+                Composition(
+                    scope_id=case.scope_id, case_id=case.id, user_id=user.id, text=text
+                )
+            )
 
 
 def redraft(desk: Desk, case_id: int) -> None:
@@ -107,29 +144,46 @@ def merge(desk: Desk, user: User, source_id: int, target_id: int) -> None:
             desk.scope(target).absorb(desk.scope(source))
         _carry_hidden(desk, source, target)
         connection.execute(
-            tables.threads.update().where(tables.threads.c.case_id == source.id).values(case_id=target.id)
+            tables.threads.update()
+            .where(tables.threads.c.case_id == source.id)
+            .values(case_id=target.id)
         )
         connection.execute(
-            tables.articles.update().where(tables.articles.c.case_id == source.id).values(case_id=target.id)
+            tables.articles.update()
+            .where(tables.articles.c.case_id == source.id)
+            .values(case_id=target.id)
         )
         for message in desk.messages.all(desk.messages.c.case_id == source.id):
             conversation.move(desk, message, target, message.thread_id)
         for draft in desk.drafts.all(desk.drafts.c.case_id == source.id):
             # Another customer's evidence must not reach this one; the row stays for the dashboard.
-            emptied = {"state": "withdrawn", "prompt": "", "reply": "", "evidence": [], "hypotheses": [], "problem": ""}
+            emptied = {
+                "state": "withdrawn",
+                "prompt": "",
+                "reply": "",
+                "evidence": [],
+                "hypotheses": [],
+                "problem": "",
+            }
             desk.drafts.move(
-                draft, target.scope_id, case_id=target.id, revision=-1, **{} if is_same_customer else emptied
+                draft,
+                target.scope_id,
+                case_id=target.id,
+                revision=-1,
+                **{} if is_same_customer else emptied,
             )
         for unsent in desk.compositions.all(desk.compositions.c.case_id == source.id):
             add_note(desk, desk.users.one(unsent.user_id), target.id, unsent.text)
-        lockers.destroy(connection, [source.scope_id])
+        destroy_scopes(connection, [source.scope_id])
         conversation.touch(desk, target, **_combined(desk, source, target))
         desk.audit(user.actor, f"merge case {source.id}", target)
     desk.wake_workers()
 
 
 def _combined(desk: Desk, source: Case, target: Case) -> dict[str, object]:
-    replies = [at for at in (source.first_reply_at, target.first_reply_at) if at is not None]
+    replies = [
+        at for at in (source.first_reply_at, target.first_reply_at) if at is not None
+    ]
     combined: dict[str, object] = {
         "created_at": min(source.created_at, target.created_at),
         "first_reply_at": min(replies, default=None),
@@ -148,11 +202,18 @@ def split(desk: Desk, user: User, case_id: int, message_ids: Collection[int]) ->
     """The messages become a case of their own, whose customer is the first of their senders."""
     with desk.write():
         source = desk.cases.one(case_id)
-        messages, channels = conversation.messages_of(desk, source), conversation.channels_of(desk, source)
+        messages, channels = (
+            conversation.messages_of(desk, source),
+            conversation.channels_of(desk, source),
+        )
         leaving = [message for message in messages if message.id in message_ids]
-        first = next((message for message in leaving if message.direction == "in"), None)
+        first = next(
+            (message for message in leaving if message.direction == "in"), None
+        )
         if first is None or len(leaving) == len(messages):
-            raise InputError("Choose at least one of the customer's messages, and leave at least one message here.")
+            raise InputError(
+                "Choose at least one of the customer's messages, and leave at least one message here."
+            )
         target = conversation.open_case(desk, first, channels[first.thread_id])
         _carry_hidden(desk, source, target)
         threads = {
@@ -161,8 +222,14 @@ def split(desk: Desk, user: User, case_id: int, message_ids: Collection[int]) ->
         }
         for message in leaving:
             conversation.move(desk, message, target, threads[message.thread_id])
-        for case, held in ((target, leaving), (source, [message for message in messages if message not in leaving])):
-            first_reply_at = min((message.at for message in held if message.state == "sent"), default=None)
+        for case, held in (
+            (target, leaving),
+            (source, [message for message in messages if message not in leaving]),
+        ):
+            first_reply_at = min(
+                (message.at for message in held if message.state == "sent"),
+                default=None,
+            )
             conversation.touch(
                 desk,
                 case,

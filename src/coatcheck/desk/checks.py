@@ -17,7 +17,10 @@ class Check(NamedTuple):
 def run_checks(desk: Desk) -> list[Check]:
     def reading() -> None:
         with servers.imap(desk) as client:
-            client.select_folder(desk.settings.mailbox.inbox if desk.settings.mailbox else "INBOX", readonly=True)
+            client.select_folder(
+                desk.settings.mailbox.inbox if desk.settings.mailbox else "INBOX",
+                readonly=True,
+            )
 
     def sending() -> None:
         with servers.smtp(desk):
@@ -28,9 +31,15 @@ def run_checks(desk: Desk) -> list[Check]:
             raise SetupError(
                 "No model is set, so there will be evidence but no drafts. Add desk.model to coatcheck.toml."
             )
-        RemoteModel(desk.settings.model).complete("Answer in one word.", [desk.gate.scope().mask("Are you there?")])
+        RemoteModel(desk.settings.model).complete(
+            "Answer in one word.", [desk.gate.scope().mask("Are you there?")]
+        )
 
-    return [_tried("Reading mail", reading), _tried("Sending mail", sending), _tried("The model", model)]
+    return [
+        _tried("Reading mail", reading),
+        _tried("Sending mail", sending),
+        _tried("The model", model),
+    ]
 
 
 def _tried(name: str, attempt: Callable[[], None]) -> Check:

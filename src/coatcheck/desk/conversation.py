@@ -11,26 +11,32 @@ from coatcheck.desk.desk import ACTOR, Desk
 from coatcheck.desk.mail import quotes
 from coatcheck.desk.mail.parsing import File, text_of_html
 from coatcheck.desk.records import Attachment, Case, Channel, Content, Message
-from coatcheck.gate.scope import Scope
+from coatcheck.gate import Scope
 
 _REFERRING = (
     select(tables.references)
     .join(tables.messages)
     .where(
-        tables.references.c.key_hash.in_(bindparam("hashes", expanding=True)), tables.messages.c.state != "suggested"
+        tables.references.c.key_hash.in_(bindparam("hashes", expanding=True)),
+        tables.messages.c.state != "suggested",
     )
 )
 _NEW_THREAD = tables.threads.insert().returning(tables.threads.c.id)
 
 
 def open_case(desk: Desk, first: Content, channel: str) -> Case:
-    locker, guess = desk.lockers.create(), triage.by_keywords(f"{first.subject}\n{first.text}", desk.settings)
+    locker, guess = (
+        desk.vault.create_scope(),
+        triage.by_keywords(f"{first.subject}\n{first.text}", desk.settings),
+    )
     if first.sender:
-        desk.gate.scope_of(locker.id, subject=first.sender, caller=ACTOR).attribute(name=first.name)
+        desk.gate.scope_of(locker.id, subject=first.sender, caller=ACTOR).attribute(
+            name=first.name
+        )
     case = Case(
         scope_id=locker.id,
         customer=first.sender,
-        customer_hash=desk.lockers.fingerprint(first.sender) if first.sender else None,
+        customer_hash=desk.vault.fingerprint(first.sender) if first.sender else None,
         name=first.name,
         subject=first.subject or " ".join(first.text.split()[:12])[:200],
         channel=cast(Channel, channel),
@@ -44,7 +50,11 @@ def open_case(desk: Desk, first: Content, channel: str) -> Case:
 
 def new_thread(desk: Desk, case: Case, channel: str) -> int:
     with desk.write() as connection:
-        return int(connection.execute(_NEW_THREAD, {"case_id": case.id, "channel": channel}).scalar_one())
+        return int(
+            connection.execute(
+                _NEW_THREAD, {"case_id": case.id, "channel": channel}
+            ).scalar_one()
+        )
 
 
 def thread_for(desk: Desk, case: Case, channel: str) -> int:
@@ -52,7 +62,9 @@ def thread_for(desk: Desk, case: Case, channel: str) -> int:
     threads = tables.threads.c
     with desk.write() as connection:
         latest = connection.scalar(
-            select(threads.id).where(threads.case_id == case.id, threads.channel == channel).order_by(threads.id.desc())
+            select(threads.id)
+            .where(threads.case_id == case.id, threads.channel == channel)
+            .order_by(threads.id.desc())
         )
         return latest or new_thread(desk, case, channel)
 
@@ -61,23 +73,41 @@ def channels_of(desk: Desk, case: Case) -> dict[int, str]:
     with desk.read() as connection:
         return {
             row.id: row.channel
-            for row in connection.execute(select(tables.threads).where(tables.threads.c.case_id == case.id))
+            for row in connection.execute(
+                select(tables.threads).where(tables.threads.c.case_id == case.id)
+            )
         }
 
 
-def related(desk: Desk, keys: Sequence[str], *, own_only: bool = False) -> Message | None:
+def related(
+    desk: Desk, keys: Sequence[str], *, own_only: bool = False
+) -> Message | None:
     """The message that has one of these ids, the last one first, or failing that, one that refers to it."""
     hashes = [desk.key_of("reference", key) for key in keys if key]
     with desk.read() as connection:
-        rows = [row for row in connection.execute(_REFERRING, {"hashes": hashes}) if row.is_own or not own_only]
-        best = max(rows, key=lambda row: (row.is_own, hashes.index(row.key_hash), row.message_id), default=None)
+        rows = [
+            row
+            for row in connection.execute(_REFERRING, {"hashes": hashes})
+            if row.is_own or not own_only
+        ]
+        best = max(
+            rows,
+            key=lambda row: (row.is_own, hashes.index(row.key_hash), row.message_id),
+            default=None,
+        )
         return desk.messages.one(best.message_id) if best else None
 
 
-def remember_ids(desk: Desk, message: Message, own: Sequence[str], others: Sequence[str] = ()) -> None:
+def remember_ids(
+    desk: Desk, message: Message, own: Sequence[str], others: Sequence[str] = ()
+) -> None:
     keys = dict.fromkeys(others, False) | dict.fromkeys(filter(None, own), True)
     rows = [
-        {"key_hash": desk.key_of("reference", key), "message_id": message.id, "is_own": is_own}
+        {
+            "key_hash": desk.key_of("reference", key),
+            "message_id": message.id,
+            "is_own": is_own,
+        }
         for key, is_own in keys.items()
     ]
     with desk.write() as connection:
@@ -95,17 +125,29 @@ def searchable(content: Content) -> str:
 def index(desk: Desk, scope: Scope, message: Message) -> None:
     """Also how the case's scope comes to know the message's values."""
     with desk.write() as connection:
-        masked = scope.learn(searchable(message)).replace("[hidden]", " ").removeprefix("full_name:")
+        masked = (
+            scope.learn(searchable(message))
+            .replace("[hidden]", " ")
+            .removeprefix("full_name:")
+        )
         fulltext.put(connection, desk.database.keys.lookup, message.id, masked)
 
 
-def append(desk: Desk, case: Case, content: Content, files: Sequence[File] = (), **fields: Any) -> Message:
+def append(
+    desk: Desk, case: Case, content: Content, files: Sequence[File] = (), **fields: Any
+) -> Message:
     """Call this in the write that read the case."""
-    message = desk.messages.add(Message(**vars(content), scope_id=case.scope_id, case_id=case.id, **fields))
+    message = desk.messages.add(
+        Message(**vars(content), scope_id=case.scope_id, case_id=case.id, **fields)
+    )
     for name, media_type, data in files:
         desk.attachments.add(
             Attachment(
-                scope_id=case.scope_id, message_id=message.id, filename=name, media_type=media_type, size=len(data)
+                scope_id=case.scope_id,
+                message_id=message.id,
+                filename=name,
+                media_type=media_type,
+                size=len(data),
             ),
             data,
         )
@@ -118,20 +160,27 @@ def append(desk: Desk, case: Case, content: Content, files: Sequence[File] = (),
         and message.sender.lower() == case.customer.lower()
     ):
         scope.attribute(
-            name=message.name, text=message.sender + " " + quotes.before_forward(quotes.own_words(message.text))
+            name=message.name,
+            text=message.sender
+            + " "
+            + quotes.before_forward(quotes.own_words(message.text)),
         )
     return message
 
 
 def messages_of(desk: Desk, case: Case) -> list[Message]:
     return desk.messages.all(
-        desk.messages.c.case_id == case.id, desk.messages.c.state != "suggested", order=desk.messages.c.at
+        desk.messages.c.case_id == case.id,
+        desk.messages.c.state != "suggested",
+        order=desk.messages.c.at,
     )
 
 
 def touch(desk: Desk, case: Case, **changes: Any) -> None:
     """The conversation has changed, so any reply written before now is stale."""
-    desk.cases.set(case, revision=case.revision + 1, **{"updated_at": time.time()} | changes)
+    desk.cases.set(
+        case, revision=case.revision + 1, **{"updated_at": time.time()} | changes
+    )
 
 
 def move(desk: Desk, message: Message, case: Case, thread_id: int) -> None:

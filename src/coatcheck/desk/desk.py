@@ -9,47 +9,69 @@ from sqlalchemy import select
 
 from coatcheck.desk import records, tables
 from coatcheck.desk.records import Case
-from coatcheck.desk.shelf import Shelf
-from coatcheck.gate.gate import Gate
-from coatcheck.gate.scope import Scope
-from coatcheck.knowledge.index import Index
-from coatcheck.store import audit
-from coatcheck.store.events import Event
+from coatcheck.gate import Gate, Scope
+from coatcheck.knowledge import Index
+from coatcheck.store import Event, audit
+from coatcheck.vault import SealedTable
 
 ACTOR = "desk"
 
 
 class Desk:
     def __init__(self, gate: Gate) -> None:
-        self.gate, self.settings, self.database, self.lockers = gate, gate.settings.desk, gate.database, gate.lockers
+        self.gate, self.settings, self.database, self.vault = (
+            gate,
+            gate.settings.desk,
+            gate.database,
+            gate.vault,
+        )
         self.read, self.write = self.database.read, self.database.write
-        self.users = Shelf(gate, tables.users, records.User)
-        self.cases = Shelf(gate, tables.cases, records.Case)
-        self.messages = Shelf(gate, tables.messages, records.Message)
-        self.attachments = Shelf(gate, tables.attachments, records.Attachment)
-        self.drafts = Shelf(gate, tables.drafts, records.Draft)
-        self.compositions = Shelf(gate, tables.compositions, records.Composition)
-        self.quarantine = Shelf(gate, tables.quarantine, records.Quarantined)
-        self.articles = Shelf(gate, tables.articles, records.Article)
-        self.saved_replies = Shelf(gate, tables.saved_replies, records.SavedReply)
-        self.secrets = Shelf(gate, tables.secrets, records.Secret)
+        self.users = SealedTable(gate.vault, tables.users, records.User)
+        self.cases = SealedTable(gate.vault, tables.cases, records.Case)
+        self.messages = SealedTable(gate.vault, tables.messages, records.Message)
+        self.attachments = SealedTable(
+            gate.vault, tables.attachments, records.Attachment
+        )
+        self.drafts = SealedTable(gate.vault, tables.drafts, records.Draft)
+        self.compositions = SealedTable(
+            gate.vault, tables.compositions, records.Composition
+        )
+        self.quarantine = SealedTable(
+            gate.vault, tables.quarantine, records.Quarantined
+        )
+        self.articles = SealedTable(gate.vault, tables.articles, records.Article)
+        self.saved_replies = SealedTable(
+            gate.vault, tables.saved_replies, records.SavedReply
+        )
+        self.secrets = SealedTable(gate.vault, tables.secrets, records.Secret)
         self.has_work = threading.Condition()
 
     @cached_property
     def index(self) -> Index:
         return Index(self.gate)
 
-    def scope(self, case: Case, on_event: Callable[[Event], None] = lambda _: None) -> Scope:
+    def scope(
+        self, case: Case, on_event: Callable[[Event], None] = lambda _: None
+    ) -> Scope:
         return self.gate.scope_of(case.scope_id, caller=ACTOR, on_event=on_event)
 
     def key_of(self, *parts: str | bytes) -> bytes:
         return self.database.keys.lookup.digest(ACTOR, *parts)
 
-    def audit(self, actor: str, action: str, target: Case | str, outcome: str = "ok") -> None:
+    def audit(
+        self, actor: str, action: str, target: Case | str, outcome: str = "ok"
+    ) -> None:
         """Inside a write, the row commits with the change that it describes."""
         audit.record(
             self.database,
-            [Event(actor, action, outcome, target=target if isinstance(target, str) else f"case {target.id}")],
+            [
+                Event(
+                    actor,
+                    action,
+                    outcome,
+                    target=target if isinstance(target, str) else f"case {target.id}",
+                )
+            ],
         )
 
     def wake_workers(self) -> None:
@@ -58,12 +80,25 @@ class Desk:
 
     def is_own_address(self, address: str) -> bool:
         mailbox = self.settings.mailbox
-        own = {each.lower() for each in [*self.settings.own_addresses, *([mailbox.address] if mailbox else [])]}
-        return address.lower() in own or f"*@{address.lower().rpartition('@')[2]}" in own
+        own = {
+            each.lower()
+            for each in [
+                *self.settings.own_addresses,
+                *([mailbox.address] if mailbox else []),
+            ]
+        }
+        return (
+            address.lower() in own or f"*@{address.lower().rpartition('@')[2]}" in own
+        )
 
     def state(self, name: str) -> dict[str, Any]:
         with self.read() as connection:
-            return dict(connection.scalar(select(tables.state.c.value).where(tables.state.c.name == name)) or {})
+            return dict(
+                connection.scalar(
+                    select(tables.state.c.value).where(tables.state.c.name == name)
+                )
+                or {}
+            )
 
     def set_state(self, name: str, **changes: Any) -> None:
         with self.write() as connection:

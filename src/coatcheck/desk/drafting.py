@@ -11,19 +11,22 @@ from coatcheck.desk.desk import ACTOR, Desk
 from coatcheck.desk.evidence import Result
 from coatcheck.desk.model import Model
 from coatcheck.desk.records import Case, Draft, Message
-from coatcheck.detect.findings import DENIED
+from coatcheck.detect import DENIED
 from coatcheck.errors import BlockedError, NoConsentError, NotFoundError, UpstreamError
-from coatcheck.gate.scope import Scope
+from coatcheck.gate import Masked, Scope
 from coatcheck.gate.tokens import HIDDEN
-from coatcheck.gate.values import Masked
-from coatcheck.store import audit
-from coatcheck.store.events import Count, Event
+from coatcheck.store import Count, Event, audit
 
 _LEASE_MARGIN = 60
 
 
 def gather(
-    desk: Desk, case: Case, scope: Scope, messages: Sequence[Message], at: float, without: Collection[str] = ()
+    desk: Desk,
+    case: Case,
+    scope: Scope,
+    messages: Sequence[Message],
+    at: float,
+    without: Collection[str] = (),
 ) -> list[Result]:
     """What was hidden by hand in the customer's other cases is hidden here too."""
     for other in sources.cases_before(desk, case, at):
@@ -32,17 +35,25 @@ def gather(
     question = scope.learn(asking.question_in(messages)).replace(HIDDEN, " ")[:1000]
     declared = [sources.declared(each, case.customer) for each in desk.settings.sources]
     return evidence.gather(
-        [*declared, sources.earlier_cases(desk, case, at), sources.knowledge(desk, question, without)]
+        [
+            *declared,
+            sources.earlier_cases(desk, case, at),
+            sources.knowledge(desk, question, without),
+        ]
     )
 
 
 class Drafter:
     def __init__(self, desk: Desk, model: Model | None) -> None:
         self._desk, self._model, settings = desk, model, desk.settings
-        self._instructions = Instructions.of(desk, settings.model.prompt if settings.model else None)
+        self._instructions = Instructions.of(
+            desk, settings.model.prompt if settings.model else None
+        )
         slowest_source = max((each.timeout for each in settings.sources), default=10)
         self._lease = (
-            slowest_source + asking.ATTEMPTS * (settings.model.timeout if settings.model else 0) + _LEASE_MARGIN
+            slowest_source
+            + asking.ATTEMPTS * (settings.model.timeout if settings.model else 0)
+            + _LEASE_MARGIN
         )
 
     def draft_next(self) -> bool:
@@ -68,45 +79,86 @@ class Drafter:
 class Attempt:
     """Every write checks that the case still has the key it started with, so nothing erased is written back."""
 
-    def __init__(self, desk: Desk, case: Case, model: Model | None, instructions: Instructions) -> None:
+    def __init__(
+        self, desk: Desk, case: Case, model: Model | None, instructions: Instructions
+    ) -> None:
         self._desk, self._model, self._instructions = desk, model, instructions
         self._counts: Counter[Count] = Counter()
         with desk.read():
-            self._case, self._locker = desk.cases.one(case.id), desk.lockers.open(case.scope_id)
+            self._case, self._locker = (
+                desk.cases.one(case.id),
+                desk.vault.key_of(case.scope_id),
+            )
             self._messages = asking.for_the_model(conversation.messages_of(desk, case))
         self._lease = case.draft_at
         self._scope = desk.gate.scope_of(
-            self._locker, caller=ACTOR, on_event=lambda event: self._counts.update(event.counts)
+            self._locker,
+            caller=ACTOR,
+            on_event=lambda event: self._counts.update(event.counts),
         )
-        self._draft = Draft(scope_id=case.scope_id, case_id=case.id, revision=self._case.revision, state="no model")
+        self._draft = Draft(
+            scope_id=case.scope_id,
+            case_id=case.id,
+            revision=self._case.revision,
+            state="no model",
+        )
 
     def run(self) -> None:
         draft, answer = self._draft, None
-        results = gather(self._desk, self._case, self._scope, self._messages, time.time())
+        results = gather(
+            self._desk, self._case, self._scope, self._messages, time.time()
+        )
         try:
             prompt = self._prompt(results)
             if self._model and self._messages:
-                draft.model, draft.prompt_version = self._model.name, self._instructions.version
+                draft.model, draft.prompt_version = (
+                    self._model.name,
+                    self._instructions.version,
+                )
                 draft.instructions, draft.prompt = self._instructions.text, prompt
                 answer = asking.ask(
-                    self._model, self._scope, self._instructions, prompt, {item["id"] for item in draft.evidence}
+                    self._model,
+                    self._scope,
+                    self._instructions,
+                    prompt,
+                    {item["id"] for item in draft.evidence},
                 )
-                draft.state = "malformed" if answer is None else "sample" if self._model.is_sample else "ready"
+                draft.state = (
+                    "malformed"
+                    if answer is None
+                    else "sample"
+                    if self._model.is_sample
+                    else "ready"
+                )
         except NoConsentError:
-            draft.state, draft.evidence = "no consent", evidence.masked_items(self._scope, results, stays_here=True)
+            draft.state, draft.evidence = (
+                "no consent",
+                evidence.masked_items(self._scope, results, stays_here=True),
+            )
         except (UpstreamError, BlockedError) as error:
-            draft.state, draft.problem = "model down" if isinstance(error, UpstreamError) else "blocked", str(error)
+            draft.state, draft.problem = (
+                "model down" if isinstance(error, UpstreamError) else "blocked",
+                str(error),
+            )
         self._save(results, answer)
 
     def _prompt(self, results: Sequence[Result]) -> Masked:
-        others = {each.sender for each in self._messages if each.direction == "in" and each.sender}
+        others = {
+            each.sender
+            for each in self._messages
+            if each.direction == "in" and each.sender
+        }
         if not self._desk.gate.consent_of(others).model:
             raise NoConsentError("Somebody who wrote in this case has not consented.")
         masked = asking.masked_conversation(self._scope, self._case, self._messages)
         self._draft.evidence = evidence.masked_items(self._scope, results)
         declared = {each.name for each in self._desk.settings.sources}
         self._scope.attribute(
-            text=" ".join(item["content"] for item in self._draft.evidence if item["source"] in declared)
+            text=" ".join(
+                item["content"]
+                for item in self._draft.evidence
+                if item["source"] in declared
+            )
         )
         return asking.prompt_of(self._scope, masked, self._draft.evidence)
 
@@ -115,11 +167,15 @@ class Attempt:
         if answer:
             verdicts = {verdict.id: verdict.model_dump() for verdict in answer.evidence}
             draft.evidence = [
-                item | verdicts.get(item["id"], {}) | {"cited": item["id"] in answer.citations}
+                item
+                | verdicts.get(item["id"], {})
+                | {"cited": item["id"] in answer.citations}
                 for item in draft.evidence
             ]
             draft.reply, draft.hypotheses = answer.reply, answer.hypotheses
-        event = Event(ACTOR, "draft", draft.state, self._counts, target=f"case {draft.case_id}")
+        event = Event(
+            ACTOR, "draft", draft.state, self._counts, target=f"case {draft.case_id}"
+        )
         draft.sources, draft.counts, draft.at = (
             [_usage(result, draft.evidence) for result in results],
             event.rows(),
@@ -127,7 +183,7 @@ class Attempt:
         )
         with desk.write():
             case = desk.cases.one(draft.case_id)
-            if desk.lockers.open(case.scope_id) != self._locker:
+            if desk.vault.key_of(case.scope_id) != self._locker:
                 raise NotFoundError("The case was edited by an erasure.")
             desk.drafts.add(draft)
             desk.cases.set(case, desk.cases.c.draft_at == self._lease, draft_at=None)
@@ -136,13 +192,28 @@ class Attempt:
                     desk,
                     ACTOR,
                     case.id,
-                    answer.topic if answer.topic in desk.settings.topics else triage.OTHER,
+                    answer.topic
+                    if answer.topic in desk.settings.topics
+                    else triage.OTHER,
                     answer.priority,
                 )
             audit.record(desk.database, [event])
 
 
 def _usage(result: Result, items: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    cited = [item for item in items if item["source"] == result.source.name and item.get("cited")]
-    articles = sorted({item["origin"] for item in cited}) if result.source.name == sources.KNOWLEDGE else []
-    return {"name": result.source.name, "failed": bool(result.problem), "cited": bool(cited), "articles": articles}
+    cited = [
+        item
+        for item in items
+        if item["source"] == result.source.name and item.get("cited")
+    ]
+    articles = (
+        sorted({item["origin"] for item in cited})
+        if result.source.name == sources.KNOWLEDGE
+        else []
+    )
+    return {
+        "name": result.source.name,
+        "failed": bool(result.problem),
+        "cited": bool(cited),
+        "articles": articles,
+    }

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from coatcheck.desk.sources import Found, Source
 from coatcheck.errors import CoatcheckError
-from coatcheck.gate.scope import Scope
+from coatcheck.gate import Scope
 from coatcheck.gate.tokens import LONGEST, TOKEN
 
 LONGEST_ITEM = 6000
@@ -23,17 +23,31 @@ class Result(NamedTuple):
 
 def gather(sources: Sequence[Source]) -> list[Result]:
     """A source that overruns its time is left behind in its own thread."""
-    started, running = time.monotonic(), [(source, _in_thread(source)) for source in sources]
+    started, running = (
+        time.monotonic(),
+        [(source, _in_thread(source)) for source in sources],
+    )
     results = []
     for source, future in running:
         try:
-            results.append(Result(source, future.result(max(started + source.timeout - time.monotonic(), 0))))
+            results.append(
+                Result(
+                    source,
+                    future.result(max(started + source.timeout - time.monotonic(), 0)),
+                )
+            )
         except TimeoutError:
-            results.append(Result(source, [], f"No answer within {source.timeout:g} seconds."))
+            results.append(
+                Result(source, [], f"No answer within {source.timeout:g} seconds.")
+            )
         except Exception as error:
             results.append(
                 Result(
-                    source, [], str(error) if isinstance(error, CoatcheckError) else f"{type(error).__name__}: {error}"
+                    source,
+                    [],
+                    str(error)
+                    if isinstance(error, CoatcheckError)
+                    else f"{type(error).__name__}: {error}",
                 )
             )
     return results
@@ -57,7 +71,11 @@ def shortened(masked: str, limit: int) -> str:
     if len(masked) <= limit:
         return masked
     cut = next(
-        (token.start() for token in TOKEN.finditer(masked, limit - LONGEST, limit + LONGEST) if token.end() > limit),
+        (
+            token.start()
+            for token in TOKEN.finditer(masked, limit - LONGEST, limit + LONGEST)
+            if token.end() > limit
+        ),
         limit,
     )
     return masked[: min(cut, limit)] + " …"
@@ -72,14 +90,23 @@ def structured(content: str) -> Any:
     return value if isinstance(value, dict | list) else content
 
 
-def masked_items(scope: Scope, results: Sequence[Result], *, stays_here: bool = False) -> list[dict[str, Any]]:
+def masked_items(
+    scope: Scope, results: Sequence[Result], *, stays_here: bool = False
+) -> list[dict[str, Any]]:
     items: list[dict[str, Any]] = []
-    for source, found, problem in sorted(results, key=lambda result: result.source.about):
+    for source, found, problem in sorted(
+        results, key=lambda result: result.source.about
+    ):
 
         def masked(value: Any, restorable: bool = source.about == "customer") -> str:
-            content = scope.mask(value, restorable=restorable, door="tool_results", stays_here=stays_here)
+            content = scope.mask(
+                value, restorable=restorable, door="tool_results", stays_here=stays_here
+            )
             return shortened(
-                content if isinstance(content, str) else json.dumps(content, ensure_ascii=False), LONGEST_ITEM
+                content
+                if isinstance(content, str)
+                else json.dumps(content, ensure_ascii=False),
+                LONGEST_ITEM,
             )
 
         if problem:

@@ -12,7 +12,7 @@ from sqlalchemy import Row, select
 
 from coatcheck.desk import tables, triage
 from coatcheck.desk.desk import Desk
-from coatcheck.store.tables import DAY
+from coatcheck.store import DAY
 
 OUTCOMES = ("as is", "edited", "rewritten", "no draft")
 ACCEPTED = OUTCOMES[:2]
@@ -26,7 +26,11 @@ class Group:
     @property
     def acceptance(self) -> float | None:
         """Of the replies that had a draft, those sent as is or edited."""
-        return sum(self.outcomes[each] for each in ACCEPTED) / len(self.distances) if self.distances else None
+        return (
+            sum(self.outcomes[each] for each in ACCEPTED) / len(self.distances)
+            if self.distances
+            else None
+        )
 
     @property
     def distance(self) -> float | None:
@@ -41,7 +45,8 @@ class SourceUse:
 
 
 def _grouped(
-    replies: Sequence[Row[*tuple[Any, ...]]], key: Callable[[Row[*tuple[Any, ...]]], str | None]
+    replies: Sequence[Row[*tuple[Any, ...]]],
+    key: Callable[[Row[*tuple[Any, ...]]], str | None],
 ) -> dict[str, Group]:
     groups: dict[str, Group] = defaultdict(Group)
     for reply in replies:
@@ -60,7 +65,13 @@ class Insights:
     def __init__(self, desk: Desk, days: float) -> None:
         case, message, draft = tables.cases.c, tables.messages.c, tables.drafts.c
         since = time.time() - days * DAY
-        case_columns = case.status, case.created_at, case.first_reply_at, case.reopened, case.hidden_by_hand
+        case_columns = (
+            case.status,
+            case.created_at,
+            case.first_reply_at,
+            case.reopened,
+            case.hidden_by_hand,
+        )
         reply_columns = (
             message.at,
             message.outcome,
@@ -70,24 +81,37 @@ class Insights:
             draft.prompt_version,
             draft.sources,
         )
-        replied = tables.messages.join(tables.cases, case.id == message.case_id).outerjoin(
-            tables.drafts, draft.id == message.draft_id
-        )
+        replied = tables.messages.join(
+            tables.cases, case.id == message.case_id
+        ).outerjoin(tables.drafts, draft.id == message.draft_id)
         with desk.read() as connection:
             cases = connection.execute(
-                select(*case_columns).where(case.created_at >= since, case.topic != triage.AUTOMATIC)
+                select(*case_columns).where(
+                    case.created_at >= since, case.topic != triage.AUTOMATIC
+                )
             ).all()
             replies = connection.execute(
-                select(*reply_columns).select_from(replied).where(message.state == "sent", message.at >= since)
+                select(*reply_columns)
+                .select_from(replied)
+                .where(message.state == "sent", message.at >= since)
             ).all()
-            drafts = connection.execute(select(draft.sources, draft.counts).where(draft.at >= since)).all()
+            drafts = connection.execute(
+                select(draft.sources, draft.counts).where(draft.at >= since)
+            ).all()
 
         self.cases = len(cases)
         self.linked = sum(each.first_reply_at is not None for each in cases)
-        self.answered = sum(each.first_reply_at is not None or each.status in ("waiting", "resolved") for each in cases)
+        self.answered = sum(
+            each.first_reply_at is not None or each.status in ("waiting", "resolved")
+            for each in cases
+        )
         self.reopened = sum(each.reopened > 0 for each in cases)
         self.hidden_by_hand = sum(each.hidden_by_hand for each in cases)
-        waits = [max(each.first_reply_at - each.created_at, 0) for each in cases if each.first_reply_at is not None]
+        waits = [
+            max(each.first_reply_at - each.created_at, 0)
+            for each in cases
+            if each.first_reply_at is not None
+        ]
         self.first_response = statistics.median(waits) if waits else None
 
         self.overall = _grouped(replies, lambda _: "").get("", Group())
@@ -95,14 +119,21 @@ class Insights:
         self.by_topic = _grouped(replies, lambda reply: reply.topic)
         self.by_model = _grouped(replies, lambda reply: reply.model)
         self.by_prompt = _grouped(replies, lambda reply: reply.prompt_version)
-        self._count_sources(drafts, [each for each in replies if each.outcome in ACCEPTED and each.sources])
+        self._count_sources(
+            drafts,
+            [each for each in replies if each.outcome in ACCEPTED and each.sources],
+        )
         rewritten = (each for each in replies if each.outcome == "rewritten")
         self.gaps = Counter(
-            each.topic for each in rewritten if not any(source["articles"] for source in each.sources or ())
+            each.topic
+            for each in rewritten
+            if not any(source["articles"] for source in each.sources or ())
         )
 
     def _count_sources(
-        self, drafts: Sequence[Row[*tuple[Any, ...]]], accepted: Sequence[Row[*tuple[Any, ...]]]
+        self,
+        drafts: Sequence[Row[*tuple[Any, ...]]],
+        accepted: Sequence[Row[*tuple[Any, ...]]],
     ) -> None:
         self.sources: dict[str, SourceUse] = defaultdict(SourceUse)
         self.articles: Counter[str] = Counter()
@@ -113,9 +144,11 @@ class Insights:
                 self.sources[source["name"]].failed += source["failed"]
             for count in draft.counts:
                 if count["action"] in ("token", "redact"):
-                    self.doors["tool_results" if count["door"] == "retrieved" else count["door"]][count["label"]] += (
-                        count["count"]
-                    )
+                    self.doors[
+                        "tool_results"
+                        if count["door"] == "retrieved"
+                        else count["door"]
+                    ][count["label"]] += count["count"]
         for source in (source for reply in accepted for source in reply.sources):
             self.sources[source["name"]].cited += source["cited"]
             self.articles.update(source["articles"])

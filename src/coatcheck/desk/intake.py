@@ -23,7 +23,9 @@ _SEEN = (
 
 
 class Taken(NamedTuple):
-    result: Literal["added", "duplicate", "linked", "suggested", "unrelated", "quarantined"]
+    result: Literal[
+        "added", "duplicate", "linked", "suggested", "unrelated", "quarantined"
+    ]
     case_id: int | None = None
     message_id: int | None = None
 
@@ -37,18 +39,28 @@ class Arrival:
     case_id: int | None = None
     thread: str = ""  # the sender's own id for a chat or a call
     draft: bool = True
-    place: dict[str, Any] = field(default_factory=dict)  # mailbox, uid_validity and uid, for the ledger
+    place: dict[str, Any] = field(
+        default_factory=dict
+    )  # mailbox, uid_validity and uid, for the ledger
 
 
 def _seen(desk: Desk, identity: str | bytes) -> Taken | None:
     with desk.read() as connection:
-        row = connection.execute(_SEEN, {"identity": desk.key_of("identity", identity)}).first()
+        row = connection.execute(
+            _SEEN, {"identity": desk.key_of("identity", identity)}
+        ).first()
     return Taken("duplicate", *row) if row else None
 
 
-def _enter(desk: Desk, identity: str | bytes, taken: Taken, place: dict[str, Any]) -> Taken:
+def _enter(
+    desk: Desk, identity: str | bytes, taken: Taken, place: dict[str, Any]
+) -> Taken:
     with desk.write() as connection:
-        row = {"identity_hash": desk.key_of("identity", identity), "at": time.time(), "message_id": taken.message_id}
+        row = {
+            "identity_hash": desk.key_of("identity", identity),
+            "at": time.time(),
+            "message_id": taken.message_id,
+        }
         connection.execute(tables.ledger.insert(), row | place)
     return taken
 
@@ -63,26 +75,42 @@ def take(desk: Desk, arrival: Arrival) -> Taken:
     with desk.write():
         if seen := _seen(desk, arrival.identity):
             return seen
-        earlier = conversation.related(desk, [content.mail_id, *content.references, arrival.thread])
+        earlier = conversation.related(
+            desk, [content.mail_id, *content.references, arrival.thread]
+        )
         case_id = arrival.case_id or (earlier.case_id if earlier else None)
-        case = desk.cases.one(case_id) if case_id else conversation.open_case(desk, content, arrival.channel)
+        case = (
+            desk.cases.one(case_id)
+            if case_id
+            else conversation.open_case(desk, content, arrival.channel)
+        )
         thread_id = (
             earlier.thread_id
             if earlier and earlier.case_id == case.id
             else conversation.new_thread(desk, case, arrival.channel)
         )
-        message = conversation.append(desk, case, content, arrival.files, thread_id=thread_id, direction="in")
+        message = conversation.append(
+            desk, case, content, arrival.files, thread_id=thread_id, direction="in"
+        )
         conversation.remember_ids(desk, message, [arrival.thread])
         _react(desk, case, message, is_new=not case_id, draft=arrival.draft)
-        taken = _enter(desk, arrival.identity, Taken("added", case.id, message.id), arrival.place)
+        taken = _enter(
+            desk, arrival.identity, Taken("added", case.id, message.id), arrival.place
+        )
     desk.wake_workers()
     return taken
 
 
-def _react(desk: Desk, case: Case, message: Message, *, is_new: bool, draft: bool) -> None:
+def _react(
+    desk: Desk, case: Case, message: Message, *, is_new: bool, draft: bool
+) -> None:
     """Automatic mail is never drafted for. A bounce needs a person; an absence notice does not."""
     if message.kind == "person":
-        is_history = not draft and case.first_reply_at is not None and message.at < case.updated_at
+        is_history = (
+            not draft
+            and case.first_reply_at is not None
+            and message.at < case.updated_at
+        )
         changes = {} if is_history else reopening(desk, case, message.at)
         conversation.touch(
             desk,
@@ -94,10 +122,14 @@ def _react(desk: Desk, case: Case, message: Message, *, is_new: bool, draft: boo
     elif is_new:
         is_notice = message.kind == "bounce" or bool(message.references)
         desk.cases.set(
-            case, topic=triage.AUTOMATIC, **{"status": "resolved", "resolved_at": time.time()} if is_notice else {}
+            case,
+            topic=triage.AUTOMATIC,
+            **{"status": "resolved", "resolved_at": time.time()} if is_notice else {},
         )
     elif message.kind == "bounce":
-        conversation.touch(desk, case, **reopening(desk, case, time.time()), alert="bounced")
+        conversation.touch(
+            desk, case, **reopening(desk, case, time.time()), alert="bounced"
+        )
 
 
 def reopening(desk: Desk, case: Case, at: float) -> dict[str, Any]:
@@ -113,13 +145,21 @@ def reopening(desk: Desk, case: Case, at: float) -> dict[str, Any]:
 
 
 def take_mail(
-    desk: Desk, raw: bytes, *, was_sent: bool = False, draft: bool = True, case_id: int | None = None, **place: Any
+    desk: Desk,
+    raw: bytes,
+    *,
+    was_sent: bool = False,
+    draft: bool = True,
+    case_id: int | None = None,
+    **place: Any,
 ) -> Taken:
     """`was_sent` is for the Sent folder, from which only replies to cases are stored."""
     try:
         mail = parsing.parse(raw)
     except InputError as error:
-        return Taken("unrelated") if was_sent else quarantine(desk, raw, str(error), place)
+        return (
+            Taken("unrelated") if was_sent else quarantine(desk, raw, str(error), place)
+        )
     if was_sent or desk.is_own_address(mail.content.sender):
         with desk.write():
             if seen := _seen(desk, mail.identity):
@@ -131,9 +171,22 @@ def take_mail(
         desk.is_own_address(mail.content.sender) or DAEMON.match(mail.content.sender)
     ):
         mail.content.kind = (
-            "person" if mail.content.kind == "automatic" and not mail.content.references else mail.content.kind
+            "person"
+            if mail.content.kind == "automatic" and not mail.content.references
+            else mail.content.kind
         )  # a web form
-    return take(desk, Arrival(mail.identity, "email", mail.content, mail.files, case_id, draft=draft, place=place))
+    return take(
+        desk,
+        Arrival(
+            mail.identity,
+            "email",
+            mail.content,
+            mail.files,
+            case_id,
+            draft=draft,
+            place=place,
+        ),
+    )
 
 
 def _take_reply(desk: Desk, mail: Mail, was_sent: bool) -> Taken:
@@ -141,26 +194,45 @@ def _take_reply(desk: Desk, mail: Mail, was_sent: bool) -> Taken:
     message = linking.find_case(desk, mail, may_suggest=was_sent)
     if message is None:
         return Taken("unrelated")
-    return Taken("suggested" if message.state == "suggested" else "linked", message.case_id, message.id)
+    return Taken(
+        "suggested" if message.state == "suggested" else "linked",
+        message.case_id,
+        message.id,
+    )
 
 
-def quarantine(desk: Desk, raw: bytes, reason: str, place: dict[str, Any], size: int | None = None) -> Taken:
+def quarantine(
+    desk: Desk, raw: bytes, reason: str, place: dict[str, Any], size: int | None = None
+) -> Taken:
     """Of a mail that is too large only the beginning is kept; its file or mailbox still has it all."""
     kept = raw if len(raw) <= parsing.LARGEST_MAIL else raw[:_KEPT_OF_OVERSIZED]
     with desk.write():
         if seen := _seen(desk, identity := b"".join(kept.split())):
             return seen
-        record = Quarantined(scope_id=desk.lockers.create().id, at=time.time(), reason=reason, size=size or len(raw))
+        record = Quarantined(
+            scope_id=desk.vault.create_scope().id,
+            at=time.time(),
+            reason=reason,
+            size=size or len(raw),
+        )
         desk.quarantine.add(record, kept)
-        desk.gate.scope_of(record.scope_id).learn(kept[:20_000].decode(errors="replace"))  # so that erasure finds it
+        desk.gate.scope_of(record.scope_id).learn(
+            kept[:20_000].decode(errors="replace")
+        )  # so that erasure finds it
         return _enter(desk, identity, Taken("quarantined"), place)
 
 
 def other_open_cases(desk: Desk, case: Case) -> list[Case]:
     cases = desk.cases.c
-    theirs = cases.customer_hash.in_(desk.lockers.fingerprints(case.customer))
+    theirs = cases.customer_hash.in_(desk.vault.fingerprints(case.customer))
     return (
-        desk.cases.all(theirs, cases.id != case.id, cases.status != "resolved", order=cases.id.desc(), limit=10)
+        desk.cases.all(
+            theirs,
+            cases.id != case.id,
+            cases.status != "resolved",
+            order=cases.id.desc(),
+            limit=10,
+        )
         if case.customer
         else []
     )

@@ -11,7 +11,7 @@ from coatcheck.desk.mail.parsing import Mail
 from coatcheck.desk.records import ACTIVE, Case, Content, Message
 from coatcheck.desk.tables import SUGGESTION_DAYS
 from coatcheck.errors import ConflictError, InputError
-from coatcheck.store.tables import DAY
+from coatcheck.store import DAY
 
 _RECENT_DAYS = 30
 
@@ -22,7 +22,9 @@ def find_case(desk: Desk, mail: Mail, *, may_suggest: bool) -> Message | None:
     ours = conversation.related(desk, [content.mail_id, mail.own_id], own_only=True)
     if ours and ours.direction == "out":
         if ours.state in ("sending", "unknown") and may_suggest:
-            mark_sent(desk, desk.cases.one(ours.case_id), ours)  # the Sent folder settles it
+            mark_sent(
+                desk, desk.cases.one(ours.case_id), ours
+            )  # the Sent folder settles it
         if content.mail_id != ours.mail_id:
             conversation.remember_ids(desk, ours, [content.mail_id])
         return ours
@@ -30,8 +32,12 @@ def find_case(desk: Desk, mail: Mail, *, may_suggest: bool) -> Message | None:
         return None
     if earlier := conversation.related(desk, content.references):
         case = desk.cases.one(earlier.case_id)
-        is_to_customer = _is_addressed_to(content, [case.customer, earlier.sender, *earlier.reply_to, *earlier.to])
-        if is_to_customer or may_suggest:  # a forward to a supplier has the same headers, and answers nobody
+        is_to_customer = _is_addressed_to(
+            content, [case.customer, earlier.sender, *earlier.reply_to, *earlier.to]
+        )
+        if (
+            is_to_customer or may_suggest
+        ):  # a forward to a supplier has the same headers, and answers nobody
             return _add(
                 desk,
                 case,
@@ -45,26 +51,52 @@ def find_case(desk: Desk, mail: Mail, *, may_suggest: bool) -> Message | None:
 
 
 def _is_addressed_to(content: Content, addresses: list[str]) -> bool:
-    return not {each.lower() for each in [*content.to, *content.cc]}.isdisjoint(each.lower() for each in addresses)
+    return not {each.lower() for each in [*content.to, *content.cc]}.isdisjoint(
+        each.lower() for each in addresses
+    )
 
 
 def _is_internal(desk: Desk, content: Content) -> bool:
     mailbox = desk.settings.mailbox
-    return mailbox is not None and all(each.lower() == mailbox.address.lower() for each in [*content.to, *content.cc])
+    return mailbox is not None and all(
+        each.lower() == mailbox.address.lower() for each in [*content.to, *content.cc]
+    )
 
 
 def _topic_line(subject: str) -> str:
-    return re.sub(r"(?i)^(?:\s*(?:re|fwd?|aw|antw|답장|회신)\s?:)+", "", subject).strip().lower()
+    return (
+        re.sub(r"(?i)^(?:\s*(?:re|fwd?|aw|antw|답장|회신)\s?:)+", "", subject)
+        .strip()
+        .lower()
+    )
 
 
 def candidates(desk: Desk, reply: Content) -> list[Case]:
     """The recipients' recent cases, likeliest first: by subject, then by time."""
     cases = desk.cases.c
-    theirs = cases.customer_hash.in_([desk.lockers.fingerprint(address) for address in [*reply.to, *reply.cc][:50]])
-    is_recent = cases.status.in_(ACTIVE) | (cases.updated_at > reply.at - _RECENT_DAYS * DAY)
-    found = desk.cases.all(theirs, is_recent, cases.created_at <= reply.at + 1, order=cases.updated_at.desc(), limit=20)
+    theirs = cases.customer_hash.in_(
+        [desk.vault.fingerprint(address) for address in [*reply.to, *reply.cc][:50]]
+    )
+    is_recent = cases.status.in_(ACTIVE) | (
+        cases.updated_at > reply.at - _RECENT_DAYS * DAY
+    )
+    found = desk.cases.all(
+        theirs,
+        is_recent,
+        cases.created_at <= reply.at + 1,
+        order=cases.updated_at.desc(),
+        limit=20,
+    )
     return sorted(
-        found, key=lambda case: -round(fuzz.token_set_ratio(_topic_line(case.subject), _topic_line(reply.subject)) / 20)
+        found,
+        key=lambda case: (
+            -round(
+                fuzz.token_set_ratio(
+                    _topic_line(case.subject), _topic_line(reply.subject)
+                )
+                / 20
+            )
+        ),
     )
 
 
@@ -73,12 +105,17 @@ def suggestions_for(desk: Desk, case: Case) -> list[Message]:
     return [
         each
         for each in waiting
-        if each.case_id == case.id or (_is_addressed_to(each, [case.customer]) and case.created_at <= each.at + 1)
+        if each.case_id == case.id
+        or (_is_addressed_to(each, [case.customer]) and case.created_at <= each.at + 1)
     ]
 
 
-def _add(desk: Desk, case: Case, mail: Mail, linked_by: str, thread_id: int | None = None) -> Message:
-    thread_id = thread_id or conversation.thread_for(desk, case, "email" if mail.content.sender else case.channel)
+def _add(
+    desk: Desk, case: Case, mail: Mail, linked_by: str, thread_id: int | None = None
+) -> Message:
+    thread_id = thread_id or conversation.thread_for(
+        desk, case, "email" if mail.content.sender else case.channel
+    )
     expiry = time.time() + SUGGESTION_DAYS * DAY
     message = conversation.append(
         desk,
@@ -102,18 +139,33 @@ def mark_sent(desk: Desk, case: Case, reply: Message) -> None:
     desk.messages.set(reply, state="sent", lease_until=None)
     outcomes.judge(desk, case, reply)
     is_overtaken = desk.messages.count(
-        messages.case_id == case.id, messages.direction == "in", messages.kind == "person", messages.at > reply.at + 1
+        messages.case_id == case.id,
+        messages.direction == "in",
+        messages.kind == "person",
+        messages.at > reply.at + 1,
     )
-    answered = {"status": "waiting", "draft_at": None} if case.status in ACTIVE and not is_overtaken else {}
+    answered = (
+        {"status": "waiting", "draft_at": None}
+        if case.status in ACTIVE and not is_overtaken
+        else {}
+    )
     first_reply_at = min(reply.at, case.first_reply_at or reply.at)
-    if reply.linked_by == "desk":  # its author wrote it on this revision, and queueing it moved that on
+    if (
+        reply.linked_by == "desk"
+    ):  # its author wrote it on this revision, and queueing it moved that on
         desk.cases.set(case, **answered, first_reply_at=first_reply_at, alert="")
     else:
         conversation.touch(
-            desk, case, **answered, first_reply_at=first_reply_at, updated_at=max(case.updated_at, reply.at)
+            desk,
+            case,
+            **answered,
+            first_reply_at=first_reply_at,
+            updated_at=max(case.updated_at, reply.at),
         )
     desk.audit(
-        f"user {reply.author_id}" if reply.author_id else ACTOR, "send" if reply.linked_by == "desk" else "link", case
+        f"user {reply.author_id}" if reply.author_id else ACTOR,
+        "send" if reply.linked_by == "desk" else "link",
+        case,
     )
 
 
@@ -123,7 +175,9 @@ def link(desk: Desk, actor_id: int, case_id: int, message_id: int) -> None:
         if reply.state != "suggested":
             raise ConflictError("Somebody has already dealt with this reply.")
         if reply.case_id != case.id:
-            conversation.move(desk, reply, case, conversation.thread_for(desk, case, "email"))
+            conversation.move(
+                desk, reply, case, conversation.thread_for(desk, case, "email")
+            )
         desk.messages.set(reply, linked_by="suggestion", author_id=actor_id)
         mark_sent(desk, case, reply)
 
@@ -133,13 +187,17 @@ def attach(desk: Desk, actor_id: int, case_id: int, mail: Mail, linked_by: str) 
     if not mail.content.text.strip():
         raise InputError("The reply is empty.")
     with desk.write():
-        if (known := conversation.related(desk, [mail.content.mail_id], own_only=True)) is not None:
+        if (
+            known := conversation.related(desk, [mail.content.mail_id], own_only=True)
+        ) is not None:
             raise ConflictError(
                 "This mail is already on a case."
                 if known.direction == "out"
                 else "This is the customer's mail, not a reply."
             )
-        desk.messages.set(_add(desk, desk.cases.one(case_id), mail, linked_by), author_id=actor_id)
+        desk.messages.set(
+            _add(desk, desk.cases.one(case_id), mail, linked_by), author_id=actor_id
+        )
 
 
 def unlink(desk: Desk, actor: str, message_id: int) -> None:
@@ -149,12 +207,25 @@ def unlink(desk: Desk, actor: str, message_id: int) -> None:
         reply = desk.messages.one(message_id)
         if reply.state != "sent" or reply.linked_by == "desk":
             raise ConflictError("Only a reply that was linked can be unlinked.")
-        case, expiry = desk.cases.one(reply.case_id), time.time() + SUGGESTION_DAYS * DAY
-        desk.messages.set(
-            reply, state="suggested", lease_until=expiry, linked_by="", outcome="", draft_id=None, distance=None
+        case, expiry = (
+            desk.cases.one(reply.case_id),
+            time.time() + SUGGESTION_DAYS * DAY,
         )
-        replies = desk.messages.all(messages.case_id == case.id, messages.state == "sent", order=messages.at)
-        is_unanswered = case.status == "waiting" and not any(each.at > reply.at for each in replies)
+        desk.messages.set(
+            reply,
+            state="suggested",
+            lease_until=expiry,
+            linked_by="",
+            outcome="",
+            draft_id=None,
+            distance=None,
+        )
+        replies = desk.messages.all(
+            messages.case_id == case.id, messages.state == "sent", order=messages.at
+        )
+        is_unanswered = case.status == "waiting" and not any(
+            each.at > reply.at for each in replies
+        )
         conversation.touch(
             desk,
             case,
@@ -165,4 +236,6 @@ def unlink(desk: Desk, actor: str, message_id: int) -> None:
 
 
 def dismiss(desk: Desk, message_id: int) -> None:
-    desk.messages.delete(desk.messages.c.id == message_id, desk.messages.c.state == "suggested")
+    desk.messages.delete(
+        desk.messages.c.id == message_id, desk.messages.c.state == "suggested"
+    )

@@ -6,10 +6,13 @@ from typing import Any, Protocol
 import httpx
 
 from coatcheck.errors import UpstreamError
-from coatcheck.gate.values import Masked
+from coatcheck.gate import Masked
 from coatcheck.settings.desk import ModelSettings
 
-_URLS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
+_URLS = {
+    "openai": "https://api.openai.com/v1",
+    "anthropic": "https://api.anthropic.com",
+}
 _MOST_TOKENS = 4000
 
 
@@ -30,20 +33,35 @@ class RemoteModel:
     def complete(self, instructions: str, turns: Sequence[Masked]) -> str:
         if not all(isinstance(turn, Masked) for turn in turns):
             raise TypeError("Only text that has passed the gate may go to the model.")
-        messages = [{"role": ("user", "assistant")[index % 2], "content": turn} for index, turn in enumerate(turns)]
+        messages = [
+            {"role": ("user", "assistant")[index % 2], "content": turn}
+            for index, turn in enumerate(turns)
+        ]
         key = self._settings.key.get_secret_value() if self._settings.key else ""
         try:
             if self._settings.api == "anthropic":
-                body = {"system": instructions, "messages": messages, "max_tokens": _MOST_TOKENS}
-                blocks = self._post("/v1/messages", {"x-api-key": key, "anthropic-version": "2023-06-01"}, body)[
-                    "content"
-                ]
-                return "".join(block["text"] for block in blocks if block["type"] == "text")
-            body = {"messages": [{"role": "system", "content": instructions}, *messages]}
+                body = {
+                    "system": instructions,
+                    "messages": messages,
+                    "max_tokens": _MOST_TOKENS,
+                }
+                blocks = self._post(
+                    "/v1/messages",
+                    {"x-api-key": key, "anthropic-version": "2023-06-01"},
+                    body,
+                )["content"]
+                return "".join(
+                    block["text"] for block in blocks if block["type"] == "text"
+                )
+            body = {
+                "messages": [{"role": "system", "content": instructions}, *messages]
+            }
             return str(
-                self._post("/chat/completions", {"authorization": f"Bearer {key}"} if key else {}, body)["choices"][0][
-                    "message"
-                ]["content"]
+                self._post(
+                    "/chat/completions",
+                    {"authorization": f"Bearer {key}"} if key else {},
+                    body,
+                )["choices"][0]["message"]["content"]
                 or ""
             )
         except (ValueError, LookupError, TypeError):
@@ -55,7 +73,10 @@ class RemoteModel:
         url = (self._settings.url or _URLS[self._settings.api]).rstrip("/") + path
         try:
             response = httpx.post(
-                url, headers=headers, json={"model": self.name, **body}, timeout=self._settings.timeout
+                url,
+                headers=headers,
+                json={"model": self.name, **body},
+                timeout=self._settings.timeout,
             )
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise UpstreamError(

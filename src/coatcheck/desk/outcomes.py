@@ -28,15 +28,22 @@ def distance(draft: str, sent: str) -> float:
 
 
 def outcome_for(apart: float) -> Literal["as is", "edited", "rewritten"]:
-    return "as is" if apart == 0 else "edited" if apart < REWRITTEN_FROM else "rewritten"
+    return (
+        "as is" if apart == 0 else "edited" if apart < REWRITTEN_FROM else "rewritten"
+    )
 
 
 def word_diff(draft: str, sent: str) -> list[Change]:
     """Each run of changes reads as one removal and then one addition."""
     before, after, changes = _words(draft), _words(sent), []
-    for is_same, run in groupby(Levenshtein.opcodes(before, after), lambda step: step.tag == "equal"):
+    for is_same, run in groupby(
+        Levenshtein.opcodes(before, after), lambda step: step.tag == "equal"
+    ):
         steps = list(run)
-        old, new = before[steps[0].src_start : steps[-1].src_end], after[steps[0].dest_start : steps[-1].dest_end]
+        old, new = (
+            before[steps[0].src_start : steps[-1].src_end],
+            after[steps[0].dest_start : steps[-1].dest_end],
+        )
         changes.append(Change("same" if is_same else "removed", " ".join(old)))
         changes.append(Change("added", "" if is_same else " ".join(new)))
     return [change for change in changes if change.words]
@@ -52,14 +59,18 @@ def draft_for(desk: Desk, case: Case, reply: Message) -> Draft | None:
         order=drafts.id.desc(),
     )
     is_used = draft and desk.messages.count(
-        messages.case_id == case.id, messages.draft_id == draft.id, messages.id != reply.id
+        messages.case_id == case.id,
+        messages.draft_id == draft.id,
+        messages.id != reply.id,
     )
     return None if is_used else draft
 
 
 def judge(desk: Desk, case: Case, reply: Message) -> None:
     draft = draft_for(desk, case, reply)
-    apart = distance(desk.scope(case).restore(draft.reply), reply.text) if draft else None
+    apart = (
+        distance(desk.scope(case).restore(draft.reply), reply.text) if draft else None
+    )
     desk.messages.set(
         reply,
         draft_id=draft.id if draft else None,

@@ -5,20 +5,26 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from coatcheck.settings.desk import Priority
+from coatcheck.vault import Record
 
 Status = Literal["new", "open", "waiting", "resolved"]
 Channel = Literal["email", "chat", "voice"]
 Kind = Literal["person", "automatic", "bounce"]
 # A reply is `suggested` until somebody confirms its case, and `unknown` if the mail server may or may not have it.
-MessageState = Literal["received", "queued", "sending", "sent", "failed", "unknown", "suggested"]
-DraftState = Literal["ready", "sample", "no model", "no consent", "model down", "malformed", "blocked", "withdrawn"]
+MessageState = Literal[
+    "received", "queued", "sending", "sent", "failed", "unknown", "suggested"
+]
+DraftState = Literal[
+    "ready",
+    "sample",
+    "no model",
+    "no consent",
+    "model down",
+    "malformed",
+    "blocked",
+    "withdrawn",
+]
 ACTIVE: tuple[Status, ...] = ("new", "open")
-
-
-@dataclass(kw_only=True)
-class Record:
-    scope_id: str
-    id: int = 0
 
 
 @dataclass(kw_only=True)
@@ -52,7 +58,9 @@ class Case(Record):
     assignee_id: int | None = None
     first_reply_at: float | None = None
     resolved_at: float | None = None
-    draft_at: float | None = None  # when a worker may take it up; a worker that does so moves this ahead, as its lease
+    draft_at: float | None = (
+        None  # when a worker may take it up; a worker that does so moves this ahead, as its lease
+    )
     revision: int = 0  # counts changes to the conversation, so a reply can prove what its author had seen
     reopened: int = 0
     hidden_by_hand: int = 0
@@ -118,7 +126,9 @@ class Draft(Record):
     hypotheses: list[str] = field(default_factory=list)
     reply: str = ""
     problem: str = ""
-    sources: list[dict[str, Any]] = field(default_factory=list)  # name, failed, cited: for the dashboard
+    sources: list[dict[str, Any]] = field(
+        default_factory=list
+    )  # name, failed, cited: for the dashboard
     counts: list[dict[str, Any]] = field(default_factory=list)
 
 

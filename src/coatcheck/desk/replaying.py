@@ -10,10 +10,9 @@ from coatcheck.desk.asking import Instructions
 from coatcheck.desk.desk import ACTOR, Desk
 from coatcheck.desk.model import Model
 from coatcheck.desk.records import Case, Message
-from coatcheck.detect.findings import DENIED
+from coatcheck.detect import DENIED
 from coatcheck.errors import BlockedError, UpstreamError
-from coatcheck.gate.scope import Scope
-from coatcheck.gate.values import Masked
+from coatcheck.gate import Masked, Scope
 
 
 class Replay(NamedTuple):
@@ -36,42 +35,76 @@ class Watched:
         return self._model.complete(instructions, turns)
 
 
-def replay_all(desk: Desk, model: Model, instructions: Instructions, limit: int) -> Iterator[Replay]:
+def replay_all(
+    desk: Desk, model: Model, instructions: Instructions, limit: int
+) -> Iterator[Replay]:
     """The latest replies first. Nothing is stored but one audit event."""
     desk.audit(ACTOR, "eval", model.name)
-    for reply in desk.messages.all(desk.messages.c.state == "sent", order=desk.messages.c.at.desc(), limit=limit):
+    for reply in desk.messages.all(
+        desk.messages.c.state == "sent", order=desk.messages.c.at.desc(), limit=limit
+    ):
         case = desk.cases.one(reply.case_id)
         messages = conversation.messages_of(desk, case)
-        before = asking.for_the_model(messages[: [each.id for each in messages].index(reply.id)])
+        before = asking.for_the_model(
+            messages[: [each.id for each in messages].index(reply.id)]
+        )
         if (
             before
             and desk.gate.consent_of(
-                {case.customer, *(each.sender for each in before if each.direction == "in")} - {""}
+                {
+                    case.customer,
+                    *(each.sender for each in before if each.direction == "in"),
+                }
+                - {""}
             ).model
         ):
             yield _replay(desk, case, before, reply, Watched(model), instructions)
 
 
 def _replay(
-    desk: Desk, case: Case, before: Sequence[Message], reply: Message, model: Watched, instructions: Instructions
+    desk: Desk,
+    case: Case,
+    before: Sequence[Message],
+    reply: Message,
+    model: Watched,
+    instructions: Instructions,
 ) -> Replay:
     stored = desk.scope(case)
-    scope = desk.gate.scope(subject=case.customer or None, caller=ACTOR, on_event=lambda _: None)
+    scope = desk.gate.scope(
+        subject=case.customer or None, caller=ACTOR, on_event=lambda _: None
+    )
     for value in stored.values(DENIED):
         scope.hide(value)
     for message in before:
         scope.learn(conversation.searchable(message))
-    own_articles = [articles.source_of(each.id) for each in desk.articles.all(desk.articles.c.case_id == case.id)]
+    own_articles = [
+        articles.source_of(each.id)
+        for each in desk.articles.all(desk.articles.c.case_id == case.id)
+    ]
     results = drafting.gather(desk, case, scope, before, reply.at, own_articles)
     try:
-        masked, items = asking.masked_conversation(scope, case, before), evidence.masked_items(scope, results)
+        masked, items = (
+            asking.masked_conversation(scope, case, before),
+            evidence.masked_items(scope, results),
+        )
         answer = asking.ask(
-            model, scope, instructions, asking.prompt_of(scope, masked, items), {item["id"] for item in items}
+            model,
+            scope,
+            instructions,
+            asking.prompt_of(scope, masked, items),
+            {item["id"] for item in items},
         )
         failure = "malformed"
     except (UpstreamError, BlockedError) as error:
-        answer, failure = None, "model down" if isinstance(error, UpstreamError) else "blocked"
-    leaks = _leaks(_known_values(desk, case, stored), model.sent, answer.model_dump_json() if answer else "")
+        answer, failure = (
+            None,
+            "model down" if isinstance(error, UpstreamError) else "blocked",
+        )
+    leaks = _leaks(
+        _known_values(desk, case, stored),
+        model.sent,
+        answer.model_dump_json() if answer else "",
+    )
     if answer is None:
         return Replay(case.id, failure, None, reply.distance, leaks)
     apart = outcomes.distance(scope.restore(answer.reply), reply.text)
@@ -81,10 +114,14 @@ def _replay(
 def _known_values(desk: Desk, case: Case, stored: Scope) -> list[str]:
     """Less those that may stand in a text by chance, such as the name Will, or with the customer's consent."""
     by_chance = {
-        value for value in stored.values("PERSON") if " " not in value and value.isascii() and value != case.name
+        value
+        for value in stored.values("PERSON")
+        if " " not in value and value.isascii() and value != case.name
     }
     consented = desk.gate.consent_of([case.customer]).sensitive
-    allowed = {*stored.values("HEALTH"), *stored.values("BELIEF")} if consented else set()
+    allowed = (
+        {*stored.values("HEALTH"), *stored.values("BELIEF")} if consented else set()
+    )
     return [
         value
         for value in {case.customer, *stored.values()} - by_chance - allowed
@@ -95,13 +132,28 @@ def _known_values(desk: Desk, case: Case, stored: Scope) -> list[str]:
 def _leaks(values: Sequence[str], sent: Sequence[str], answer: str) -> list[str]:
     instructions, prompt = sent or ("", "")
     conversation_part, _, evidence_part = prompt.partition('\n "evidence": ')
-    doors = {"input": instructions + conversation_part, "tool results": evidence_part, "output": answer}
+    doors = {
+        "input": instructions + conversation_part,
+        "tool results": evidence_part,
+        "output": answer,
+    }
     spellings = {
         spelling
         for value in values
-        for spelling in (value, json.dumps(value, ensure_ascii=False)[1:-1], json.dumps(value)[1:-1])
+        for spelling in (
+            value,
+            json.dumps(value, ensure_ascii=False)[1:-1],
+            json.dumps(value)[1:-1],
+        )
     }
     pattern = re.compile(
-        "|".join(rf"(?<![a-z0-9]){re.escape(each.lower())}(?![a-z0-9])" for each in spellings) or "(?!)"
+        "|".join(
+            rf"(?<![a-z0-9]){re.escape(each.lower())}(?![a-z0-9])" for each in spellings
+        )
+        or "(?!)"
     )
-    return [door for door, text in doors.items() if pattern.search(text.lower().replace("\\n", " \\n "))]
+    return [
+        door
+        for door, text in doors.items()
+        if pattern.search(text.lower().replace("\\n", " \\n "))
+    ]

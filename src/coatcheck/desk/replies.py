@@ -29,20 +29,33 @@ class Reply:
 class ConfirmationNeededError(ConflictError):
     """The reply would go to somebody whom its evidence was not fetched for."""
 
-    def __init__(self, strangers: list[str], values: list[str], confirmation: str) -> None:
+    def __init__(
+        self, strangers: list[str], values: list[str], confirmation: str
+    ) -> None:
         super().__init__("Confirm that these people may see this reply.")
         self.strangers, self.values, self.confirmation = strangers, values, confirmation
 
 
-def possible_recipients(desk: Desk, case: Case, messages: Sequence[Message]) -> list[str]:
+def possible_recipients(
+    desk: Desk, case: Case, messages: Sequence[Message]
+) -> list[str]:
     """The customer first, then whoever else took part."""
     everyone = [
         case.customer,
-        *(each for m in messages if m.kind == "person" for each in (m.sender, *m.reply_to, *m.to, *m.cc)),
+        *(
+            each
+            for m in messages
+            if m.kind == "person"
+            for each in (m.sender, *m.reply_to, *m.to, *m.cc)
+        ),
     ]
     mailbox = desk.settings.mailbox.address.lower() if desk.settings.mailbox else ""
     usable = (
-        each for each in everyone if _ADDRESS.fullmatch(each) and not DAEMON.match(each) and each.lower() != mailbox
+        each
+        for each in everyone
+        if _ADDRESS.fullmatch(each)
+        and not DAEMON.match(each)
+        and each.lower() != mailbox
     )
     return (
         list({each.lower(): each for each in reversed(list(usable))}.values())[::-1]
@@ -69,7 +82,11 @@ def queue(desk: Desk, user: User, case_id: int, reply: Reply) -> Message:
             ),
             None,
         )
-        subject = " ".join((answered.subject if answered and answered.subject else case.subject).split())
+        subject = " ".join(
+            (
+                answered.subject if answered and answered.subject else case.subject
+            ).split()
+        )
         content = Content(
             sender=mailbox.address,
             name=mailbox.name,
@@ -77,37 +94,71 @@ def queue(desk: Desk, user: User, case_id: int, reply: Reply) -> Message:
             subject=subject if subject.lower().startswith("re:") else f"Re: {subject}",
             text=reply.text,
             mail_id=make_msgid(domain=mailbox.address.rpartition("@")[2]),
-            references=[*answered.references[-20:], answered.mail_id] if answered else [],
+            references=[*answered.references[-20:], answered.mail_id]
+            if answered
+            else [],
         )
-        thread_id = answered.thread_id if answered else conversation.thread_for(desk, case, "email")
-        fields = {"direction": "out", "state": "queued", "linked_by": "desk", "author_id": user.id}
-        message = conversation.append(desk, case, content, reply.files, thread_id=thread_id, **fields)
+        thread_id = (
+            answered.thread_id
+            if answered
+            else conversation.thread_for(desk, case, "email")
+        )
+        fields = {
+            "direction": "out",
+            "state": "queued",
+            "linked_by": "desk",
+            "author_id": user.id,
+        }
+        message = conversation.append(
+            desk, case, content, reply.files, thread_id=thread_id, **fields
+        )
         conversation.touch(desk, case, assignee_id=case.assignee_id or user.id)
         cases.keep_composition(desk, user, case.id, "")
-        desk.audit(user.actor, "approve reply", case, "to others, confirmed" if reply.confirmation else "ok")
+        desk.audit(
+            user.actor,
+            "approve reply",
+            case,
+            "to others, confirmed" if reply.confirmation else "ok",
+        )
     desk.wake_workers()
     return message
 
 
 def _refuse_unless_safe(desk: Desk, case: Case, reply: Reply) -> None:
     if reply.seen_revision != case.revision:
-        raise ConflictError("The case has changed since you wrote this. Read the latest message, then send again.")
+        raise ConflictError(
+            "The case has changed since you wrote this. Read the latest message, then send again."
+        )
     if not reply.text:
         raise InputError("The reply is empty.")
     if not reply.recipients or not all(
         _ADDRESS.fullmatch(each) and not DAEMON.match(each) for each in reply.recipients
     ):
-        raise InputError("Choose a recipient with an e-mail address that a person reads.")
+        raise InputError(
+            "Choose a recipient with an e-mail address that a person reads."
+        )
     if sum(len(file.content) for file in reply.files) > LARGEST_ATTACHMENTS:
         raise TooLargeError("Attachments may be 20 MB together.")
     scope = desk.scope(case)
     if scope.unopened(reply.text):
-        raise InputError("The reply holds a token or a [hidden] mark. Replace it with what the customer should read.")
-    if strangers := [each for each in reply.recipients if each.lower() != case.customer.lower()]:
-        expected = desk.key_of("confirmation", str(case.id), repr(sorted(reply.recipients)), reply.text).hex()
+        raise InputError(
+            "The reply holds a token or a [hidden] mark. Replace it with what the customer should read."
+        )
+    if strangers := [
+        each for each in reply.recipients if each.lower() != case.customer.lower()
+    ]:
+        expected = desk.key_of(
+            "confirmation", str(case.id), repr(sorted(reply.recipients)), reply.text
+        ).hex()
         if not hmac.compare_digest(expected.encode(), reply.confirmation.encode()):
             raise ConfirmationNeededError(
-                strangers, [value for value in scope.values() if value.lower() in reply.text.lower()], expected
+                strangers,
+                [
+                    value
+                    for value in scope.values()
+                    if value.lower() in reply.text.lower()
+                ],
+                expected,
             )
 
 
@@ -124,4 +175,6 @@ def settle(desk: Desk, user: User, message_id: int, *, was_sent: bool) -> None:
             cases.keep_composition(desk, user, case.id, message.text)
             desk.messages.set(message, state="failed")
             conversation.touch(desk, case, alert="", updated_at=time.time())
-        desk.audit(user.actor, "settle send", case, "was sent" if was_sent else "was not sent")
+        desk.audit(
+            user.actor, "settle send", case, "was sent" if was_sent else "was not sent"
+        )

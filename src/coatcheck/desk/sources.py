@@ -54,9 +54,14 @@ def _http(settings: SourceSettings, customer: str) -> Any:
     url = settings.url.get_secret_value().replace(
         "{customer}", quote(customer, safe="") if customer.strip(".") else "-"
     )
-    headers, body = {name: value.get_secret_value() for name, value in settings.headers.items()}, bytearray()
+    headers, body = (
+        {name: value.get_secret_value() for name, value in settings.headers.items()},
+        bytearray(),
+    )
     deadline = time.monotonic() + settings.timeout
-    with httpx.stream("GET", url, headers=headers, timeout=settings.timeout) as response:
+    with httpx.stream(
+        "GET", url, headers=headers, timeout=settings.timeout
+    ) as response:
         for chunk in response.iter_bytes():
             body += chunk
             if len(body) > LARGEST_REPLY or time.monotonic() > deadline:
@@ -69,15 +74,21 @@ def _http(settings: SourceSettings, customer: str) -> Any:
 
 def _sql(settings: SourceSettings, customer: str) -> Any:
     assert settings.url is not None
-    engine = create_engine(settings.url.get_secret_value(), poolclass=NullPool, hide_parameters=True)
+    engine = create_engine(
+        settings.url.get_secret_value(), poolclass=NullPool, hide_parameters=True
+    )
     try:
         with engine.connect() as connection:  # never committed
             rows = (
-                connection.execute(text(settings.query or ""), {"customer": customer}).mappings().fetchmany(MOST_ROWS)
+                connection.execute(text(settings.query or ""), {"customer": customer})
+                .mappings()
+                .fetchmany(MOST_ROWS)
             )
     except DBAPIError as error:
         raise UpstreamError(str(error.orig)) from None
-    return to_jsonable_python([dict(row) for row in rows], fallback=str, bytes_mode="hex")
+    return to_jsonable_python(
+        [dict(row) for row in rows], fallback=str, bytes_mode="hex"
+    )
 
 
 def _csv(settings: SourceSettings, customer: str) -> Any:
@@ -87,8 +98,14 @@ def _csv(settings: SourceSettings, customer: str) -> Any:
             header, delimiter = _header(file, settings.column)
             at = [name.casefold() for name in header].index(settings.column.casefold())
             # Strict, or an unclosed quote would put other customers' rows into this one's cell.
-            rows = csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=True)
-            theirs = (row for row in rows if len(row) > at and row[at].strip().casefold() == customer.casefold())
+            rows = csv.reader(
+                file, delimiter=delimiter, skipinitialspace=True, strict=True
+            )
+            theirs = (
+                row
+                for row in rows
+                if len(row) > at and row[at].strip().casefold() == customer.casefold()
+            )
             return [_record(header, row) for row in islice(theirs, MOST_ROWS)]
     except UnicodeError:
         raise UpstreamError(
@@ -96,17 +113,26 @@ def _csv(settings: SourceSettings, customer: str) -> Any:
             "to cp949 or utf-16 for example."
         ) from None
     except csv.Error:
-        raise UpstreamError("The file has a stray or unclosed quotation mark. Export it again as CSV.") from None
+        raise UpstreamError(
+            "The file has a stray or unclosed quotation mark. Export it again as CSV."
+        ) from None
 
 
 def _header(lines: Iterable[str], column: str) -> tuple[list[str], str]:
     """The names and the delimiter. A title may stand above them."""
     for line in islice(lines, 12):
         for delimiter in ",;\t|":
-            names = [name.strip() for name in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])]
+            names = [
+                name.strip()
+                for name in next(
+                    csv.reader([line], delimiter=delimiter, skipinitialspace=True), []
+                )
+            ]
             if column.casefold() in (name.casefold() for name in names):
                 return names, delimiter
-    raise UpstreamError(f"The file has no column {column!r}. Set the source's column to the one with the address.")
+    raise UpstreamError(
+        f"The file has no column {column!r}. Set the source's column to the one with the address."
+    )
 
 
 def _record(header: list[str], row: list[str]) -> dict[str, str]:
@@ -114,18 +140,29 @@ def _record(header: list[str], row: list[str]) -> dict[str, str]:
     record: dict[str, str] = {}
     for number, (name, cell) in enumerate(zip_longest(header, row, fillvalue=""), 1):
         if name or cell:
-            record[name if name and name not in record else f"{name or 'column'} {number}"] = cell
+            record[
+                name if name and name not in record else f"{name or 'column'} {number}"
+            ] = cell
     return record
 
 
 def knowledge(desk: Desk, question: str, without: Collection[str] = ()) -> Source:
     def look_up() -> list[Found]:
-        hits = [hit for hit in desk.index.search(question, _ARTICLES + 4 * len(without)) if hit.source not in without][
-            :_ARTICLES
-        ]
+        hits = [
+            hit
+            for hit in desk.index.search(question, _ARTICLES + 4 * len(without))
+            if hit.source not in without
+        ][:_ARTICLES]
         return [
             Found(
-                *(each.replace(HIDDEN, "…") for each in (" > ".join(hit.headings) or hit.source, hit.text, hit.source))
+                *(
+                    each.replace(HIDDEN, "…")
+                    for each in (
+                        " > ".join(hit.headings) or hit.source,
+                        hit.text,
+                        hit.source,
+                    )
+                )
             )
             for hit in hits
         ]
@@ -135,9 +172,15 @@ def knowledge(desk: Desk, question: str, without: Collection[str] = ()) -> Sourc
 
 def cases_before(desk: Desk, case: Case, at: float) -> Sequence[Case]:
     cases = desk.cases.c
-    theirs = cases.customer_hash.in_(desk.lockers.fingerprints(case.customer))
+    theirs = cases.customer_hash.in_(desk.vault.fingerprints(case.customer))
     return (
-        desk.cases.all(theirs, cases.id != case.id, cases.created_at < at, order=cases.created_at.desc(), limit=_CASES)
+        desk.cases.all(
+            theirs,
+            cases.id != case.id,
+            cases.created_at < at,
+            order=cases.created_at.desc(),
+            limit=_CASES,
+        )
         if case.customer
         else []
     )
@@ -148,7 +191,9 @@ def earlier_cases(desk: Desk, case: Case, at: float) -> Source:
         said = [
             each
             for each in conversation.messages_of(desk, other)
-            if each.at < at and each.kind == "person" and each.state in ("received", "sent")
+            if each.at < at
+            and each.kind == "person"
+            and each.state in ("received", "sent")
         ]
         lines = [
             f"{'Support' if each.direction == 'out' else 'Customer'}: {quotes.bare(each.text)}"
@@ -157,4 +202,8 @@ def earlier_cases(desk: Desk, case: Case, at: float) -> Source:
         ]
         return Found(other.subject, "\n".join(lines[-4:]), f"case {other.id}")
 
-    return Source(EARLIER_CASES, lambda: [summary(other) for other in cases_before(desk, case, at)], about="others")
+    return Source(
+        EARLIER_CASES,
+        lambda: [summary(other) for other in cases_before(desk, case, at)],
+        about="others",
+    )

@@ -20,11 +20,9 @@ from sqlalchemy import (
 )
 
 from coatcheck.desk import fulltext
-from coatcheck.gate import lockers
-from coatcheck.gate.tables import scopes
 from coatcheck.settings import Settings
-from coatcheck.store.catalogue import Store
-from coatcheck.store.tables import DAY, metadata
+from coatcheck.store import DAY, Store, metadata
+from coatcheck.vault import destroy_scopes, scopes
 
 SUGGESTION_DAYS, PROPOSAL_DAYS = 14, 90
 
@@ -58,7 +56,9 @@ def _sealed(name: str, *columns: Any) -> Table:
 
 
 users = _sealed(
-    "desk_users", Column("login_hash", LargeBinary, nullable=False, unique=True), *_needed(String, "role", "language")
+    "desk_users",
+    Column("login_hash", LargeBinary, nullable=False, unique=True),
+    *_needed(String, "role", "language"),
 )
 sessions = Table(
     "desk_sessions",
@@ -85,7 +85,9 @@ cases = _sealed(
     Column("assignee_id", Integer, ForeignKey("desk_users.id", ondelete="SET NULL")),
     *_needed(Integer, "revision", "reopened", "hidden_by_hand"),
     *_needed(Boolean, "is_triaged"),
-    Index("ix_desk_cases_worklist", "status", "due_at", "assignee_id", "topic", "priority"),
+    Index(
+        "ix_desk_cases_worklist", "status", "due_at", "assignee_id", "topic", "priority"
+    ),
     Index("ix_desk_cases_assignee", "assignee_id", "status", "due_at"),
     Index("ix_desk_cases_latest", "status", "updated_at"),
 )
@@ -120,7 +122,13 @@ references = Table(
     "desk_references",
     metadata,
     Column("key_hash", LargeBinary, primary_key=True),
-    Column("message_id", Integer, ForeignKey("desk_messages.id", ondelete="CASCADE"), primary_key=True, index=True),
+    Column(
+        "message_id",
+        Integer,
+        ForeignKey("desk_messages.id", ondelete="CASCADE"),
+        primary_key=True,
+        index=True,
+    ),
     Column("is_own", Boolean, nullable=False),
 )
 attachments = _sealed(
@@ -130,7 +138,9 @@ attachments = _sealed(
     *_needed(LargeBinary, "content"),
 )
 compositions = _sealed(
-    "desk_compositions", _belongs_to("case_id", "desk_cases.id"), _belongs_to("user_id", "desk_users.id")
+    "desk_compositions",
+    _belongs_to("case_id", "desk_cases.id"),
+    _belongs_to("user_id", "desk_users.id"),
 )
 quarantine = _sealed(
     "desk_quarantine",
@@ -145,19 +155,33 @@ articles = _sealed(
     *_needed(Double, "at"),
     *_needed(String, "state", "topic"),
 )
-published = Table("desk_published", metadata, Column("article_id", Integer, primary_key=True))
+published = Table(
+    "desk_published", metadata, Column("article_id", Integer, primary_key=True)
+)
 saved_replies = _sealed("desk_saved_replies")
-secrets = _sealed("desk_secrets", Column("name_hash", LargeBinary, nullable=False, unique=True))
+secrets = _sealed(
+    "desk_secrets", Column("name_hash", LargeBinary, nullable=False, unique=True)
+)
 ledger = Table(
     "desk_ledger",
     metadata,
     Column("identity_hash", LargeBinary, primary_key=True),
     Column("at", Double, nullable=False, index=True),
-    Column("message_id", Integer, ForeignKey("desk_messages.id", ondelete="SET NULL"), index=True),
+    Column(
+        "message_id",
+        Integer,
+        ForeignKey("desk_messages.id", ondelete="SET NULL"),
+        index=True,
+    ),
     Column("mailbox", String),
     *_optional(Double, "uid_validity", "uid"),
 )
-state = Table("desk_state", metadata, Column("name", String, primary_key=True), Column("value", JSON, nullable=False))
+state = Table(
+    "desk_state",
+    metadata,
+    Column("name", String, primary_key=True),
+    Column("value", JSON, nullable=False),
+)
 
 
 def _ago(days: float) -> float:
@@ -166,36 +190,51 @@ def _ago(days: float) -> float:
 
 def _purge_cases(connection: Connection, settings: Settings) -> int:
     """An open case has no `resolved_at`, so it never expires."""
-    return lockers.destroy(
-        connection, select(cases.c.scope_id).where(cases.c.resolved_at < _ago(settings.desk.case_days))
+    return destroy_scopes(
+        connection,
+        select(cases.c.scope_id).where(
+            cases.c.resolved_at < _ago(settings.desk.case_days)
+        ),
     )
 
 
 def _purge_suggestions(connection: Connection, _settings: Settings) -> int:
     return connection.execute(
-        messages.delete().where(messages.c.state == "suggested", messages.c.lease_until < time.time())
+        messages.delete().where(
+            messages.c.state == "suggested", messages.c.lease_until < time.time()
+        )
     ).rowcount
 
 
 def _purge_quarantine(connection: Connection, settings: Settings) -> int:
-    return lockers.destroy(
-        connection, select(quarantine.c.scope_id).where(quarantine.c.at < _ago(settings.desk.quarantine_days))
+    return destroy_scopes(
+        connection,
+        select(quarantine.c.scope_id).where(
+            quarantine.c.at < _ago(settings.desk.quarantine_days)
+        ),
     )
 
 
 def _purge_articles(connection: Connection, settings: Settings) -> int:
     is_stale = (articles.c.state == "proposed") & (articles.c.at < _ago(PROPOSAL_DAYS))
-    return lockers.destroy(
-        connection, select(articles.c.scope_id).where(is_stale | (articles.c.at < _ago(settings.desk.article_days)))
+    return destroy_scopes(
+        connection,
+        select(articles.c.scope_id).where(
+            is_stale | (articles.c.at < _ago(settings.desk.article_days))
+        ),
     )
 
 
 def _purge_ledger(connection: Connection, settings: Settings) -> int:
-    return connection.execute(ledger.delete().where(ledger.c.at < _ago(settings.record_days))).rowcount
+    return connection.execute(
+        ledger.delete().where(ledger.c.at < _ago(settings.record_days))
+    ).rowcount
 
 
 def _purge_sessions(connection: Connection, _settings: Settings) -> int:
-    return connection.execute(sessions.delete().where(sessions.c.expires_at < time.time())).rowcount
+    return connection.execute(
+        sessions.delete().where(sessions.c.expires_at < time.time())
+    ).rowcount
 
 
 def _purge_attempts(connection: Connection, _settings: Settings) -> int:
@@ -203,7 +242,9 @@ def _purge_attempts(connection: Connection, _settings: Settings) -> int:
 
 
 def _after_erasure(gate: Any, edited: Collection[str]) -> None:
-    from coatcheck.desk.upkeep import mend_indexes  # needs the `desk` extra, which a desk with cases has
+    from coatcheck.desk.upkeep import (
+        mend_indexes,  # needs the `desk` extra, which a desk with cases has
+    )
 
     mend_indexes(gate, edited)
 
@@ -211,9 +252,15 @@ def _after_erasure(gate: Any, edited: Collection[str]) -> None:
 _WITH_CASE = "with its case"
 STORES = (
     Store(
-        users, "operators' names and password hashes, encrypted", True, "until an admin removes the user", parent=scopes
+        users,
+        "operators' names and password hashes, encrypted",
+        True,
+        "until an admin removes the user",
+        parent=scopes,
     ),
-    Store(sessions, "keyed hashes of sign-in cookies", False, "12 hours", _purge_sessions),
+    Store(
+        sessions, "keyed hashes of sign-in cookies", False, "12 hours", _purge_sessions
+    ),
     Store(attempts, "keyed hashes of failed sign-ins", False, "1 day", _purge_attempts),
     Store(
         cases,
@@ -236,9 +283,21 @@ STORES = (
         copied_with=(fulltext.INDEX,),
         compact=fulltext.compact,
     ),
-    Store(references, "keyed hashes of message and thread ids", False, _WITH_CASE, parent=messages),
+    Store(
+        references,
+        "keyed hashes of message and thread ids",
+        False,
+        _WITH_CASE,
+        parent=messages,
+    ),
     Store(attachments, "files, encrypted", True, _WITH_CASE, parent=scopes),
-    Store(drafts, "evidence, prompts and drafts, masked and encrypted", True, _WITH_CASE, parent=scopes),
+    Store(
+        drafts,
+        "evidence, prompts and drafts, masked and encrypted",
+        True,
+        _WITH_CASE,
+        parent=scopes,
+    ),
     Store(compositions, "unsent replies, encrypted", True, _WITH_CASE, parent=scopes),
     Store(
         quarantine,
@@ -258,10 +317,32 @@ STORES = (
         after_erasure=_after_erasure,
     ),
     Store(
-        published, "which articles are in the knowledge index", False, "with its article", after_erasure=_after_erasure
+        published,
+        "which articles are in the knowledge index",
+        False,
+        "with its article",
+        after_erasure=_after_erasure,
     ),
-    Store(saved_replies, "the team's saved replies, encrypted", True, "until deleted", parent=scopes),
-    Store(secrets, "the mailbox's latest refresh token, encrypted", False, "until replaced", parent=scopes),
-    Store(ledger, "keyed hashes of mail already seen; outlives erasure", False, "{record_days:g} days", _purge_ledger),
+    Store(
+        saved_replies,
+        "the team's saved replies, encrypted",
+        True,
+        "until deleted",
+        parent=scopes,
+    ),
+    Store(
+        secrets,
+        "the mailbox's latest refresh token, encrypted",
+        False,
+        "until replaced",
+        parent=scopes,
+    ),
+    Store(
+        ledger,
+        "keyed hashes of mail already seen; outlives erasure",
+        False,
+        "{record_days:g} days",
+        _purge_ledger,
+    ),
     Store(state, "where the poller stands", False, "as long as the installation"),
 )

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from coatcheck.desk import articles, conversation
 from coatcheck.desk.desk import Desk
-from coatcheck.gate.gate import Gate
+from coatcheck.gate import Gate
 
 
 def mend_indexes(gate: Gate, edited: Collection[str]) -> None:
@@ -15,6 +15,10 @@ def mend_indexes(gate: Gate, edited: Collection[str]) -> None:
             scope = desk.scope(case)
             for message in desk.messages.all(desk.messages.c.case_id == case.id):
                 conversation.index(desk, scope, message)
-            conversation.touch(desk, case, updated_at=case.updated_at)  # an open page still shows the erased values
-        for article in desk.articles.all(desk.articles.c.scope_id == scope_id, desk.articles.c.state == "approved"):
+            conversation.touch(
+                desk, case, updated_at=case.updated_at
+            )  # an open page still shows the erased values
+        for article in desk.articles.all(
+            desk.articles.c.scope_id == scope_id, desk.articles.c.state == "approved"
+        ):
             articles.publish(desk, article)

@@ -14,7 +14,7 @@ from coatcheck.desk import tables
 from coatcheck.desk.desk import Desk
 from coatcheck.desk.records import User
 from coatcheck.errors import AccessError, ConflictError, InputError
-from coatcheck.gate import lockers
+from coatcheck.vault import destroy_scopes
 
 Role = Literal["operator", "admin"]
 SHORTEST_PASSWORD, SESSION_SECONDS = 10, 12 * 3600
@@ -33,15 +33,26 @@ def _hashed(password: str) -> str:
 
 
 def add(
-    desk: Desk, actor: str, login: str, password: str, role: Role, language: str = "en", *, only_if_first: bool = False
+    desk: Desk,
+    actor: str,
+    login: str,
+    password: str,
+    role: Role,
+    language: str = "en",
+    *,
+    only_if_first: bool = False,
 ) -> User:
     login, password_hash = login.strip(), _hashed(password)
     if not 0 < len(login) <= 100:
         raise InputError("A user needs a name.")
     with desk.write():
-        if desk.users.count(*[] if only_if_first else [desk.users.c.login_hash == _login_hash(desk, login)]):
+        if desk.users.count(
+            *[]
+            if only_if_first
+            else [desk.users.c.login_hash == _login_hash(desk, login)]
+        ):
             raise ConflictError("That user exists already.")
-        scope_id = desk.lockers.create().id
+        scope_id = desk.vault.create_scope().id
         user = desk.users.add(
             User(
                 scope_id=scope_id,
@@ -66,8 +77,14 @@ def set_password(desk: Desk, actor: str, user_id: int, password: str) -> None:
         user = desk.users.one(user_id)
         user.password_hash = password_hash
         desk.users.save(user)
-        connection.execute(tables.sessions.delete().where(tables.sessions.c.user_id == user.id))
-        connection.execute(tables.attempts.delete().where(tables.attempts.c.key_hash == user.login_hash))
+        connection.execute(
+            tables.sessions.delete().where(tables.sessions.c.user_id == user.id)
+        )
+        connection.execute(
+            tables.attempts.delete().where(
+                tables.attempts.c.key_hash == user.login_hash
+            )
+        )
         desk.audit(actor, "set password", user.actor)
 
 
@@ -76,7 +93,7 @@ def remove(desk: Desk, admin: User, user_id: int) -> None:
         raise InputError("You cannot remove yourself.")
     with desk.write() as connection:
         user = desk.users.one(user_id)
-        lockers.destroy(connection, [user.scope_id])
+        destroy_scopes(connection, [user.scope_id])
         desk.audit(admin.actor, "remove", user.actor)
 
 
@@ -88,33 +105,50 @@ def _decoy() -> str:
 def is_password(user: User | None, password: str) -> bool:
     """An unknown name takes as long as a wrong password."""
     with suppress(VerificationError):
-        return _HASHER.verify(user.password_hash if user else _decoy(), password[:1000]) and user is not None
+        return (
+            _HASHER.verify(user.password_hash if user else _decoy(), password[:1000])
+            and user is not None
+        )
     return False
 
 
 def sign_in(desk: Desk, login: str, password: str, place: str) -> str:
     """The session's token. An attempt counts before it is checked, so parallel guesses gain nothing."""
     attempts, now = tables.attempts, time.time()
-    limits = {_login_hash(desk, login): MOST_FAILURES, desk.key_of("place", place): MOST_FAILURES_FROM_ONE_PLACE}
+    limits = {
+        _login_hash(desk, login): MOST_FAILURES,
+        desk.key_of("place", place): MOST_FAILURES_FROM_ONE_PLACE,
+    }
     with desk.write() as connection:
         for key, most in limits.items():
             if (
                 connection.execute(
-                    select(func.count()).where(attempts.c.key_hash == key, attempts.c.at > now - THROTTLE_SECONDS)
+                    select(func.count()).where(
+                        attempts.c.key_hash == key,
+                        attempts.c.at > now - THROTTLE_SECONDS,
+                    )
                 ).scalar_one()
                 >= most
             ):
                 raise AccessError("Too many attempts. Try again in 15 minutes.")
-        connection.execute(attempts.insert(), [{"key_hash": key, "at": now} for key in limits])
+        connection.execute(
+            attempts.insert(), [{"key_hash": key, "at": now} for key in limits]
+        )
     user = named(desk, login)
     if not is_password(user, password) or user is None:
         raise AccessError("The name or the password is wrong.")
     token = secrets.token_urlsafe(32)
     with desk.write() as connection:
-        connection.execute(attempts.delete().where((attempts.c.key_hash == user.login_hash) | (attempts.c.at == now)))
+        connection.execute(
+            attempts.delete().where(
+                (attempts.c.key_hash == user.login_hash) | (attempts.c.at == now)
+            )
+        )
         connection.execute(
             tables.sessions.insert().values(
-                token_hash=desk.key_of("session", token), user_id=user.id, expires_at=now + SESSION_SECONDS
+                token_hash=desk.key_of("session", token),
+                user_id=user.id,
+                expires_at=now + SESSION_SECONDS,
             )
         )
         desk.audit(user.actor, "sign in", user.actor)
@@ -124,7 +158,8 @@ def sign_in(desk: Desk, login: str, password: str, place: str) -> str:
 def signed_in(desk: Desk, token: str) -> User | None:
     sessions = tables.sessions.c
     owner = select(sessions.user_id).where(
-        sessions.token_hash == desk.key_of("session", token), sessions.expires_at > time.time()
+        sessions.token_hash == desk.key_of("session", token),
+        sessions.expires_at > time.time(),
     )
     return desk.users.first(desk.users.c.id.in_(owner))
 
@@ -132,5 +167,7 @@ def signed_in(desk: Desk, token: str) -> User | None:
 def sign_out(desk: Desk, token: str) -> None:
     with desk.write() as connection:
         connection.execute(
-            tables.sessions.delete().where(tables.sessions.c.token_hash == desk.key_of("session", token))
+            tables.sessions.delete().where(
+                tables.sessions.c.token_hash == desk.key_of("session", token)
+            )
         )

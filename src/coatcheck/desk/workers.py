@@ -9,8 +9,8 @@ from coatcheck.desk.desk import Desk
 from coatcheck.desk.drafting import Drafter
 from coatcheck.desk.mail import outbox, poller
 from coatcheck.desk.model import Model
-from coatcheck.privacy.retention import keep_house
-from coatcheck.serving.statuses import explained
+from coatcheck.privacy import keep_house
+from coatcheck.statuses import explained
 
 _DRAFTERS, _IDLE_SECONDS, _UPKEEP_SECONDS, _GRACE_SECONDS = 3, 2, 3600, 5
 _log = logging.getLogger("coatcheck")
@@ -22,7 +22,11 @@ def _upkeep(desk: Desk) -> None:
 
 @contextmanager
 def working(desk: Desk, model: Model | None) -> Iterator[None]:
-    stopping, drafter, mailbox = threading.Event(), Drafter(desk, model), desk.settings.mailbox
+    stopping, drafter, mailbox = (
+        threading.Event(),
+        Drafter(desk, model),
+        desk.settings.mailbox,
+    )
 
     duty, duty_lock = desk.database.backend.duty("mail"), threading.Lock()
 
@@ -35,14 +39,19 @@ def working(desk: Desk, model: Model | None) -> Iterator[None]:
         with desk.has_work:
             desk.has_work.wait(0 if stopping.is_set() else _IDLE_SECONDS)
 
-    def repeat(job: Callable[[], object], rest: Callable[[], object]) -> threading.Thread:
+    def repeat(
+        job: Callable[[], object], rest: Callable[[], object]
+    ) -> threading.Thread:
         def loop() -> None:
             while not stopping.is_set():
                 try:
                     if job():
                         continue
                 except Exception as error:
-                    _log.error("A background job failed, and will be tried again. %s", explained(error)[1])
+                    _log.error(
+                        "A background job failed, and will be tried again. %s",
+                        explained(error)[1],
+                    )
                 rest()
 
         (thread := threading.Thread(target=loop, daemon=True)).start()
@@ -55,7 +64,10 @@ def working(desk: Desk, model: Model | None) -> Iterator[None]:
     ]
     if mailbox and mailbox.imap:
         threads.append(
-            repeat(lambda: poller.poll(desk) if on_duty() else None, lambda: stopping.wait(mailbox.poll_seconds))
+            repeat(
+                lambda: poller.poll(desk) if on_duty() else None,
+                lambda: stopping.wait(mailbox.poll_seconds),
+            )
         )
     try:
         yield

@@ -43,15 +43,21 @@ def _matching(desk: Desk, query: str) -> ColumnElement[bool]:
     with desk.read() as connection:
         holding_words = fulltext.matching(connection, desk.database.keys.lookup, query)
     by_words = select(messages.case_id).where(messages.id.in_(holding_words))
-    by_value = select(cases.id).where(cases.scope_id.in_(desk.lockers.holding(query).limit(fulltext.MOST_MATCHES)))
-    by_customer = select(cases.id).where(cases.customer_hash.in_(desk.lockers.fingerprints(query)))
+    by_value = select(cases.id).where(
+        cases.scope_id.in_(desk.vault.holding(query).limit(fulltext.MOST_MATCHES))
+    )
+    by_customer = select(cases.id).where(
+        cases.customer_hash.in_(desk.vault.fingerprints(query))
+    )
     number = query.removeprefix("#")
     return cases.id.in_(
         union(
             by_words,
             by_value,
             by_customer,
-            select(literal(int(number) if number.isdecimal() and len(number) < 10 else 0)),
+            select(
+                literal(int(number) if number.isdecimal() and len(number) < 10 else 0)
+            ),
         )
     )
 
@@ -59,11 +65,25 @@ def _matching(desk: Desk, query: str) -> ColumnElement[bool]:
 def cases_for(desk: Desk, user: User, wanted: Wanted) -> list[Case]:
     """One more than a page, if there is another page. A search looks through all cases."""
     cases, query = tables.cases.c, wanted.q.strip()[:300]
-    filters = [cases[name] == value for name in ("topic", "priority", "channel") if (value := getattr(wanted, name))]
-    order = cases.updated_at.desc() if query or wanted.view in ("waiting", "resolved") else cases.due_at
-    page = select(cases.id).where(_matching(desk, query) if query else _in_view(wanted.view, user), *filters)
+    filters = [
+        cases[name] == value
+        for name in ("topic", "priority", "channel")
+        if (value := getattr(wanted, name))
+    ]
+    order = (
+        cases.updated_at.desc()
+        if query or wanted.view in ("waiting", "resolved")
+        else cases.due_at
+    )
+    page = select(cases.id).where(
+        _matching(desk, query) if query else _in_view(wanted.view, user), *filters
+    )
     return desk.cases.all(
-        cases.id.in_(page.order_by(order).limit(PAGE + 1).offset(PAGE * min(max(wanted.page - 1, 0), 10**6))),
+        cases.id.in_(
+            page.order_by(order)
+            .limit(PAGE + 1)
+            .offset(PAGE * min(max(wanted.page - 1, 0), 10**6))
+        ),
         order=order,
     )
 
@@ -71,12 +91,20 @@ def cases_for(desk: Desk, user: User, wanted: Wanted) -> list[Case]:
 def counts_for(desk: Desk, user: User) -> dict[str, int]:
     """Counted only up to a little past MOST_COUNTED, so that a long history costs nothing."""
     some = {
-        view: select(literal(1)).select_from(tables.cases).where(_in_view(view, user)).limit(MOST_COUNTED + 1)
+        view: select(literal(1))
+        .select_from(tables.cases)
+        .where(_in_view(view, user))
+        .limit(MOST_COUNTED + 1)
         for view in get_args(View)
     }
     with desk.read() as connection:
         row = connection.execute(
-            select(*(select(func.count()).select_from(query.subquery()).scalar_subquery() for query in some.values()))
+            select(
+                *(
+                    select(func.count()).select_from(query.subquery()).scalar_subquery()
+                    for query in some.values()
+                )
+            )
         ).one()
     return dict(zip(some, row, strict=True))
 
@@ -85,10 +113,17 @@ def overview(desk: Desk) -> list[dict[str, Any]]:
     """Every case, by its clear columns."""
     cases, messages = tables.cases.c, tables.messages.c
     count = select(func.count()).where(
-        messages.case_id == cases.id, messages.direction != "note", messages.state != "suggested"
+        messages.case_id == cases.id,
+        messages.direction != "note",
+        messages.state != "suggested",
     )
     query = select(
-        cases.id, cases.status, cases.priority, cases.topic, cases.channel, count.scalar_subquery().label("messages")
+        cases.id,
+        cases.status,
+        cases.priority,
+        cases.topic,
+        cases.channel,
+        count.scalar_subquery().label("messages"),
     )
     with desk.read() as connection:
         return [row._asdict() for row in connection.execute(query.order_by(cases.id))]

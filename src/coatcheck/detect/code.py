@@ -25,8 +25,14 @@ def is_code(text: str, start: int, end: int) -> bool:
         return True
     if re.fullmatch(r"[a-z]{2,}(?:[A-Z][a-z]+)+", word) and is_made_of_words(word):
         return True
-    if before.endswith(".") and re.match(r"\.[a-z]", text[end : end + 2]) and is_ordinary_word(word):
+    if (
+        before.endswith(".")
+        and re.match(r"\.[a-z]", text[end : end + 2])
+        and is_ordinary_word(word)
+    ):
         return True
     member = _MEMBER_BEFORE.search(before)
     # "thanks.Anna" is a missing space, but "shop.models.Anna" is a class.
-    return member is not None and (len(member[0]) != 3 or text[end : end + 1] in ("(", ")", ";"))
+    return member is not None and (
+        len(member[0]) != 3 or text[end : end + 1] in ("(", ")", ";")
+    )

@@ -31,7 +31,10 @@ class Example(BaseModel):
     def _labels_fit_the_text(self) -> "Example":
         if not self.model_fields_set & {"spans", "hide", "keep"}:
             raise ValueError("give `spans`, or `hide` and `keep`")
-        if any(not 0 <= span.start < span.end <= len(self.text) for span in self.spans or ()):
+        if any(
+            not 0 <= span.start < span.end <= len(self.text)
+            for span in self.spans or ()
+        ):
             raise ValueError("a span lies outside the text")
         if any(value not in self.text for value in self.hide + self.keep):
             raise ValueError("a string in `hide` or `keep` is not in the text")
@@ -67,12 +70,17 @@ class Score:
             if not letters <= covered:
                 self.misses.append(Miss(example, "leaked", label, value))
         for value in example.keep:
-            is_kept = any(covered.isdisjoint(_letters(text, [span])) for span in _occurrences(text, value))
+            is_kept = any(
+                covered.isdisjoint(_letters(text, [span]))
+                for span in _occurrences(text, value)
+            )
             self.keeps, self.kept = self.keeps + 1, self.kept + is_kept
             if not is_kept:
                 self.misses.append(Miss(example, "lost", "", value))
         if example.spans is not None:
-            self._add_precision(example, [span for span in found if span.label in self.labels])
+            self._add_precision(
+                example, [span for span in found if span.label in self.labels]
+            )
 
     def share_hidden(self, label: str | None = None) -> float | None:
         return (
@@ -95,22 +103,37 @@ class Score:
             yield "", value, _letters(text, _occurrences(text, value))
         for span in example.spans or ():
             titles = _TITLES.match(text, span.start, span.end)
-            letters = _letters(text, [(titles.end() if titles else span.start, span.end)])
-            if span.label in self.labels and len(letters) > 1:  # a lone initial identifies nobody
+            letters = _letters(
+                text, [(titles.end() if titles else span.start, span.end)]
+            )
+            if (
+                span.label in self.labels and len(letters) > 1
+            ):  # a lone initial identifies nobody
                 yield span.label, text[span.start : span.end], letters
 
     def _add_precision(self, example: Example, judged: list[Span]) -> None:
-        labelled = _letters(example.text, ((span.start, span.end) for span in example.spans or ()))
+        labelled = _letters(
+            example.text, ((span.start, span.end) for span in example.spans or ())
+        )
         flagged = _letters(example.text, ((span.start, span.end) for span in judged))
         self.flagged += len(flagged)
         self.flagged_rightly += len(flagged & labelled)
         for span in judged:
             if not _letters(example.text, [(span.start, span.end)]) <= labelled:
-                self.misses.append(Miss(example, "lost", span.label, example.text[span.start : span.end]))
+                self.misses.append(
+                    Miss(
+                        example, "lost", span.label, example.text[span.start : span.end]
+                    )
+                )
 
 
 def _letters(text: str, spans: Iterable[tuple[int, int]]) -> set[int]:
-    return {index for start, end in spans for index in range(start, end) if text[index].isalnum()}
+    return {
+        index
+        for start, end in spans
+        for index in range(start, end)
+        if text[index].isalnum()
+    }
 
 
 def _occurrences(text: str, value: str) -> list[tuple[int, int]]:

@@ -6,7 +6,9 @@ from collections.abc import Iterable, Iterator
 from ahocorasick_rs import AhoCorasick, Implementation
 
 # What may follow a Korean noun inside one word: particles, the copula, honorifics.
-_KOREAN_ENDING = re.compile("[이가은는을를의에와과도만로으랑한하께님씨아야요입인예였라부까처보네쌤때약환진치수검]")
+_KOREAN_ENDING = re.compile(
+    "[이가은는을를의에와과도만로으랑한하께님씨아야요입인예였라부까처보네쌤때약환진치수검]"
+)
 
 
 def is_hangul(character: str) -> bool:
@@ -14,7 +16,12 @@ def is_hangul(character: str) -> bool:
 
 
 def _joins(one: str, other: str) -> bool:
-    return one.isalnum() and other.isalnum() and not is_hangul(one) and not is_hangul(other)
+    return (
+        one.isalnum()
+        and other.isalnum()
+        and not is_hangul(one)
+        and not is_hangul(other)
+    )
 
 
 def is_whole(text: str, start: int, end: int) -> bool:
@@ -23,7 +30,9 @@ def is_whole(text: str, start: int, end: int) -> bool:
         return False
     if end - start > 2 or not is_hangul(text[start]):
         return True  # Korean drops spaces freely, and three syllables rarely meet by chance
-    return not is_hangul(before) and (not is_hangul(after) or _KOREAN_ENDING.match(after) is not None)
+    return not is_hangul(before) and (
+        not is_hangul(after) or _KOREAN_ENDING.match(after) is not None
+    )
 
 
 class Phrases:
@@ -40,7 +49,9 @@ class Phrases:
     def find(self, text: str) -> Iterator[tuple[int, int, str]]:
         self._build()
         for phrases, automaton in self._groups:
-            for index, start, end in automaton.find_matches_as_indexes(text, overlapping=True):
+            for index, start, end in automaton.find_matches_as_indexes(
+                text, overlapping=True
+            ):
                 if is_whole(text, start, end):
                     yield start, end, phrases[index]
 
@@ -50,5 +61,9 @@ class Phrases:
         phrases, self._pending = self._pending, []
         while self._groups and len(self._groups[-1][0]) <= 2 * len(phrases):
             phrases += self._groups.pop()[0]
-        automaton = AhoCorasick(phrases, store_patterns=False, implementation=Implementation.NoncontiguousNFA)
+        automaton = AhoCorasick(
+            phrases,
+            store_patterns=False,
+            implementation=Implementation.NoncontiguousNFA,
+        )
         self._groups.append((phrases, automaton))

@@ -5,24 +5,21 @@ import threading
 from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
-from coatcheck.detect.findings import Finding
-from coatcheck.detect.recognizer import Recognizer
+from coatcheck.detect import Finding, Recognizer
 from coatcheck.errors import InputError
 from coatcheck.gate.ledger import Ledger
 from coatcheck.gate.masking import redacted
 from coatcheck.gate.memory import Memory
 from coatcheck.gate.policy import Policy
 from coatcheck.gate.scope import Scope
-from coatcheck.gate.values import through_text
 from coatcheck.settings import Settings
-from coatcheck.store.events import Event
-from coatcheck.store.keys import Key
+from coatcheck.store import Event, Key
+from coatcheck.text import through_text
 
 if TYPE_CHECKING:
-    from coatcheck.gate.consent import Consent, Purpose
-    from coatcheck.gate.lockers import Locker, Lockers
     from coatcheck.gate.vault import VaultLedger
-    from coatcheck.store.database import Database
+    from coatcheck.store import Database
+    from coatcheck.vault import Consent, Purpose, ScopeKey, Vault
 
 LOCAL_CALLER = "local"
 _PROCESS_KEY = Key.generate()
@@ -31,7 +28,11 @@ _log = logging.getLogger("coatcheck.audit")
 
 class Gate:
     def __init__(
-        self, settings: Settings | None = None, *, recognizers: Sequence[Recognizer] = (), lasting_tokens: bool = False
+        self,
+        settings: Settings | None = None,
+        *,
+        recognizers: Sequence[Recognizer] = (),
+        lasting_tokens: bool = False,
     ) -> None:
         """With `lasting_tokens`, request scopes give the same tokens after a restart; that needs the data folder."""
         self.settings = settings or Settings()
@@ -43,7 +44,7 @@ class Gate:
 
     @property
     def database(self) -> "Database":
-        from coatcheck.store.database import Database  # slow to import, and a bare gate needs none
+        from coatcheck.store import Database
 
         with self._lock:
             self._database = self._database or Database(self.settings)
@@ -52,7 +53,11 @@ class Gate:
     def scan(self, text: str, *, delimiter: str | None = None) -> list[Finding]:
         """What the policy would hide in this text. With a `delimiter`, the text is a table under its header."""
         readable = self.policy.readable()
-        return [finding for finding in self.policy.detector.scan(text, delimiter) if finding.label not in readable]
+        return [
+            finding
+            for finding in self.policy.detector.scan(text, delimiter)
+            if finding.label not in readable
+        ]
 
     def redact(self, value: Any) -> Any:
         """Text or any JSON value, with `[hidden]` for each personal value. Nothing is kept."""
@@ -73,31 +78,39 @@ class Gate:
             ledger.subjects |= {subject} if subject else set()
             return self._scope(ledger, caller, on_event or _log_event)
         if not name or (days is not None and days <= 0):
-            raise InputError("A vault scope needs a name that is not empty, and a number of days above zero.")
+            raise InputError(
+                "A vault scope needs a name that is not empty, and a number of days above zero."
+            )
         return self._scope(
-            self._vault(caller, name=name, subject=subject, days=days), caller, on_event or self._store_event
+            self._vault_ledger(caller, name=name, subject=subject, days=days),
+            caller,
+            on_event or self._store_event,
         )
 
     @property
-    def lockers(self) -> "Lockers":
+    def vault(self) -> "Vault":
         """Scopes that live until their owner destroys them, with keys to seal its own content."""
-        from coatcheck.gate.lockers import Lockers
+        from coatcheck.vault import Vault
 
-        return Lockers(self.database)
+        return Vault(self.database)
 
     def scope_of(
         self,
-        locker: "str | Locker",
+        locker: "str | ScopeKey",
         *,
         subject: str | None = None,
         caller: str = LOCAL_CALLER,
         on_event: Callable[[Event], None] | None = None,
     ) -> Scope:
         """By its id; or by the locker itself, and then only until an erasure edits it."""
-        return self._scope(self._vault(caller, locker=locker, subject=subject), caller, on_event or self._store_event)
+        return self._scope(
+            self._vault_ledger(caller, locker=locker, subject=subject),
+            caller,
+            on_event or self._store_event,
+        )
 
     def has_scope(self, name: str, *, caller: str = LOCAL_CALLER) -> bool:
-        return self._vault(caller, name=name).exists()
+        return self._vault_ledger(caller, name=name).exists()
 
     def keep(self, scope: Scope, name: str) -> None:
         """Makes the scope's tokens open in the vault scope `name` too."""
@@ -106,24 +119,37 @@ class Gate:
         if isinstance(scope.ledger, VaultLedger):
             scope.ledger.also_named(name)
         else:
-            self._vault(scope.caller, name=name, subject=min(scope.ledger.subjects, default=None)).adopt(scope.ledger)
+            self._vault_ledger(
+                scope.caller,
+                name=name,
+                subject=min(scope.ledger.subjects, default=None),
+            ).adopt(scope.ledger)
 
     def record_consent(
-        self, subject: str, *, granted: bool = True, purpose: "Purpose" = "model", caller: str = LOCAL_CALLER
+        self,
+        subject: str,
+        *,
+        granted: bool = True,
+        purpose: "Purpose" = "model",
+        caller: str = LOCAL_CALLER,
     ) -> None:
-        from coatcheck.gate import consent
+        from coatcheck.vault import record_consent
 
-        consent.record(self.database, subject, purpose, granted, caller)
+        record_consent(self.database, subject, purpose, granted, caller)
 
     def consent_of(self, subjects: Collection[str]) -> "Consent":
-        from coatcheck.gate import consent
+        from coatcheck.vault import consent_of
 
-        return consent.of(self.database, subjects)
+        return consent_of(self.database, subjects)
 
-    def _scope(self, ledger: Ledger, caller: str, on_event: Callable[[Event], None]) -> Scope:
-        return Scope(self.policy, self._memory, ledger, caller, on_event, self.consent_of)
+    def _scope(
+        self, ledger: Ledger, caller: str, on_event: Callable[[Event], None]
+    ) -> Scope:
+        return Scope(
+            self.policy, self._memory, ledger, caller, on_event, self.consent_of
+        )
 
-    def _vault(self, caller: str, **where: Any) -> "VaultLedger":
+    def _vault_ledger(self, caller: str, **where: Any) -> "VaultLedger":
         from coatcheck.gate.vault import VaultLedger
 
         return VaultLedger(self.database, caller, **where)
@@ -137,4 +163,6 @@ class Gate:
 
 def _log_event(event: Event) -> None:
     if _log.isEnabledFor(logging.INFO):
-        _log.info("%s by %s: %s %s", event.action, event.caller, event.outcome, event.rows())
+        _log.info(
+            "%s by %s: %s %s", event.action, event.caller, event.outcome, event.rows()
+        )

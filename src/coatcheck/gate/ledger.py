@@ -2,33 +2,15 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Literal, NamedTuple
 
 from ahocorasick_rs import AhoCorasick
 
-from coatcheck.detect.findings import DENIED
-from coatcheck.detect.folding import normalised
-from coatcheck.detect.json_text import escape
+from coatcheck.detect import DENIED
 from coatcheck.gate.tokens import TOKEN, token_from
 from coatcheck.settings import TokenStyle
-from coatcheck.store.keys import Key
-
-
-class Entry(NamedTuple):
-    """A `closed` value is somebody else's and never opens. A `link` is a masked URL that was given, not composed.
-
-    A `subject` is an identifier of the person whom the scope is about, and an `own` value one that they gave as theirs.
-    """
-
-    kind: Literal["open", "closed", "link", "subject", "own"]
-    label: str
-    value: str
-    spelling: str = ""  # how JSON text wrote it, if not in the usual way
-    spelling_depth: int = 0
-    is_number: bool = False
-
-    def written(self, json_depth: int) -> str:
-        return self.spelling if self.spelling and json_depth == self.spelling_depth else escape(self.value, json_depth)
+from coatcheck.store import Key
+from coatcheck.text import normalised
+from coatcheck.vault import Entry
 
 
 class Ledger:
@@ -63,17 +45,27 @@ class Ledger:
 
     def token_for(self, entry: Entry, transcript: bytes, *, exact: bool) -> str:
         """Unless `exact`, the ways in which JSON can write one value share a token."""
-        token = self._by_spelling.get(_spelling(entry)) if exact else self._by_value.get(entry.value)
+        token = (
+            self._by_spelling.get(_spelling(entry))
+            if exact
+            else self._by_value.get(entry.value)
+        )
         attempt = 0
         while token is None:
-            candidate = token_from(self._digest(entry, transcript, attempt), self._style, entry.label)
+            candidate = token_from(
+                self._digest(entry, transcript, attempt), self._style, entry.label
+            )
             if candidate not in self.entries:
                 self._add(token := candidate, entry)
             attempt += 1
         return token
 
     def closed_token_for(self, label: str, value: str) -> str:
-        token = token_from(self._key.digest("retrieved", self._caller, normalised(value)), self._style, label)
+        token = token_from(
+            self._key.digest("retrieved", self._caller, normalised(value)),
+            self._style,
+            label,
+        )
         if token not in self.entries:
             self._add(token, Entry("closed", label, value))
         return token
@@ -83,9 +75,15 @@ class Ledger:
             self._add("", Entry("link", "", link))
 
     def hide(self, value: str) -> None:
-        if not any(entry.label == DENIED and entry.value == value for entry in self.entries.values()):
+        if not any(
+            entry.label == DENIED and entry.value == value
+            for entry in self.entries.values()
+        ):
             entry = Entry("open", DENIED, value)
-            self._add(token_from(self._digest(entry, b"by hand", 0), self._style, DENIED), entry)
+            self._add(
+                token_from(self._digest(entry, b"by hand", 0), self._style, DENIED),
+                entry,
+            )
 
     def attribute(self, label: str, value: str) -> None:
         if value not in self._attributed:
@@ -93,13 +91,23 @@ class Ledger:
 
     def attribute_values_in(self, text: str) -> None:
         """A line with another person's name and address introduces that person: its values are not the subject's."""
-        held = [(form, each) for token, each in self.entries.items() for form in (token, each.value) if form]
+        held = [
+            (form, each)
+            for token, each in self.entries.items()
+            for form in (token, each.value)
+            if form
+        ]
         search = AhoCorasick([form for form, _ in held])
         theirs = {normalised(value) for value in (*self.subjects, *self._attributed)}
         for line in text.splitlines():
-            matches = (held[match[0]][1] for match in search.find_matches_as_indexes(line, overlapping=True))
+            matches = (
+                held[match[0]][1]
+                for match in search.find_matches_as_indexes(line, overlapping=True)
+            )
             found = [each for each in matches if each.kind == "open"]
-            if not {"PERSON", "EMAIL"} <= {each.label for each in found if normalised(each.value) not in theirs}:
+            if not {"PERSON", "EMAIL"} <= {
+                each.label for each in found if normalised(each.value) not in theirs
+            }:
                 for each in (each for each in found if each.label != "PERSON"):
                     self.attribute(each.label, each.value)
 
@@ -135,10 +143,14 @@ class Ledger:
     def own_tokens_in(self, text: str) -> list[tuple[int, int]]:
         if not (self.entries and ("{" in text or "<" in text)):
             return []
-        return [match.span() for match in TOKEN.finditer(text) if match[0] in self.entries]
+        return [
+            match.span() for match in TOKEN.finditer(text) if match[0] in self.entries
+        ]
 
     def _digest(self, entry: Entry, transcript: bytes, attempt: int) -> bytes:
-        return self._key.digest(b"token %d" % attempt + transcript, self._caller, entry.value)
+        return self._key.digest(
+            b"token %d" % attempt + transcript, self._caller, entry.value
+        )
 
     def _add(self, token: str, entry: Entry) -> None:
         self._remember(token, entry)

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import re2
 
-from coatcheck.detect import json_text
-from coatcheck.detect.offsets import trace
 from coatcheck.gate.tokens import TOKEN
+from coatcheck.text import json_leaves, trace
 
 _FILLER = "\x01"  # stands in for a token's characters, whatever its brackets
 _RUN = r"""[^\s"<>`]*+"""
@@ -73,23 +72,35 @@ def places_in_prose(text: str, tokens: Container[str]) -> Iterator[Place]:
         if index < len(spans) and (start := spans[index][0]) <= match.start():
             rest = _REST_OF_WORD.match(blank, match.end(), spans[index][1])
             end = rest.end() if rest else match.end()
-            link = text[max(start, match.start() - LONGEST_LINK) : match.end()] + _AFTERMATH.sub(
-                "", text[match.end() : end], count=1
-            )
+            link = text[
+                max(start, match.start() - LONGEST_LINK) : match.end()
+            ] + _AFTERMATH.sub("", text[match.end() : end], count=1)
         yield Place(match[0], *match.span(), link)
 
 
 def linked_tokens(text: str) -> list[int]:
     """Where anything shaped like a token stands inside a link."""
-    return [place.start for place in places(text, set(TOKEN.findall(text))) if place.link]
+    return [
+        place.start for place in places(text, set(TOKEN.findall(text))) if place.link
+    ]
 
 
 def places(text: str, tokens: Container[str]) -> Iterator[Place]:
-    leaves = json_text.leaves(text)
+    leaves = json_leaves(text)
     if leaves is None:
         yield from places_in_prose(text, tokens)
         return
     for leaf in leaves:
         for place in places_in_prose(leaf.text, tokens):
-            key = leaf.scalar.key if leaf.scalar.kind == "string" and leaf.text == place.token else None
-            yield Place(place.token, *trace(place.start, place.end, leaf.origin), place.link, leaf.depth, key)
+            key = (
+                leaf.scalar.key
+                if leaf.scalar.kind == "string" and leaf.text == place.token
+                else None
+            )
+            yield Place(
+                place.token,
+                *trace(place.start, place.end, leaf.origin),
+                place.link,
+                leaf.depth,
+                key,
+            )

@@ -6,11 +6,11 @@ from collections.abc import Callable, Collection, Container, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar, overload
 
-from coatcheck.detect import json_text
-from coatcheck.detect.findings import Finding
+from coatcheck.detect import Finding
 from coatcheck.errors import BlockedError, InputError, NoConsentError
 from coatcheck.gate import links, tools
 from coatcheck.gate.ledger import Ledger
+from coatcheck.gate.masked import Masked
 from coatcheck.gate.masking import Masker, Message, Passage, redacted
 from coatcheck.gate.memory import Memory
 from coatcheck.gate.output import OutputDoor
@@ -19,8 +19,8 @@ from coatcheck.gate.restoring import Restorer
 from coatcheck.gate.sent import Sent
 from coatcheck.gate.stream import AnswerStream
 from coatcheck.gate.tokens import ERASED, HIDDEN
-from coatcheck.gate.values import Masked, through_text
-from coatcheck.store.events import Count, Door, Event
+from coatcheck.store import Count, Door, Event
+from coatcheck.text import json_leaves, through_text
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -38,7 +38,12 @@ class Scope:
         consent: Callable[[Collection[str]], tuple[bool, bool]],
     ) -> None:
         self.ledger = ledger
-        self._policy, self._memory, self.caller, self._on_event = policy, memory, caller, on_event
+        self._policy, self._memory, self.caller, self._on_event = (
+            policy,
+            memory,
+            caller,
+            on_event,
+        )
         self._consent = consent
         self._masker = Masker(policy, memory, ledger, caller)
         self._sent = Sent(ledger.entries)
@@ -47,18 +52,39 @@ class Scope:
 
     @overload
     def mask(
-        self, value: str, *, restorable: bool = True, door: Door = "input", stays_here: bool = False
+        self,
+        value: str,
+        *,
+        restorable: bool = True,
+        door: Door = "input",
+        stays_here: bool = False,
     ) -> Masked: ...
     @overload
-    def mask(self, value: Any, *, restorable: bool = True, door: Door = "input", stays_here: bool = False) -> Any: ...
-    def mask(self, value: Any, *, restorable: bool = True, door: Door = "input", stays_here: bool = False) -> Any:
+    def mask(
+        self,
+        value: Any,
+        *,
+        restorable: bool = True,
+        door: Door = "input",
+        stays_here: bool = False,
+    ) -> Any: ...
+    def mask(
+        self,
+        value: Any,
+        *,
+        restorable: bool = True,
+        door: Door = "input",
+        stays_here: bool = False,
+    ) -> Any:
         """Text or any JSON value, with tokens for its personal values. Other people's text is not `restorable`.
 
         A text that `stays_here` is bound for no model, so neither a missing consent nor `block` stops it.
         """
 
         def masked(text: str) -> Masked:
-            passage = Passage(text, door if restorable else "retrieved", stays_here=stays_here)
+            passage = Passage(
+                text, door if restorable else "retrieved", stays_here=stays_here
+            )
             self.mask_turn([Message("user", [passage])])
             return Masked(passage.masked)
 
@@ -69,7 +95,12 @@ class Scope:
 
     def mask_turns(self, turns: Sequence[Sequence[Message]]) -> None:
         """A whole history, for the price of one look at the vault and one audit event."""
-        passages = [passage for turn in turns for message in turn for passage in message.passages]
+        passages = [
+            passage
+            for turn in turns
+            for message in turn
+            for passage in message.passages
+        ]
         with self._audited("mask") as counts:
             self.ledger.refresh()
             subjects = self.ledger.subjects
@@ -79,7 +110,9 @@ class Scope:
                 raise NoConsentError(
                     "This person has not consented to their text going to a model. Record it with `coatcheck consent`."
                 )
-            readable = self._policy.readable(has_subject=bool(subjects), consented=sensitive)
+            readable = self._policy.readable(
+                has_subject=bool(subjects), consented=sensitive
+            )
             for turn in turns:
                 self._masker.mask_turn(turn, counts, readable)
             for passage in passages:
@@ -104,8 +137,14 @@ class Scope:
         """The real values behind this scope's own tokens."""
         with self._lock:
             self.ledger.refresh()
-            own = (entry for entry in self.ledger.entries.values() if entry.kind == "open")
-            return list(dict.fromkeys(entry.value for entry in own if label in (None, entry.label)))
+            own = (
+                entry for entry in self.ledger.entries.values() if entry.kind == "open"
+            )
+            return list(
+                dict.fromkeys(
+                    entry.value for entry in own if label in (None, entry.label)
+                )
+            )
 
     def absorb(self, other: "Scope") -> None:
         """The other scope's tokens open here too."""
@@ -127,14 +166,22 @@ class Scope:
         with self._lock:
             self.ledger.refresh()
             own = [text[start:end] for start, end in self.ledger.own_tokens_in(text)]
-            return [*own, *self._restorer.mangled(text), *(mark for mark in (HIDDEN, ERASED) if mark in text)]
+            return [
+                *own,
+                *self._restorer.mangled(text),
+                *(mark for mark in (HIDDEN, ERASED) if mark in text),
+            ]
 
     def check(self, value: Any, *, hide_names: bool = False) -> Any:
         """The model's text, less identifiers that did not come through the gate. Call it before `restore`."""
         with self._audited("check") as counts:
             self.ledger.refresh()
             return through_text(
-                value, lambda text: "".join(each.text for each in self._door(counts, hide_names).feed(text, final=True))
+                value,
+                lambda text: "".join(
+                    each.text
+                    for each in self._door(counts, hide_names).feed(text, final=True)
+                ),
             )
 
     def restore(self, value: Any) -> Any:
@@ -144,7 +191,9 @@ class Scope:
             return through_text(
                 value,
                 lambda text: (
-                    self._restorer.restore(text, links.places(text, self.ledger.entries), "answer", counts).text
+                    self._restorer.restore(
+                        text, links.places(text, self.ledger.entries), "answer", counts
+                    ).text
                 ),
             )
 
@@ -165,9 +214,13 @@ class Scope:
                 place._replace(link=None) if trusted or open_links else place
                 for place in links.places(text, self.ledger.entries)
             ]
-            self._restorer.refuse_unsafe_arguments(tool, text, places, counts, trusted=trusted)
+            self._restorer.refuse_unsafe_arguments(
+                tool, text, places, counts, trusted=trusted
+            )
             self._note_strings(text)
-            result = self._restorer.restore(text, places, "arguments", counts, strings=strings)
+            result = self._restorer.restore(
+                text, places, "arguments", counts, strings=strings
+            )
             self._memory.note_restored(self.caller, result.text, result.values)
             return result.text
 
@@ -188,22 +241,34 @@ class Scope:
 
         with self._lock:
             self.ledger.refresh()
-        return AnswerStream(self._door(counts, hide_names), self._restorer, self.ledger, counts, closed, blocked)
+        return AnswerStream(
+            self._door(counts, hide_names),
+            self._restorer,
+            self.ledger,
+            counts,
+            closed,
+            blocked,
+        )
 
     def tool(self, function: _Function, *, trusted: bool = False) -> _Function:
         """The function, plain or async, for a model to call: real arguments in, masked results and errors out."""
         return tools.guarded(self, function, trusted)
 
     def _door(self, counts: Counter[Count], hide_names: bool) -> OutputDoor:
-        return OutputDoor(self._policy, self.ledger, self._was_sent, counts, hide_names=hide_names)
+        return OutputDoor(
+            self._policy, self.ledger, self._was_sent, counts, hide_names=hide_names
+        )
 
     def _was_sent(self, value: str) -> bool:
         with self._lock:
             return self._sent.holds(value)
 
     def _note_strings(self, arguments: str) -> None:
-        for leaf in json_text.leaves(arguments) or ():
-            places = (place._replace(link=None) for place in links.places_in_prose(leaf.text, self.ledger.entries))
+        for leaf in json_leaves(arguments) or ():
+            places = (
+                place._replace(link=None)
+                for place in links.places_in_prose(leaf.text, self.ledger.entries)
+            )
             restored = self._restorer.restore(leaf.text, places, "arguments", Counter())
             self._memory.note_restored(self.caller, restored.text, restored.values)
 

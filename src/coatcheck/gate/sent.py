@@ -3,9 +3,8 @@
 from collections import deque
 from collections.abc import Container
 
-from coatcheck.detect.detector import MAX_CHARACTERS
-from coatcheck.detect.folding import fold, lowered
 from coatcheck.gate.tokens import TOKEN
+from coatcheck.text import MAX_CHARACTERS, fold, lowered
 
 _SEPARATORS = str.maketrans("", "", " -.()\n\r\t")
 
@@ -26,14 +25,21 @@ class Sent:
     def add(self, text: str) -> None:
         self._fresh.append(text)
         self._size += len(text)
-        while self._size > MAX_CHARACTERS and len(self._fresh) + len(self._squeezed) > 1:
+        while (
+            self._size > MAX_CHARACTERS and len(self._fresh) + len(self._squeezed) > 1
+        ):
             self._size -= len((self._squeezed or self._fresh).popleft())
 
     def holds(self, value: str) -> bool:
         while self._fresh:
             text = self._fresh.popleft()
             self._squeezed.append(
-                _squeezed(TOKEN.sub(lambda token: "|" if token[0] in self._issued else token[0], text))
+                _squeezed(
+                    TOKEN.sub(
+                        lambda token: "|" if token[0] in self._issued else token[0],
+                        text,
+                    )
+                )
             )
             self._size += len(self._squeezed[-1]) - len(text)
         wanted = _squeezed(value)

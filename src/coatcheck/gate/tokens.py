@@ -9,11 +9,19 @@ from coatcheck.settings import TokenStyle
 
 HIDDEN, ERASED = "[hidden]", "[erased]"
 LONGEST = 38
-TOKEN = re.compile(r"\{[a-z0-9]{12}\}|\{[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\}|<[A-Z][A-Z_]{0,23}_[0-9a-f]{8}>")
+TOKEN = re.compile(
+    r"\{[a-z0-9]{12}\}|\{[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\}|<[A-Z][A-Z_]{0,23}_[0-9a-f]{8}>"
+)
 
 _ALPHABET = ((string.ascii_lowercase + string.digits) * 8)[:256].encode()
-_MIXED = re.compile(r"[a-z]+\d+[a-z]+\d")  # so that no token reads as a word or a number
-_SHAPES = {"opaque": "short codes in curly braces", "uuid": "UUIDs in curly braces", "typed": "codes in angle brackets"}
+_MIXED = re.compile(
+    r"[a-z]+\d+[a-z]+\d"
+)  # so that no token reads as a word or a number
+_SHAPES = {
+    "opaque": "short codes in curly braces",
+    "uuid": "UUIDs in curly braces",
+    "typed": "codes in angle brackets",
+}
 
 
 def token_from(digest: bytes, style: TokenStyle, label: str) -> str:

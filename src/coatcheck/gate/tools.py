@@ -19,7 +19,10 @@ _MAY_HOLD_TOKENS = (str, list, tuple, dict, BaseModel)
 
 
 def guarded(scope: "Scope", function: _Function, trusted: bool) -> _Function:
-    signature, name = inspect.signature(function), getattr(function, "__name__", type(function).__name__)
+    signature, name = (
+        inspect.signature(function),
+        getattr(function, "__name__", type(function).__name__),
+    )
     strings = {
         key
         for key, each in signature.parameters.items()
@@ -31,10 +34,14 @@ def guarded(scope: "Scope", function: _Function, trusted: bool) -> _Function:
         for key, value in bound.arguments.items():
             if isinstance(value, _MAY_HOLD_TOKENS):
                 plain = {key: to_jsonable_python(value, fallback=repr)}
-                restored = scope.restore_arguments(name, plain, trusted=trusted, strings=strings)
+                restored = scope.restore_arguments(
+                    name, plain, trusted=trusted, strings=strings
+                )
                 if restored != plain:
                     bound.arguments[key] = (
-                        type(value).model_validate(restored[key]) if isinstance(value, BaseModel) else restored[key]
+                        type(value).model_validate(restored[key])
+                        if isinstance(value, BaseModel)
+                        else restored[key]
                     )
         return bound
 
@@ -54,12 +61,16 @@ def guarded(scope: "Scope", function: _Function, trusted: bool) -> _Function:
     async def call_async(*args: Any, **kwargs: Any) -> Any:
         bound = await asyncio.to_thread(opened, args, kwargs)
         try:
-            return await asyncio.to_thread(masked, await function(*bound.args, **bound.kwargs))
+            return await asyncio.to_thread(
+                masked, await function(*bound.args, **bound.kwargs)
+            )
         except Exception as error:
             failure = await asyncio.to_thread(_masked_error, scope, error)
         raise failure
 
-    return cast(_Function, call_async if inspect.iscoroutinefunction(function) else call)
+    return cast(
+        _Function, call_async if inspect.iscoroutinefunction(function) else call
+    )
 
 
 def _masked_error(scope: "Scope", error: Exception) -> Exception:

@@ -9,15 +9,24 @@ from typing import Any
 from sqlalchemy import Connection, Row, bindparam, select
 
 from coatcheck.errors import NotFoundError
-from coatcheck.gate import lockers
-from coatcheck.gate.ledger import Entry, Ledger
-from coatcheck.gate.lockers import KEPT, Locker, Lockers, subject_hash
-from coatcheck.gate.lockers import value_hash as value_hash
-from coatcheck.gate.tables import entries, names, scopes
-from coatcheck.store.database import Database
-from coatcheck.store.tables import DAY
+from coatcheck.gate.ledger import Ledger
+from coatcheck.store import DAY, Database
+from coatcheck.vault import (
+    KEPT,
+    Entry,
+    ScopeKey,
+    Vault,
+    destroy_scopes,
+    entries,
+    entry_row,
+    expiry,
+    names,
+    scopes,
+)
 
-_RENEW_AFTER = 1e-4  # of the scope's life: a few minutes, so that most reads need no write
+_RENEW_AFTER = (
+    1e-4  # of the scope's life: a few minutes, so that most reads need no write
+)
 _LIVE = select(scopes).where(scopes.c.expires_at >= bindparam("now"))
 _BY_NAME = _LIVE.join(names).where(names.c.name_hash == bindparam("key"))
 _BY_ID = _LIVE.where(scopes.c.id == bindparam("key"))
@@ -26,16 +35,6 @@ _NEWS = (
     .where(entries.c.scope_id == bindparam("scope"), entries.c.id > bindparam("seen"))
     .order_by(entries.c.id)
 )
-
-
-def entry_row(database: Database, locker: Locker, token: str, entry: Entry) -> dict[str, object]:
-    hashed = subject_hash if entry.kind == "subject" else value_hash
-    return {
-        "scope_id": locker.id,
-        "token": token,
-        "value_hash": hashed(database, entry.value),
-        "sealed": locker.seal(token, entry),
-    }
 
 
 class _NotWriting(Exception):
@@ -51,15 +50,18 @@ class VaultLedger(Ledger):
         caller: str,
         *,
         name: str = "",
-        locker: str | Locker = "",
+        locker: str | ScopeKey = "",
         subject: str | None = None,
         days: float | None = None,
     ) -> None:
         super().__init__(database.keys.tokens, caller, database.settings.token_style)
         self._database, self._subject, self._days = database, subject, days
-        self._name, self._locker_id = name, locker if isinstance(locker, str) else locker.id
+        self._name, self._locker_id = (
+            name,
+            locker if isinstance(locker, str) else locker.id,
+        )
         self._pinned = None if isinstance(locker, str) else locker
-        self._locker: Locker | None = None
+        self._locker: ScopeKey | None = None
         self._wrapped_key = b""
         self._last_seen = 0
         self._unsaved: list[tuple[str, Entry]] = []
@@ -84,8 +86,15 @@ class VaultLedger(Ledger):
                 locker = self._prepare(connection)
                 yield
                 if self._unsaved:
-                    rows = [entry_row(self._database, locker, *each) for each in self._unsaved]
-                    self._last_seen = max(connection.execute(entries.insert().returning(entries.c.id), rows).scalars())
+                    rows = [
+                        entry_row(self._database, locker, *each)
+                        for each in self._unsaved
+                    ]
+                    self._last_seen = max(
+                        connection.execute(
+                            entries.insert().returning(entries.c.id), rows
+                        ).scalars()
+                    )
                     self._unsaved.clear()
         except BaseException:
             self._forget()  # tokens that were not stored must not be handed out later
@@ -107,22 +116,33 @@ class VaultLedger(Ledger):
     def also_named(self, name: str) -> None:
         with self._database.write() as connection, self.writing():
             assert self._locker is not None
-            connection.execute(names.delete().where(names.c.name_hash == self._hash_of(name)))
-            connection.execute(names.insert().values(name_hash=self._hash_of(name), scope_id=self._locker.id))
+            connection.execute(
+                names.delete().where(names.c.name_hash == self._hash_of(name))
+            )
+            connection.execute(
+                names.insert().values(
+                    name_hash=self._hash_of(name), scope_id=self._locker.id
+                )
+            )
 
-    def _prepare(self, connection: Connection) -> Locker:
+    def _prepare(self, connection: Connection) -> ScopeKey:
         row = self._load(connection)
         days = self._days or (row.days if row else self._database.settings.vault_days)
         if row is None:
             name_hash = self._hash_of(self._name)
-            lockers.destroy(
-                connection, select(names.c.scope_id).where(names.c.name_hash == name_hash)
+            destroy_scopes(
+                connection,
+                select(names.c.scope_id).where(names.c.name_hash == name_hash),
             )  # one that has expired
-            self._locker = Lockers(self._database).create(days)
-            connection.execute(names.insert().values(name_hash=name_hash, scope_id=self._locker.id))
+            self._locker = Vault(self._database).create_scope(days)
+            connection.execute(
+                names.insert().values(name_hash=name_hash, scope_id=self._locker.id)
+            )
         elif self._is_due(row):
             connection.execute(
-                scopes.update().where(scopes.c.id == row.id).values(days=days, expires_at=lockers.expiry(days))
+                scopes.update()
+                .where(scopes.c.id == row.id)
+                .values(days=days, expires_at=expiry(days))
             )
         if self._subject and self._subject_is_new():
             self._add("", Entry("subject", "", self._subject))
@@ -130,7 +150,11 @@ class VaultLedger(Ledger):
         return self._locker
 
     def _live_row(self, connection: Connection) -> Row[Any] | None:
-        query, key = (_BY_ID, self._locker_id) if self._locker_id else (_BY_NAME, self._hash_of(self._name))
+        query, key = (
+            (_BY_ID, self._locker_id)
+            if self._locker_id
+            else (_BY_NAME, self._hash_of(self._name))
+        )
         return connection.execute(query, {"now": time.time(), "key": key}).first()
 
     def _load(self, connection: Connection) -> Row[Any] | None:
@@ -141,19 +165,28 @@ class VaultLedger(Ledger):
                 raise NotFoundError("This was erased, or has expired.")
             return None
         if self._locker is None or row.wrapped_key != self._wrapped_key:
-            locker = Locker(row.id, self._database.keys.master.unwrap(row.wrapped_key, row.id))
+            locker = ScopeKey(
+                row.id, self._database.keys.master.unwrap(row.wrapped_key, row.id)
+            )
             if self._pinned not in (None, locker):
                 raise NotFoundError("This was edited by an erasure. Read it again.")
             if locker != self._locker:  # an erasure has edited the scope
                 self._forget()
             self._locker, self._wrapped_key = locker, row.wrapped_key
-        for stored in connection.execute(_NEWS, {"scope": row.id, "seen": self._last_seen}):
-            self._remember(stored.token, Entry(*self._locker.unseal(stored.token, stored.sealed)))
+        for stored in connection.execute(
+            _NEWS, {"scope": row.id, "seen": self._last_seen}
+        ):
+            self._remember(
+                stored.token, Entry(*self._locker.unseal(stored.token, stored.sealed))
+            )
             self._last_seen = stored.id
         return row
 
     def _is_due(self, row: Row[Any]) -> bool:
-        is_stale = row.days != KEPT and row.expires_at - time.time() < row.days * DAY * (1 - _RENEW_AFTER)
+        is_stale = (
+            row.days != KEPT
+            and row.expires_at - time.time() < row.days * DAY * (1 - _RENEW_AFTER)
+        )
         return bool(is_stale or self._days not in (None, row.days))
 
     def _subject_is_new(self) -> bool:

@@ -6,14 +6,16 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from coatcheck.knowledge.cleaning import sentences
-from coatcheck.knowledge.model import Block, Chunk, Document
+from coatcheck.formats import Block, Document, sentences
+from coatcheck.knowledge.model import Chunk
 from coatcheck.knowledge.pieces import joined, pieces
 from coatcheck.settings.knowledge import KnowledgeSettings
 
 _CRUMB_BYTES = 80  # bytes, since a Korean syllable says as much as several letters
 _LONGEST_HEADING = 300
-_LABEL = 40  # a line this short above code, such as a tab's name, explains nothing by itself
+_LABEL = (
+    40  # a line this short above code, such as a tab's name, explains nothing by itself
+)
 
 
 @dataclass
@@ -25,20 +27,36 @@ class _Draft:
 
     @property
     def is_crumb(self) -> bool:
-        return _length(self.blocks) < _CRUMB_BYTES + 2 and len(joined(self.blocks).encode()) < _CRUMB_BYTES
+        return (
+            _length(self.blocks) < _CRUMB_BYTES + 2
+            and len(joined(self.blocks).encode()) < _CRUMB_BYTES
+        )
 
 
 def chunks_of(document: Document, settings: KnowledgeSettings) -> list[Chunk]:
-    drafts = (draft for section in _sections(document.blocks) for draft in _drafts(section, settings))
+    drafts = (
+        draft
+        for section in _sections(document.blocks)
+        for draft in _drafts(section, settings)
+    )
     chunks, seen = [], Counter[str]()
     for draft in _without_crumbs(drafts, settings.chunk_size):
-        text, page = joined(draft.blocks), next((block.page for block in draft.blocks if block.page), "")
+        text, page = (
+            joined(draft.blocks),
+            next((block.page for block in draft.blocks if block.page), ""),
+        )
         own = {"kind": draft.kind, "code_language": draft.language, "page": str(page)}
-        metadata = document.metadata | {name: value for name, value in own.items() if value}
+        metadata = document.metadata | {
+            name: value for name, value in own.items() if value
+        }
         first_id = chunk_id(document.source, draft.headings, text)
-        unique = chunk_id(first_id, [], str(seen[first_id])) if seen[first_id] else first_id
+        unique = (
+            chunk_id(first_id, [], str(seen[first_id])) if seen[first_id] else first_id
+        )
         seen[first_id] += 1
-        chunks.append(Chunk(unique, document.source, draft.headings, text, metadata, draft.blocks))
+        chunks.append(
+            Chunk(unique, document.source, draft.headings, text, metadata, draft.blocks)
+        )
     return chunks
 
 
@@ -77,7 +95,11 @@ def _drafts(section: _Draft, settings: KnowledgeSettings) -> Iterator[_Draft]:
         if block.kind != "code" or settings.code == "combine":
             prose += pieces(block, size)
         elif settings.code == "remove":
-            prose.append(Block("text", f"[code: {block.language}]" if block.language else "[code]"))
+            prose.append(
+                Block(
+                    "text", f"[code: {block.language}]" if block.language else "[code]"
+                )
+            )
         else:
             apart += _kept_code(block, headings, size)
     if prose or not apart:
@@ -88,7 +110,10 @@ def _drafts(section: _Draft, settings: KnowledgeSettings) -> Iterator[_Draft]:
 def _kept_code(block: Block, headings: list[str], size: int) -> Iterator[_Draft]:
     from coatcheck.knowledge.comments import long_comments  # Pygments is slow to import
 
-    yield from (_Draft(headings, [piece], "code", block.language) for piece in pieces(block, size))
+    yield from (
+        _Draft(headings, [piece], "code", block.language)
+        for piece in pieces(block, size)
+    )
     for comment in long_comments(block.text, block.language):
         for piece in pieces(Block("text", comment), size):
             yield _Draft(headings, [piece], "comment", block.language)
@@ -100,8 +125,12 @@ def _packed(blocks: Sequence[Block], size: int) -> Iterator[list[Block]]:
     for number, block in enumerate(blocks, 1):
         if held and length + 2 + len(block.text) > size:
             is_last_crumb = number == len(blocks) and len(block.text) < _CRUMB_BYTES
-            wants_company = block.kind == "code" or is_last_crumb or held[-1].text.endswith(":")
-            carried = _take_lead_in(held, size - len(block.text) - 2) if wants_company else []
+            wants_company = (
+                block.kind == "code" or is_last_crumb or held[-1].text.endswith(":")
+            )
+            carried = (
+                _take_lead_in(held, size - len(block.text) - 2) if wants_company else []
+            )
             if held:
                 yield held
             held, length = carried, _length(carried)
@@ -146,7 +175,10 @@ def _without_crumbs(drafts: Iterator[_Draft], size: int) -> Iterator[_Draft]:
 def _finished(draft: _Draft, size: int) -> list[_Draft]:
     if draft.blocks:
         return [draft]
-    return [_Draft(draft.headings, [piece]) for piece in pieces(Block("heading", draft.headings[-1]), size)]
+    return [
+        _Draft(draft.headings, [piece])
+        for piece in pieces(Block("heading", draft.headings[-1]), size)
+    ]
 
 
 def _merged(first: _Draft, second: _Draft) -> _Draft | None:
@@ -154,8 +186,13 @@ def _merged(first: _Draft, second: _Draft) -> _Draft | None:
     if first.kind or second.kind or not (first.is_crumb or second.is_crumb):
         return None
     pairs = zip(first.headings, second.headings, strict=False)
-    shared = next((n for n, (a, b) in enumerate(pairs) if a != b), min(len(first.headings), len(second.headings)))
-    if first.is_crumb and shared == len(first.headings):  # an introduction leads into its first subsection
+    shared = next(
+        (n for n, (a, b) in enumerate(pairs) if a != b),
+        min(len(first.headings), len(second.headings)),
+    )
+    if first.is_crumb and shared == len(
+        first.headings
+    ):  # an introduction leads into its first subsection
         return _Draft(second.headings, [*first.blocks, *_lines(second, shared)])
     if second.is_crumb and (shared or not first.headings) and not first.is_crumb:
         return _Draft(first.headings, [*first.blocks, *_lines(second, shared)])
@@ -166,4 +203,7 @@ def _merged(first: _Draft, second: _Draft) -> _Draft | None:
 
 
 def _lines(draft: _Draft, shared: int) -> list[Block]:
-    return [*(Block("heading", heading) for heading in draft.headings[shared:]), *draft.blocks]
+    return [
+        *(Block("heading", heading) for heading in draft.headings[shared:]),
+        *draft.blocks,
+    ]

@@ -9,7 +9,15 @@ from typing import NamedTuple
 
 from coatcheck.errors import NotFoundError
 
-_LITTER = (".*", "~$*", "node_modules", "__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini")
+_LITTER = (
+    ".*",
+    "~$*",
+    "node_modules",
+    "__pycache__",
+    "__MACOSX",
+    "Thumbs.db",
+    "desktop.ini",
+)
 
 
 class File(NamedTuple):
@@ -31,7 +39,9 @@ def files_under(root: Path, exclude: Sequence[str]) -> list[File]:
         try:
             entries = list(os.scandir(folder))
         except OSError as error:
-            found.append(File(folder, prefix or ".", f"Cannot be read: {error.strerror}."))
+            found.append(
+                File(folder, prefix or ".", f"Cannot be read: {error.strerror}.")
+            )
             continue
         for entry in entries:
             path, name = folder / entry.name, _readable(entry.name)
@@ -39,8 +49,16 @@ def files_under(root: Path, exclude: Sequence[str]) -> list[File]:
                 fnmatchcase(prefix + name, each.rstrip("/")) for each in exclude
             ):
                 continue
-            if entry.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(root):
-                found.append(File(path, prefix + name, "A link that leads out of the folder. Copy it in instead."))
+            if entry.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(
+                root
+            ):
+                found.append(
+                    File(
+                        path,
+                        prefix + name,
+                        "A link that leads out of the folder. Copy it in instead.",
+                    )
+                )
             elif entry.is_dir(follow_symlinks=False):
                 folders.append((path, f"{prefix}{name}/"))
             elif not path.is_dir():  # a linked folder is read where it really stands
@@ -50,4 +68,6 @@ def files_under(root: Path, exclude: Sequence[str]) -> list[File]:
 
 def _readable(name: str) -> str:
     """macOS spells Hangul names decomposed, and an old archive may not be UTF-8 at all."""
-    return unicodedata.normalize("NFC", os.fsencode(name).decode("utf-8", "backslashreplace"))
+    return unicodedata.normalize(
+        "NFC", os.fsencode(name).decode("utf-8", "backslashreplace")
+    )

@@ -10,10 +10,11 @@ from pathlib import Path
 from sqlalchemy import select
 
 from coatcheck.errors import InputError
-from coatcheck.gate.gate import Gate
-from coatcheck.knowledge import readers, repeats, storage
+from coatcheck.formats import Document, check_file
+from coatcheck.gate import Gate
+from coatcheck.knowledge import repeats, storage
 from coatcheck.knowledge.files import File, files_under
-from coatcheck.knowledge.model import Document, Problem
+from coatcheck.knowledge.model import Problem
 from coatcheck.knowledge.recipe import recipe
 from coatcheck.knowledge.steps import Finished, Progress, Read, Steps, Workers
 from coatcheck.knowledge.storage import Record
@@ -39,7 +40,9 @@ class Folder:
         self._key = self._digest("folder", os.fsencode(path.resolve()))
         self._changes = Changes()
         with self._database.read() as connection:
-            rows = connection.execute(select(documents).where(documents.c.folder == self._key))
+            rows = connection.execute(
+                select(documents).where(documents.c.folder == self._key)
+            )
             self._stored = {row.key: Record(*row) for row in rows}
 
     def forget(self) -> int:
@@ -49,21 +52,43 @@ class Folder:
         made_by, changes = recipe(self._gate), self._changes
         files = files_under(self._path, self._gate.settings.knowledge.exclude)
         records = {file: self._record(file, made_by) for file in files}
-        changed = [file for file, record in records.items() if record is not self._stored.get(record.key)]
+        changed = [
+            file
+            for file, record in records.items()
+            if record is not self._stored.get(record.key)
+        ]
         steps = Steps(self._gate.settings, self._gate)
-        with Workers(steps, jobs, [file for file in changed if records[file].stamp], progress) as workers:
+        with Workers(
+            steps, jobs, [file for file in changed if records[file].stamp], progress
+        ) as workers:
             read = self._read(workers, changed, records)
             # A new or deleted page can turn a line of an unchanged one into a notice, or back.
-            left_out = dict(zip(records, repeats.repeats([each.outline for each in records.values()]), strict=True))
-            affected = [file for file in records if file not in read and list(left_out[file]) != records[file].left_out]
+            left_out = dict(
+                zip(
+                    records,
+                    repeats.repeats([each.outline for each in records.values()]),
+                    strict=True,
+                )
+            )
+            affected = [
+                file
+                for file in records
+                if file not in read and list(left_out[file]) != records[file].left_out
+            ]
             read |= self._read(workers, affected, records)
             for file, document in read.items():
                 repeats.mark(document, left_out[file])
                 records[file] = records[file]._replace(left_out=list(left_out[file]))
             changes.unchanged = len(records) - len(read)
-            finished = zip(read, workers.each("Indexing", Steps.finish, list(read.values())), strict=True)
+            finished = zip(
+                read,
+                workers.each("Indexing", Steps.finish, list(read.values())),
+                strict=True,
+            )
             self._write(finished, records)
-        changes.removed = self._remove(list(self._stored.keys() - {record.key for record in records.values()}))
+        changes.removed = self._remove(
+            list(self._stored.keys() - {record.key for record in records.values()})
+        )
         return changes
 
     def _record(self, file: File, made_by: bytes) -> Record:
@@ -71,17 +96,30 @@ class Folder:
         key, stamp = self._digest("file", os.fsencode(file.path)), b""
         try:
             if not file.refusal:
-                readers.check(file.path, self._gate.settings.knowledge)
-                stamp = self._digest("stamp", made_by, file.source, hashlib.sha256(file.path.read_bytes()).digest())
+                check_file(file.path, self._gate.settings.knowledge)
+                stamp = self._digest(
+                    "stamp",
+                    made_by,
+                    file.source,
+                    hashlib.sha256(file.path.read_bytes()).digest(),
+                )
         except (InputError, OSError):
             pass  # reading it will name the cause
         stored = self._stored.get(key)
-        return stored if stored and stamp and stored.stamp == stamp else Record(key, self._key, stamp)
+        return (
+            stored
+            if stored and stamp and stored.stamp == stamp
+            else Record(key, self._key, stamp)
+        )
 
-    def _read(self, workers: Workers, files: list[File], records: dict[File, Record]) -> dict[File, Document]:
+    def _read(
+        self, workers: Workers, files: list[File], records: dict[File, Record]
+    ) -> dict[File, Document]:
         """A file that can no longer be read leaves the index: its old text may be what someone meant to remove."""
         read = {}
-        for file, result in zip(files, workers.each("Reading", Steps.read, files), strict=True):
+        for file, result in zip(
+            files, workers.each("Reading", Steps.read, files), strict=True
+        ):
             if isinstance(result, Read):
                 read[file], result.document.original = result.document, ""
                 records[file] = records[file]._replace(outline=result.outline)
@@ -90,7 +128,11 @@ class Folder:
                 del records[file]
         return read
 
-    def _write(self, finished: Iterator[tuple[File, Finished | Problem]], records: dict[File, Record]) -> None:
+    def _write(
+        self,
+        finished: Iterator[tuple[File, Finished | Problem]],
+        records: dict[File, Record],
+    ) -> None:
         changes = self._changes
         while batch := list(islice(finished, _DOCUMENTS_A_TRANSACTION)):
             with self._database.write() as connection:

@@ -10,21 +10,20 @@ from sqlalchemy import Connection, Row, Select, select
 
 from coatcheck.errors import InputError, TooLargeError
 from coatcheck.extras import needing
-from coatcheck.gate.gate import Gate
-from coatcheck.gate.values import from_text, to_text
+from coatcheck.formats import Metadata, clean
+from coatcheck.gate import Gate
 from coatcheck.knowledge import storage
-from coatcheck.knowledge.cleaning import clean
 from coatcheck.knowledge.embedding import Embedder, configured_embedder
 from coatcheck.knowledge.folders import Changes, Folder
 from coatcheck.knowledge.keywords import Keywords
 from coatcheck.knowledge.masking import DocumentScope, for_reader
-from coatcheck.knowledge.model import Metadata
 from coatcheck.knowledge.nearest import Nearest
 from coatcheck.knowledge.questions import LONGEST_QUESTION, aliases
 from coatcheck.knowledge.steps import Progress, Steps
 from coatcheck.knowledge.tables import chunks, facets, get_state, mentions
 from coatcheck.knowledge.terms import weighted_terms
 from coatcheck.knowledge.vectors import Embedding
+from coatcheck.text import from_text, to_text
 
 _FEWEST_CANDIDATES = 100
 MOST_HITS = 1000
@@ -60,7 +59,13 @@ class Index:
         self._lock = threading.Lock()
         self._snapshot: _Snapshot | None = None
 
-    def sync(self, path: Path | str, *, jobs: int | None = 1, progress: Progress | None = None) -> Changes:
+    def sync(
+        self,
+        path: Path | str,
+        *,
+        jobs: int | None = 1,
+        progress: Progress | None = None,
+    ) -> Changes:
         """Makes the index hold what this folder or file holds now. `jobs=None` uses every core."""
         changes = Folder(self._gate, Path(path)).sync(jobs, progress)
         changes.embedded = self._embedding.catch_up(progress) if self._embedding else 0
@@ -70,20 +75,29 @@ class Index:
         """Removes all that `sync` took from this path, which need not exist any more. Gives the number of files."""
         return Folder(self._gate, Path(path)).forget()
 
-    def put(self, source: str, markdown: str, metadata: Mapping[str, str] | None = None) -> None:
+    def put(
+        self, source: str, markdown: str, metadata: Mapping[str, str] | None = None
+    ) -> None:
         """Adds or replaces an article."""
         with needing("knowledge"):
-            from coatcheck.knowledge.readers.markdown import parse
-            from coatcheck.knowledge.readers.text import as_text
+            from coatcheck.formats import as_text, parse
 
         if len(markdown) > (limit := self._gate.settings.knowledge.max_file_mb) * 1e6:
-            raise TooLargeError(f"The article is over {limit:g} MB. Split it, or raise knowledge.max_file_mb.")
+            raise TooLargeError(
+                f"The article is over {limit:g} MB. Split it, or raise knowledge.max_file_mb."
+            )
         given = {clean(name): clean(value) for name, value in (metadata or {}).items()}
-        document = parse(as_text(markdown.encode(errors="replace").decode()), clean(source), given)
+        document = parse(
+            as_text(markdown.encode(errors="replace").decode()), clean(source), given
+        )
         document.original = ""
         finished = Steps(self._gate.settings, self._gate).finished(document)
         with self._database.write() as connection:
-            storage.store(connection, storage.Record(self._article_key(source), None, b""), finished)
+            storage.store(
+                connection,
+                storage.Record(self._article_key(source), None, b""),
+                finished,
+            )
             storage.forget_deleted_words(connection)
         if self._embedding:
             self._embedding.catch_up()
@@ -99,7 +113,9 @@ class Index:
         with self._database.read() as connection:
             return connection.scalar(select(chunks.c.id).limit(1)) is None
 
-    def search(self, question: str, limit: int = 10, filters: Mapping[str, str] | None = None) -> list[Hit]:
+    def search(
+        self, question: str, limit: int = 10, filters: Mapping[str, str] | None = None
+    ) -> list[Hit]:
         """Best first. A filter names a metadata key or `source`; all must hold. Only a question's start is read."""
         if not 1 <= limit <= MOST_HITS:
             raise InputError(f"Ask for 1 to {MOST_HITS} hits.")
@@ -110,16 +126,29 @@ class Index:
         if self._embedding and (maker := self._maker_of_vectors()):
             self._embedding.require_maker(maker)
             vector = self._embedding.question(masked)
-        allowed = [self._having(name, value, scope) for name, value in (filters or {}).items()]
+        allowed = [
+            self._having(name, value, scope) for name, value in (filters or {}).items()
+        ]
         with self._database.read() as connection:
             snapshot = self._current(connection, with_vectors=vector is not None)
             hidden = aliases(connection, self._database, question, scope.values)
-            query = snapshot.keywords.query(connection, weighted_terms(question), hidden)
-            found, near = snapshot.keywords.candidates(connection, query, allowed, depth), {}
+            query = snapshot.keywords.query(
+                connection, weighted_terms(question), hidden
+            )
+            found, near = (
+                snapshot.keywords.candidates(connection, query, allowed, depth),
+                {},
+            )
             if snapshot.nearest and vector is not None:
-                near = snapshot.nearest.similarities(connection, vector, allowed, found, depth)
+                near = snapshot.nearest.similarities(
+                    connection, vector, allowed, found, depth
+                )
             scores = snapshot.keywords.scores(connection, query, found | near.keys())
-            return _hits(connection, _fused(scores, near, self._gate.settings.knowledge.vector_weight), limit)
+            return _hits(
+                connection,
+                _fused(scores, near, self._gate.settings.knowledge.vector_weight),
+                limit,
+            )
 
     def _article_key(self, source: str) -> bytes:
         return self._database.keys.lookup.digest("article", source)
@@ -131,7 +160,9 @@ class Index:
     def _having(self, name: str, value: str, scope: DocumentScope) -> Select[Any]:
         value = clean(value)
         spellings = {value, *scope.spellings(value)}
-        return select(facets.c.chunk_id).where(facets.c.name == clean(name), facets.c.value.in_(spellings))
+        return select(facets.c.chunk_id).where(
+            facets.c.name == clean(name), facets.c.value.in_(spellings)
+        )
 
     def _current(self, connection: Connection, *, with_vectors: bool) -> _Snapshot:
         generation = get_state(connection, "generation")
@@ -143,17 +174,29 @@ class Index:
             return self._snapshot
 
 
-def _fused(keywords: dict[int, float], near: dict[int, float], vector_weight: float) -> dict[int, float]:
+def _fused(
+    keywords: dict[int, float], near: dict[int, float], vector_weight: float
+) -> dict[int, float]:
     """By scaled scores, not ranks: rank fusion lets a weak embedder overrule a clear keyword match."""
     if not near:
         return keywords
-    top, low, high = max(keywords.values(), default=1), min(near.values()), max(near.values())
-    scaled = {each: (score - low) / (high - low) if high > low else 1 for each, score in near.items()}
+    top, low, high = (
+        max(keywords.values(), default=1),
+        min(near.values()),
+        max(near.values()),
+    )
+    scaled = {
+        each: (score - low) / (high - low) if high > low else 1
+        for each, score in near.items()
+    }
     fused = {
-        each: (1 - vector_weight) * keywords.get(each, 0) / top + vector_weight * scaled.get(each, 0)
+        each: (1 - vector_weight) * keywords.get(each, 0) / top
+        + vector_weight * scaled.get(each, 0)
         for each in keywords.keys() | near.keys()
     }
-    if keywords and vector_weight < 0.5:  # as the lesser voice, vectors do not overturn a close call for first place
+    if (
+        keywords and vector_weight < 0.5
+    ):  # as the lesser voice, vectors do not overturn a close call for first place
         fused[max(keywords, key=lambda each: (keywords[each], -each))] = 1.0 + _LEAD
     return fused
 
@@ -161,16 +204,32 @@ def _fused(keywords: dict[int, float], near: dict[int, float], vector_weight: fl
 def _hits(connection: Connection, scores: dict[int, float], limit: int) -> list[Hit]:
     """Copies of one passage make one hit, which names them all in `sources`."""
     ranked = sorted(scores, key=lambda each: (-scores[each], each))[: 3 * limit + 20]
-    rows = {row.id: row for row in connection.execute(select(chunks).where(chunks.c.id.in_(ranked)))}
-    tokens = set(connection.scalars(select(mentions.c.token).where(mentions.c.chunk_id.in_(ranked))))
+    rows = {
+        row.id: row
+        for row in connection.execute(select(chunks).where(chunks.c.id.in_(ranked)))
+    }
+    tokens = set(
+        connection.scalars(
+            select(mentions.c.token).where(mentions.c.chunk_id.in_(ranked))
+        )
+    )
     copies: dict[tuple[str, ...], list[Row[Any]]] = {}
     for row in (rows[each] for each in ranked):
         copies.setdefault((row.text, *row.headings), []).append(row)
-    return [_hit(same, scores[same[0].id], tokens) for same in list(copies.values())[:limit]]
+    return [
+        _hit(same, scores[same[0].id], tokens) for same in list(copies.values())[:limit]
+    ]
 
 
 def _hit(copies: list[Row[Any]], score: float, tokens: set[str]) -> Hit:
     row, sources = copies[0], list(dict.fromkeys(each.source for each in copies))
-    shown = [row.source, row.headings, row.text, row.metadata | ({"sources": sources} if len(sources) > 1 else {})]
-    source, headings, text, metadata = from_text(for_reader(to_text(shown), tokens)) if tokens else shown
+    shown = [
+        row.source,
+        row.headings,
+        row.text,
+        row.metadata | ({"sources": sources} if len(sources) > 1 else {}),
+    ]
+    source, headings, text, metadata = (
+        from_text(for_reader(to_text(shown), tokens)) if tokens else shown
+    )
     return Hit(row.public_id, source, headings, text, score, metadata)

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Double, Select, select
 
 from coatcheck.knowledge.embedding import Vectors
 from coatcheck.knowledge.tables import vectors
-from coatcheck.store.backend import is_postgres
+from coatcheck.store import is_postgres
 
 
 class Nearest:
@@ -17,7 +17,9 @@ class Nearest:
     def __init__(self, connection: Connection) -> None:
         ids, data = [], bytearray()
         if not is_postgres(connection):
-            for chunk_id, vector in connection.execute(select(vectors).order_by(vectors.c.chunk_id)):
+            for chunk_id, vector in connection.execute(
+                select(vectors).order_by(vectors.c.chunk_id)
+            ):
                 ids.append(chunk_id)
                 data += vector
         self._ids = np.array(ids, np.int64)
@@ -42,14 +44,30 @@ class Nearest:
         if len(places := np.flatnonzero(is_allowed)) > limit:
             places = places[np.argpartition(-scores[places], limit)[:limit]]
         places = np.union1d(places, np.flatnonzero(np.isin(self._ids, list(also))))
-        return dict(zip(self._ids[places].tolist(), scores[places].tolist(), strict=True))
+        return dict(
+            zip(self._ids[places].tolist(), scores[places].tolist(), strict=True)
+        )
 
 
 def _by_pgvector(
-    connection: Connection, question: Vectors, allowed: Sequence[Select[Any]], also: Collection[int], limit: int
+    connection: Connection,
+    question: Vectors,
+    allowed: Sequence[Select[Any]],
+    also: Collection[int],
+    limit: int,
 ) -> dict[int, float]:
-    negated = vectors.c.vector.op("<#>", return_type=Double)(question.astype("<f4").tobytes())
+    negated = vectors.c.vector.op("<#>", return_type=Double)(
+        question.astype("<f4").tobytes()
+    )
     scored = select(vectors.c.chunk_id, negated)
-    nearest = scored.where(*map(vectors.c.chunk_id.in_, allowed)).order_by(negated).limit(limit)
+    nearest = (
+        scored.where(*map(vectors.c.chunk_id.in_, allowed))
+        .order_by(negated)
+        .limit(limit)
+    )
     queries = (nearest, scored.where(vectors.c.chunk_id.in_(also)))
-    return {chunk_id: -value for query in queries for chunk_id, value in connection.execute(query)}
+    return {
+        chunk_id: -value
+        for query in queries
+        for chunk_id, value in connection.execute(query)
+    }

@@ -26,7 +26,9 @@ def write(chunks: Sequence[Chunk], path: Path | str) -> None:
 def write_lines(records: Iterable[Mapping[str, object]], file: BinaryIO) -> None:
     for record in records:
         line = json.dumps(record, ensure_ascii=False)
-        for separator in "\x85\u2028\u2029":  # some readers take these for the end of a line
+        for (
+            separator
+        ) in "\x85\u2028\u2029":  # some readers take these for the end of a line
             line = line.replace(separator, f"\\u{ord(separator):04x}")
         file.write(line.encode() + b"\n")
 
@@ -55,12 +57,16 @@ def _write_parquet(chunks: Sequence[Chunk], file: BinaryIO) -> None:
 
     names = ("id", "source", "headings", "text", "embed_text", "metadata")
     schema = arrow.schema(
-        {name: arrow.list_(arrow.string()) if name == "headings" else arrow.string() for name in names}
+        {
+            name: arrow.list_(arrow.string()) if name == "headings" else arrow.string()
+            for name in names
+        }
     )
     with parquet.ParquetWriter(file, schema, compression="zstd") as writer:
         for start in range(0, len(chunks), _ROW_GROUP):
             records = [
-                chunk.as_record() | {"metadata": json.dumps(chunk.metadata, ensure_ascii=False)}
+                chunk.as_record()
+                | {"metadata": json.dumps(chunk.metadata, ensure_ascii=False)}
                 for chunk in chunks[start : start + _ROW_GROUP]
             ]
             writer.write_table(arrow.Table.from_pylist(records, schema))

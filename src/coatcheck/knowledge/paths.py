@@ -7,15 +7,21 @@ a name counts only if the tagger is certain, or it is a full one, or a part of a
 import re
 from collections.abc import Iterable, Sequence
 
-from coatcheck.detect.findings import Finding
+from coatcheck.detect import Finding
 
 _SURE, _CERTAIN = 0.7, 0.97
 _LANGUAGE_CODE = re.compile("[a-z]{2}")
-_SUFFIX = re.compile(r"\.(?:mdx?|markdown|x?html?|te?xt|pdf|docx|hwpx?)$", re.IGNORECASE)
+_SUFFIX = re.compile(
+    r"\.(?:mdx?|markdown|x?html?|te?xt|pdf|docx|hwpx?)$", re.IGNORECASE
+)
 _BETWEEN_WORDS = re.compile(r"_|(?<=[^\W\d])-(?=[^\W\d])")
 _FULL_NAME = re.compile(r"[^\W\d_]{2,}(?:[ .-]+[^\W\d_]+)+|[가-힣]{3,4}")
-_PRODUCT_CASE = re.compile(r"[a-z][A-Z]+\b|^[A-Z]{3,} [A-Z][a-z]|(?<!M[ac]c)[a-z]{3}[A-Z]")  # IoT, SageMaker
-_MANUAL = re.compile(r"\b(?:guide|manual|documentation|handbook|sdk|api)$", re.IGNORECASE)
+_PRODUCT_CASE = re.compile(
+    r"[a-z][A-Z]+\b|^[A-Z]{3,} [A-Z][a-z]|(?<!M[ac]c)[a-z]{3}[A-Z]"
+)  # IoT, SageMaker
+_MANUAL = re.compile(
+    r"\b(?:guide|manual|documentation|handbook|sdk|api)$", re.IGNORECASE
+)
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -26,26 +32,41 @@ def stem(source: str) -> str:
 def as_words(source: str) -> str:
     """The path as the detector reads best, with every offset kept."""
     parts = stem(source).split("\n")
-    return "\n".join(part if "@" in part else _BETWEEN_WORDS.sub(" ", part) for part in parts)
+    return "\n".join(
+        part if "@" in part else _BETWEEN_WORDS.sub(" ", part) for part in parts
+    )
 
 
 def name_words(text: str, findings: Iterable[Finding]) -> set[str]:
-    names = (text[each.start : each.end] for each in findings if each.label == "PERSON" and each.score >= _SURE)
-    return {word.casefold() for name in names if _is_full_name(name) for word in _WORD.findall(name)}
+    names = (
+        text[each.start : each.end]
+        for each in findings
+        if each.label == "PERSON" and each.score >= _SURE
+    )
+    return {
+        word.casefold()
+        for name in names
+        if _is_full_name(name)
+        for word in _WORD.findall(name)
+    }
 
 
 def _is_full_name(name: str) -> bool:
     return _FULL_NAME.fullmatch(name) is not None and not _PRODUCT_CASE.search(name)
 
 
-def believed(words: str, findings: Sequence[Finding], known_names: set[str]) -> list[Finding]:
+def believed(
+    words: str, findings: Sequence[Finding], known_names: set[str]
+) -> list[Finding]:
     names = known_names | name_words(words, findings)
 
     def is_a_name(finding: Finding) -> bool:
         value = words[finding.start : finding.end]
         if finding.score >= _CERTAIN and not _LANGUAGE_CODE.fullmatch(value):
             return True
-        return not names.isdisjoint(_WORD.findall(value.casefold())) and not _is_in_a_title(words, finding)
+        return not names.isdisjoint(
+            _WORD.findall(value.casefold())
+        ) and not _is_in_a_title(words, finding)
 
     return [each for each in findings if each.label != "PERSON" or is_a_name(each)]
 

@@ -3,38 +3,50 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
+from coatcheck.formats import Block, sentences
 from coatcheck.gate.tokens import LONGEST, TOKEN
-from coatcheck.knowledge.cleaning import sentences
-from coatcheck.knowledge.model import Block
 
 _Splitter = Callable[[str], list[str]]
-_PARAGRAPHS, _LINES, _WORDS = (re.compile(rf"(?<={end})").split for end in ("\n\n", "\n", " "))
+_PARAGRAPHS, _LINES, _WORDS = (
+    re.compile(rf"(?<={end})").split for end in ("\n\n", "\n", " ")
+)
 _TICKS = re.compile("`{3,}")
 
 
 def pieces(block: Block, size: int) -> Sequence[Block]:
     """Each piece's text is as it will stand in a chunk."""
     if block.kind == "table":
-        return [Block("row", text) for row in block.rows[1:] for text in _row(block.rows[0], row, size)]
+        return [
+            Block("row", text)
+            for row in block.rows[1:]
+            for text in _row(block.rows[0], row, size)
+        ]
     if block.kind == "code":
         return [block._replace(text=text) for text in _code(block, size)]
     if len(block.text) <= size:
         return (block,)
-    parts = (text.strip() for text in _cut(block.text, size, (sentences, _LINES, _WORDS)))
+    parts = (
+        text.strip() for text in _cut(block.text, size, (sentences, _LINES, _WORDS))
+    )
     return [block._replace(text=text) for text in parts if text]
 
 
 def joined(blocks: Sequence[Block]) -> str:
     parts, last = [], ""
     for block in blocks:
-        parts += ["\n" if block.kind == last and last in ("item", "row") else "\n\n", block.text]
+        parts += [
+            "\n" if block.kind == last and last in ("item", "row") else "\n\n",
+            block.text,
+        ]
         last = block.kind
     return "".join(parts[1:])
 
 
 def _row(header: Sequence[str], row: Sequence[str], size: int) -> Iterator[str]:
     cells = [
-        (f"{name.rstrip(': ')}: " if name else "", value) for name, value in zip(header, row, strict=True) if value
+        (f"{name.rstrip(': ')}: " if name else "", value)
+        for name, value in zip(header, row, strict=True)
+        if value
     ]
     if len(whole := ", ".join([name + value for name, value in cells])) <= size:
         yield whole
@@ -44,7 +56,10 @@ def _row(header: Sequence[str], row: Sequence[str], size: int) -> Iterator[str]:
     room, parts = size - len(lead), []
     for name, value in cells:
         name, value = (name, value) if len(name) < room // 2 else ("", name + value)
-        parts += [f"{name}{part.strip()}, " for part in _cut(value, room - len(name), (sentences, _WORDS))]
+        parts += [
+            f"{name}{part.strip()}, "
+            for part in _cut(value, room - len(name), (sentences, _WORDS))
+        ]
     yield from (lead + part.removesuffix(", ") for part in _packed(parts, room + 2))
 
 
@@ -61,7 +76,16 @@ def _cut(text: str, size: int, splitters: Sequence[_Splitter]) -> list[str]:
         return [text]
     if not splitters:
         return list(_sliced(text, size))
-    return list(_packed([each for part in splitters[0](text) for each in _cut(part, size, splitters[1:])], size))
+    return list(
+        _packed(
+            [
+                each
+                for part in splitters[0](text)
+                for each in _cut(part, size, splitters[1:])
+            ],
+            size,
+        )
+    )
 
 
 def _packed(parts: Sequence[str], size: int) -> Iterator[str]:

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from coatcheck.gate.gate import Gate
+from coatcheck.formats import Block
+from coatcheck.gate import Gate
 from coatcheck.knowledge import repeats
 from coatcheck.knowledge.duplicates import Duplicates
 from coatcheck.knowledge.files import files_under
-from coatcheck.knowledge.model import Block, Chunk, Drop, Problem
+from coatcheck.knowledge.model import Chunk, Drop, Problem
 from coatcheck.knowledge.remote import workers_at
 from coatcheck.knowledge.steps import Finished, Progress, Read, Steps, Workers
 from coatcheck.settings import Settings
@@ -21,7 +22,9 @@ class Prepared:
     problems: list[Problem] = field(default_factory=list)
     documents: int = 0
     hidden_values: int = 0
-    before: dict[str, str] = field(default_factory=dict)  # the start of sampled files as written, values hidden
+    before: dict[str, str] = field(
+        default_factory=dict
+    )  # the start of sampled files as written, values hidden
 
 
 def prepare(
@@ -38,7 +41,9 @@ def prepare(
     With `ray`, the HOST:PORT of a cluster, its workers take the place of this machine's cores.
     """
     gate = gate or Gate()
-    return _prepare(Path(path), Steps(gate.settings, gate), jobs, samples, progress, ray)
+    return _prepare(
+        Path(path), Steps(gate.settings, gate), jobs, samples, progress, ray
+    )
 
 
 def prepare_unmasked(
@@ -50,23 +55,40 @@ def prepare_unmasked(
     ray: str | None = None,
 ) -> Prepared:
     """The same without the gate, for documents that are public already."""
-    return _prepare(Path(path), Steps(settings or Settings(), None), 1, samples, progress, ray)
+    return _prepare(
+        Path(path), Steps(settings or Settings(), None), 1, samples, progress, ray
+    )
 
 
 def _prepare(
-    path: Path, steps: Steps, jobs: int | None, samples: int, progress: Progress | None, ray: str | None
+    path: Path,
+    steps: Steps,
+    jobs: int | None,
+    samples: int,
+    progress: Progress | None,
+    ray: str | None,
 ) -> Prepared:
     files, prepared = files_under(path, steps.settings.knowledge.exclude), Prepared()
-    with Workers(steps, jobs, files, progress) if ray is None else workers_at(ray, steps, progress) as workers:
+    with (
+        Workers(steps, jobs, files, progress)
+        if ray is None
+        else workers_at(ray, steps, progress) as workers
+    ):
         results = list(workers.each("Reading", Steps.read, files))
         read = [each for each in results if isinstance(each, Read)]
         sampled = {number * len(read) // samples for number in range(samples)}
-        for number, left_out in enumerate(repeats.repeats([each.outline for each in read])):
+        for number, left_out in enumerate(
+            repeats.repeats([each.outline for each in read])
+        ):
             repeats.mark(read[number].document, left_out)
             if number not in sampled:
                 read[number].document.original = ""
-        finished = list(workers.each("Preparing", Steps.finish, [each.document for each in read]))
-    prepared.problems = [each for each in (*results, *finished) if isinstance(each, Problem)]
+        finished = list(
+            workers.each("Preparing", Steps.finish, [each.document for each in read])
+        )
+    prepared.problems = [
+        each for each in (*results, *finished) if isinstance(each, Problem)
+    ]
     _gather(prepared, finished)
     if steps.settings.knowledge.deduplicate:
         duplicates = Duplicates()
@@ -85,7 +107,12 @@ def _gather(prepared: Prepared, finished: Sequence[Finished | Problem]) -> None:
         prepared.documents += 1
         prepared.chunks += each.chunks
         prepared.drops += (
-            Drop(each.source, block.dropped, _text(block), "" if block.twin is None else finished[block.twin].source)
+            Drop(
+                each.source,
+                block.dropped,
+                _text(block),
+                "" if block.twin is None else finished[block.twin].source,
+            )
             for block in each.dropped
         )
         prepared.problems += [Problem(each.source, each.unread)] if each.unread else []

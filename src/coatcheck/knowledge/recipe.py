@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from coatcheck import detect
-from coatcheck.detect.recognizer import Recognizer
-from coatcheck.gate.gate import Gate
+from coatcheck.detect import Recognizer
+from coatcheck.gate import Gate
 
 _SHAPING = {
     "policy": {"preset", "labels", "allow", "deny"},
@@ -30,16 +29,34 @@ def recipe(gate: Gate) -> bytes:
 
 
 def _described(recognizer: Recognizer) -> Iterator[str | bytes]:
-    yield repr((recognizer.label, recognizer.pattern, recognizer.context, recognizer.requires, recognizer.unless))
+    yield repr(
+        (
+            recognizer.label,
+            recognizer.pattern,
+            recognizer.context,
+            recognizer.requires,
+            recognizer.unless,
+        )
+    )
     if code := getattr(recognizer.check, "__code__", None):
         yield code.co_code
-        yield repr([each for each in (*code.co_names, *code.co_consts) if isinstance(each, str | int | float)])
+        yield repr(
+            [
+                each
+                for each in (*code.co_names, *code.co_consts)
+                if isinstance(each, str | int | float)
+            ]
+        )
 
 
 @cache
 def _own_code() -> bytes:
     """The detector's rules and weights, and the readers."""
-    return _content_of(Path(detect.__file__).parent) + _content_of(Path(__file__).parent)
+    package = Path(__file__).parents[1]
+    return b"".join(
+        _content_of(package / part)
+        for part in ("text", "detect", "formats", "knowledge")
+    )
 
 
 def _content_of(folder: Path) -> bytes:

@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from coatcheck.cluster.driver import Cluster, cluster_at
+from coatcheck.bulk import Cluster, cluster_at
 from coatcheck.errors import InputError, SetupError
-from coatcheck.gate.gate import Gate
-from coatcheck.knowledge import readers
+from coatcheck.formats import check_file
+from coatcheck.gate import Gate
 from coatcheck.knowledge.files import File
 from coatcheck.knowledge.steps import LentKeys, Progress, Steps
 
@@ -26,7 +26,9 @@ class _Parcel(NamedTuple):
 
 
 @contextmanager
-def workers_at(address: str, steps: Steps, progress: Progress | None) -> Iterator["RemoteWorkers"]:
+def workers_at(
+    address: str, steps: Steps, progress: Progress | None
+) -> Iterator["RemoteWorkers"]:
     if steps.gate and steps.gate.policy.coded_recognizers:
         raise SetupError(
             "Recognizers written in Python cannot go to a Ray cluster. Declare them in the settings, or run without it."
@@ -36,12 +38,20 @@ def workers_at(address: str, steps: Steps, progress: Progress | None) -> Iterato
 
 
 class RemoteWorkers:
-    def __init__(self, cluster: Cluster, steps: Steps, progress: Progress | None) -> None:
+    def __init__(
+        self, cluster: Cluster, steps: Steps, progress: Progress | None
+    ) -> None:
         self._cluster, self._steps, self._progress = cluster, steps, progress
 
-    def each(self, stage: str, step: Callable[[Steps, _In], _Out], items: list[_In]) -> Iterator[_Out]:
-        packed = (self._packed(item) if isinstance(item, File) else item for item in items)
-        for done, result in enumerate(self._cluster.each(partial(_on_worker, step, self._steps.lend()), packed), 1):
+    def each(
+        self, stage: str, step: Callable[[Steps, _In], _Out], items: list[_In]
+    ) -> Iterator[_Out]:
+        packed = (
+            self._packed(item) if isinstance(item, File) else item for item in items
+        )
+        for done, result in enumerate(
+            self._cluster.each(partial(_on_worker, step, self._steps.lend()), packed), 1
+        ):
             if self._progress:
                 self._progress(stage, done, len(items))
             yield result
@@ -50,8 +60,11 @@ class RemoteWorkers:
         refusal = file.refusal
         try:
             if not refusal:
-                readers.check(file.path, self._steps.settings.knowledge)
-                return _Parcel(File(Path(f"file{file.path.suffix}"), file.source), file.path.read_bytes())
+                check_file(file.path, self._steps.settings.knowledge)
+                return _Parcel(
+                    File(Path(f"file{file.path.suffix}"), file.source),
+                    file.path.read_bytes(),
+                )
         except InputError as error:
             refusal = str(error)
         except OSError as error:
@@ -59,11 +72,15 @@ class RemoteWorkers:
         return _Parcel(File(Path("file"), file.source, refusal), b"")
 
 
-def _on_worker(step: Callable[..., _Out], keys: LentKeys | None, gate: Gate, item: object) -> _Out:
+def _on_worker(
+    step: Callable[..., _Out], keys: LentKeys | None, gate: Gate, item: object
+) -> _Out:
     steps = Steps(gate.settings, gate if keys else None, keys)
     if not isinstance(item, _Parcel):
         return step(steps, item)
-    with tempfile.TemporaryDirectory(prefix="coatcheck-") as folder:  # readers take a path; only the owner may enter
+    with tempfile.TemporaryDirectory(
+        prefix="coatcheck-"
+    ) as folder:  # readers take a path; only the owner may enter
         path = folder / item.file.path
         path.write_bytes(item.content)
         return step(steps, item.file._replace(path=path))

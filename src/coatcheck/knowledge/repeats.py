@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
-from coatcheck.knowledge.model import Block, Document
+from coatcheck.formats import Block, Document
 
 LeftOut = dict[int, int | None]  # for a block's place, the document that keeps it
 
@@ -45,13 +45,18 @@ def repeats(outlines: Sequence[bytes]) -> Iterator[LeftOut]:
     for each in set(outlines):  # copies of one page do not make its text a notice
         counts.update({digest for digest, _, kind in _ENTRY.iter_unpack(each) if kind})
     at_edge, anywhere = (
-        max(_FEWEST_DOCUMENTS, share * len(set(outlines))) for share in (_SHARE_AT_AN_EDGE, _SHARE_ANYWHERE)
+        max(_FEWEST_DOCUMENTS, share * len(set(outlines)))
+        for share in (_SHARE_AT_AN_EDGE, _SHARE_ANYWHERE)
     )
     common = {digest for digest, count in counts.items() if count >= at_edge}
     keepers: dict[int, int] = {}
     for number, each in enumerate(outlines):
         entries, left_out = list(_ENTRY.iter_unpack(each)) if common else [], LeftOut()
-        edges = {entry for end in (entries, entries[::-1]) for entry in takewhile(lambda e: e[0] in common, end)}
+        edges = {
+            entry
+            for end in (entries, entries[::-1])
+            for entry in takewhile(lambda e: e[0] in common, end)
+        }
         for entry in entries:
             digest, place, kind = entry
             if digest in common and kind == _LINK:
@@ -65,4 +70,6 @@ def repeats(outlines: Sequence[bytes]) -> Iterator[LeftOut]:
 def mark(document: Document, left_out: LeftOut) -> None:
     for place, keeper in left_out.items():
         reason = "repeated menu" if keeper is None else "repeated notice"
-        document.blocks[place] = document.blocks[place]._replace(dropped=reason, twin=keeper)
+        document.blocks[place] = document.blocks[place]._replace(
+            dropped=reason, twin=keeper
+        )

@@ -24,7 +24,9 @@ def write_report(prepared: Prepared, path: Path | str) -> None:
     drops: defaultdict[Drop, list[str]] = defaultdict(list)
     for drop in prepared.drops:
         drops[drop._replace(source="")].append(drop.source)
-    template = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True).from_string(
+    template = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
+    ).from_string(
         files("coatcheck.knowledge").joinpath("report.html").read_text(encoding="utf-8")
     )
     page = template.render(
@@ -32,7 +34,10 @@ def write_report(prepared: Prepared, path: Path | str) -> None:
         reasons=Counter(drop.reason for drop in prepared.drops).most_common(),
         drops=sorted(drops.items(), key=lambda pair: -len(pair[1]))[:_MOST_DROPS],
         unlisted=max(len(drops) - _MOST_DROPS, 0),
-        samples=[(source, before, chunks[source]) for source, before in prepared.before.items()],
+        samples=[
+            (source, before, chunks[source])
+            for source, before in prepared.before.items()
+        ],
         shown=SHOWN_CHARACTERS,
     )
     with replacing(Path(path)) as file:

@@ -5,23 +5,25 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple, Self, TypeVar
 
+from coatcheck.bulk import Pool, cores
 from coatcheck.errors import BlockedError, InputError
-from coatcheck.gate.gate import Gate
-from coatcheck.knowledge import readers
+from coatcheck.formats import Block, Document, read_file
+from coatcheck.gate import Gate
 from coatcheck.knowledge.chunking import chunks_of
 from coatcheck.knowledge.files import File
 from coatcheck.knowledge.masking import DocumentScope
-from coatcheck.knowledge.model import Block, Chunk, Document, Problem
+from coatcheck.knowledge.model import Chunk, Problem
 from coatcheck.knowledge.repeats import outline
-from coatcheck.processes import Pool, cores
 from coatcheck.settings import Settings
-from coatcheck.store.keys import Key
+from coatcheck.store import Key
 
 Progress = Callable[[str, int, int], None]  # stage, done, of how many
 _In = TypeVar("_In")
 _Out = TypeVar("_Out")
 _BATCH = 4
-_WORTH_A_POOL = 400_000  # bytes to mask; less is done before the processes would have started
+_WORTH_A_POOL = (
+    400_000  # bytes to mask; less is done before the processes would have started
+)
 SHOWN_CHARACTERS = 6000
 
 
@@ -51,25 +53,40 @@ class LentKeys(NamedTuple):
 
 
 class Steps:
-    def __init__(self, settings: Settings, gate: Gate | None, lent: LentKeys | None = None) -> None:
+    def __init__(
+        self, settings: Settings, gate: Gate | None, lent: LentKeys | None = None
+    ) -> None:
         """Without a gate, nothing is masked."""
         self.settings, self.gate, self._lent = settings, gate, lent
-        self._key = lent.outlines if lent else gate.database.keys.lookup.digest("outline") if gate else b""
+        self._key = (
+            lent.outlines
+            if lent
+            else gate.database.keys.lookup.digest("outline")
+            if gate
+            else b""
+        )
 
     def lend(self) -> LentKeys | None:
-        return LentKeys(self.gate.database.keys.tokens, self._key) if self.gate else None
+        return (
+            LentKeys(self.gate.database.keys.tokens, self._key) if self.gate else None
+        )
 
     def read(self, file: File) -> Read | Problem:
         if file.refusal:
             return self.problem(file.source, file.refusal)
         try:
-            document = readers.read(file.path, file.source, self.settings.knowledge)
+            document = read_file(file.path, file.source, self.settings.knowledge)
         except InputError as error:
             return self.problem(file.source, str(error))
         except OSError as error:
             return self.problem(file.source, f"Cannot be read: {error.strerror}.")
         document.original = document.original[: 5 * SHOWN_CHARACTERS]
-        return Read(document, outline(document, self._key) if self.settings.knowledge.deduplicate else b"")
+        return Read(
+            document,
+            outline(document, self._key)
+            if self.settings.knowledge.deduplicate
+            else b"",
+        )
 
     def finish(self, document: Document) -> Finished | Problem:
         try:
@@ -83,14 +100,20 @@ class Steps:
             scope, original = self._scope(self.gate), document.original
             document = scope.document(document)
             # Only an index needs the hashes, so their key is never lent.
-            mentions = dict.fromkeys(scope.tokens(), b"") if self._lent else scope.mentions()
+            mentions = (
+                dict.fromkeys(scope.tokens(), b"") if self._lent else scope.mentions()
+            )
             before = scope.original(original, SHOWN_CHARACTERS) if original else ""
         dropped = [block for block in document.blocks if block.dropped]
         chunks = chunks_of(document, self.settings.knowledge)
-        return Finished(document.source, chunks, dropped, mentions, before, document.unread)
+        return Finished(
+            document.source, chunks, dropped, mentions, before, document.unread
+        )
 
     def problem(self, source: str, cause: str) -> Problem:
-        return Problem(self._scope(self.gate).name(source) if self.gate else source, cause)
+        return Problem(
+            self._scope(self.gate).name(source) if self.gate else source, cause
+        )
 
     def _scope(self, gate: Gate) -> DocumentScope:
         return DocumentScope(gate, self._lent.tokens if self._lent else None)
@@ -99,11 +122,29 @@ class Steps:
 class Workers:
     """Runs a step over many files, in order. The number of processes never changes the result."""
 
-    def __init__(self, steps: Steps, jobs: int | None, files: Iterable[File], progress: Progress | None) -> None:
+    def __init__(
+        self,
+        steps: Steps,
+        jobs: int | None,
+        files: Iterable[File],
+        progress: Progress | None,
+    ) -> None:
         self.steps, self._progress = steps, progress
         self._pool: Pool | None = None
-        jobs, size = jobs or cores(), sum(f.path.stat().st_size for f in files if not f.refusal and f.path.is_file())
-        if jobs > 1 and steps.gate and not steps.gate.policy.coded_recognizers and size > _WORTH_A_POOL:
+        jobs, size = (
+            jobs or cores(),
+            sum(
+                f.path.stat().st_size
+                for f in files
+                if not f.refusal and f.path.is_file()
+            ),
+        )
+        if (
+            jobs > 1
+            and steps.gate
+            and not steps.gate.policy.coded_recognizers
+            and size > _WORTH_A_POOL
+        ):
             self._pool = Pool(jobs, partial(_start_worker, steps.settings))
 
     def __enter__(self) -> Self:
@@ -113,15 +154,23 @@ class Workers:
         if self._pool:
             self._pool.close()
 
-    def each(self, stage: str, step: Callable[[Steps, _In], _Out], items: list[_In]) -> Iterator[_Out]:
-        results = _in_pool(self._pool, step, items) if self._pool else (step(self.steps, item) for item in items)
+    def each(
+        self, stage: str, step: Callable[[Steps, _In], _Out], items: list[_In]
+    ) -> Iterator[_Out]:
+        results = (
+            _in_pool(self._pool, step, items)
+            if self._pool
+            else (step(self.steps, item) for item in items)
+        )
         for done, result in enumerate(results, 1):
             if self._progress:
                 self._progress(stage, done, len(items))
             yield result
 
 
-def _in_pool(pool: Pool, step: Callable[[Steps, _In], _Out], items: list[_In]) -> Iterator[_Out]:
+def _in_pool(
+    pool: Pool, step: Callable[[Steps, _In], _Out], items: list[_In]
+) -> Iterator[_Out]:
     batches = (items[at : at + _BATCH] for at in range(0, len(items), _BATCH))
     for _, results in pool.each(partial(_in_worker, step), batches, ahead=8):
         yield from results

@@ -11,10 +11,17 @@ from coatcheck.knowledge import fulltext
 from coatcheck.knowledge.model import Chunk
 from coatcheck.knowledge.paths import stem
 from coatcheck.knowledge.steps import Finished
-from coatcheck.knowledge.tables import chunks, documents, facets, get_state, mentions, note_change, set_state
+from coatcheck.knowledge.tables import (
+    chunks,
+    documents,
+    facets,
+    get_state,
+    mentions,
+    note_change,
+    set_state,
+)
 from coatcheck.knowledge.terms import terms
-from coatcheck.store.batches import in_batches
-from coatcheck.store.tables import erased_values
+from coatcheck.store import erased_values, in_batches
 
 _LONGEST_FACET = 500
 _DESCRIBING = ("keywords", "tags")  # searched like text, as the words of the path are
@@ -32,12 +39,21 @@ class Record(NamedTuple):
 
 def store(connection: Connection, record: Record, finished: Finished) -> None:
     """Chunks that did not change keep their rows, and so their vectors."""
-    if not connection.execute(documents.update().where(documents.c.key == record.key), record._asdict()).rowcount:
+    if not connection.execute(
+        documents.update().where(documents.c.key == record.key), record._asdict()
+    ).rowcount:
         connection.execute(documents.insert(), record._asdict())
-    new = {chunk.id: (chunk, _row(record.key, chunk)) for chunk in _without_the_erased(connection, finished)}
+    new = {
+        chunk.id: (chunk, _row(record.key, chunk))
+        for chunk in _without_the_erased(connection, finished)
+    }
     stale = []
-    for old in connection.execute(select(chunks).where(chunks.c.document_key == record.key)).mappings():
-        if old["public_id"] in new and all(old[name] == value for name, value in new[old["public_id"]][1].items()):
+    for old in connection.execute(
+        select(chunks).where(chunks.c.document_key == record.key)
+    ).mappings():
+        if old["public_id"] in new and all(
+            old[name] == value for name, value in new[old["public_id"]][1].items()
+        ):
             del new[old["public_id"]]
         else:
             stale.append(old["id"])
@@ -54,13 +70,22 @@ def _without_the_erased(connection: Connection, finished: Finished) -> list[Chun
     erased = set[bytes]()
     for hashes in in_batches(finished.mentions.values()):
         is_mentioned = erased_values.c.value_hash.in_(hashes)
-        erased.update(connection.scalars(select(erased_values.c.value_hash).where(is_mentioned)))
-    tokens = {token for token, value_hash in finished.mentions.items() if value_hash in erased}
-    return [chunk for chunk in finished.chunks if not (tokens and tokens & _tokens(chunk))]
+        erased.update(
+            connection.scalars(select(erased_values.c.value_hash).where(is_mentioned))
+        )
+    tokens = {
+        token for token, value_hash in finished.mentions.items() if value_hash in erased
+    }
+    return [
+        chunk for chunk in finished.chunks if not (tokens and tokens & _tokens(chunk))
+    ]
 
 
 def delete(connection: Connection, keys: Sequence[bytes]) -> int:
-    count = sum(connection.execute(documents.delete().where(documents.c.key == key)).rowcount for key in keys)
+    count = sum(
+        connection.execute(documents.delete().where(documents.c.key == key)).rowcount
+        for key in keys
+    )
     if count:
         set_state(connection, "holds_deleted_words", True)
         note_change(connection)
@@ -75,7 +100,10 @@ def forget_deleted_words(connection: Connection) -> None:
 
 
 def _row(key: bytes, chunk: Chunk) -> dict[str, Any]:
-    about = [stem(chunk.source), *(str(chunk.metadata.get(name, "")) for name in _DESCRIBING)]
+    about = [
+        stem(chunk.source),
+        *(str(chunk.metadata.get(name, "")) for name in _DESCRIBING),
+    ]
     text_terms = terms("\n".join([chunk.text, *about]))
     return {
         "document_key": key,
@@ -90,8 +118,15 @@ def _row(key: bytes, chunk: Chunk) -> dict[str, Any]:
     }
 
 
-def _insert(connection: Connection, new: Sequence[tuple[Chunk, dict[str, Any]]], hashes: dict[str, bytes]) -> None:
-    added = connection.execute(chunks.insert().returning(chunks.c.public_id, chunks.c.id), [row for _, row in new])
+def _insert(
+    connection: Connection,
+    new: Sequence[tuple[Chunk, dict[str, Any]]],
+    hashes: dict[str, bytes],
+) -> None:
+    added = connection.execute(
+        chunks.insert().returning(chunks.c.public_id, chunks.c.id),
+        [row for _, row in new],
+    )
     ids = {row.public_id: row.id for row in added}
     connection.execute(
         facets.insert(),
@@ -111,7 +146,13 @@ def _insert(connection: Connection, new: Sequence[tuple[Chunk, dict[str, Any]]],
 
 
 def _tokens(chunk: Chunk) -> set[str]:
-    return set(TOKEN.findall("\n".join([chunk.source, *chunk.headings, chunk.text, json.dumps(chunk.metadata)])))
+    return set(
+        TOKEN.findall(
+            "\n".join(
+                [chunk.source, *chunk.headings, chunk.text, json.dumps(chunk.metadata)]
+            )
+        )
+    )
 
 
 def _facets(chunk: Chunk) -> Iterator[tuple[str, str]]:
@@ -121,5 +162,6 @@ def _facets(chunk: Chunk) -> Iterator[tuple[str, str]]:
         yield from (
             (name, value)
             for value in values
-            if len(value) <= _LONGEST_FACET and (name, value) != ("source", chunk.source)
+            if len(value) <= _LONGEST_FACET
+            and (name, value) != ("source", chunk.source)
         )

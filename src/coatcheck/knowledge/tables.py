@@ -22,8 +22,7 @@ from sqlalchemy.types import TypeDecorator, TypeEngine
 
 from coatcheck.knowledge import fulltext
 from coatcheck.settings import Settings
-from coatcheck.store.catalogue import Store
-from coatcheck.store.tables import metadata
+from coatcheck.store import Store, metadata
 
 state = Table(
     "knowledge_state",
@@ -35,9 +34,13 @@ state = Table(
 documents = Table(
     "knowledge_documents",
     metadata,
-    Column("key", LargeBinary, primary_key=True),  # of the file's whole path, or of an article's source
+    Column(
+        "key", LargeBinary, primary_key=True
+    ),  # of the file's whole path, or of an article's source
     Column("folder", LargeBinary, index=True),  # none for an article
-    Column("stamp", LargeBinary, nullable=False),  # of the content and of all that shaped its chunks
+    Column(
+        "stamp", LargeBinary, nullable=False
+    ),  # of the content and of all that shaped its chunks
     Column("outline", LargeBinary, nullable=False),
     Column("left_out", JSON, nullable=False),  # which blocks were dropped as repeats
 )
@@ -46,7 +49,13 @@ chunks = Table(
     "knowledge_chunks",
     metadata,
     Column("id", Integer, primary_key=True),
-    Column("document_key", LargeBinary, ForeignKey(documents.c.key, ondelete="CASCADE"), nullable=False, index=True),
+    Column(
+        "document_key",
+        LargeBinary,
+        ForeignKey(documents.c.key, ondelete="CASCADE"),
+        nullable=False,
+        index=True,
+    ),
     Column("term_count", Integer, nullable=False, index=True),
     Column("heading_terms", Text, nullable=False),
     Column("text_terms", Text, nullable=False),
@@ -60,7 +69,12 @@ chunks = Table(
 
 
 def _chunk_id() -> Column[int]:
-    return Column("chunk_id", Integer, ForeignKey(chunks.c.id, ondelete="CASCADE"), primary_key=True)
+    return Column(
+        "chunk_id",
+        Integer,
+        ForeignKey(chunks.c.id, ondelete="CASCADE"),
+        primary_key=True,
+    )
 
 
 mentions = Table(
@@ -97,10 +111,19 @@ class _Vector(TypeDecorator[bytes]):
         return np.frombuffer(value, "<f4") if dialect.name == "postgresql" else value
 
     def process_result_value(self, value: Any, dialect: Dialect) -> Any:
-        return np.asarray(value, "<f4").tobytes() if dialect.name == "postgresql" else value
+        return (
+            np.asarray(value, "<f4").tobytes()
+            if dialect.name == "postgresql"
+            else value
+        )
 
 
-vectors = Table("knowledge_vectors", metadata, _chunk_id(), Column("vector", _Vector, nullable=False))
+vectors = Table(
+    "knowledge_vectors",
+    metadata,
+    _chunk_id(),
+    Column("vector", _Vector, nullable=False),
+)
 
 
 def get_state(connection: Connection, name: str) -> Any:
@@ -125,17 +148,46 @@ def _purge(_connection: Connection, _settings: Settings) -> int:
 def _erase(connection: Connection, value_hash: bytes) -> int:
     """Deletes each chunk that mentions the value. The stamp stays, so an unchanged file is not read again."""
     holders = select(mentions.c.chunk_id).where(mentions.c.value_hash == value_hash)
-    if count := connection.execute(chunks.delete().where(chunks.c.id.in_(holders))).rowcount:
+    if count := connection.execute(
+        chunks.delete().where(chunks.c.id.in_(holders))
+    ).rowcount:
         fulltext.forget_deleted(connection)
         note_change(connection)
     return count
 
 
 STORES = (
-    Store(state, "which embedder made the vectors, and a change marker", False, "as long as the index"),
-    Store(documents, "keyed hashes of indexed files and articles", True, "until its file is gone", _purge, _erase),
-    Store(chunks, "masked text", True, "with its document", parent=documents, companions=fulltext.TABLES),
-    Store(mentions, "tokens and keyed hashes of the values hidden in a chunk", True, "with its chunk", parent=chunks),
-    Store(facets, "masked metadata, for filters", True, "with its chunk", parent=chunks),
+    Store(
+        state,
+        "which embedder made the vectors, and a change marker",
+        False,
+        "as long as the index",
+    ),
+    Store(
+        documents,
+        "keyed hashes of indexed files and articles",
+        True,
+        "until its file is gone",
+        _purge,
+        _erase,
+    ),
+    Store(
+        chunks,
+        "masked text",
+        True,
+        "with its document",
+        parent=documents,
+        companions=fulltext.TABLES,
+    ),
+    Store(
+        mentions,
+        "tokens and keyed hashes of the values hidden in a chunk",
+        True,
+        "with its chunk",
+        parent=chunks,
+    ),
+    Store(
+        facets, "masked metadata, for filters", True, "with its chunk", parent=chunks
+    ),
     Store(vectors, "embeddings of masked text", True, "with its chunk", parent=chunks),
 )

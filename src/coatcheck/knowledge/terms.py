@@ -33,7 +33,9 @@ _ENDING = re.compile(
     "(?<=[가-힣])(?:(?:에서|에게|으로|부터|까지|[에로와과])[는도의]?|[은는이가을를의도]|이?란"
     "|(?:하|되|했|됐|인|한|할)?(?:나요|가요|까요|니까|는지|는가|려면|세요)|[하되](?:는|고|여|기|면|며|어야)|해야|습니다|합니다)$"
 )
-_MINOR = 0.3  # the weight of what is probably grammar, and of the parts of a longer word
+_MINOR = (
+    0.3  # the weight of what is probably grammar, and of the parts of a longer word
+)
 
 
 def terms(text: str) -> str:
@@ -49,7 +51,11 @@ def token_term(token: str) -> str:
 def weighted_terms(question: str) -> dict[str, float]:
     """In the order of the question. Words that only ask are left out, unless there are no others."""
     runs = _runs(question)
-    telling = [run for run in runs if run.lower() not in _ASKING and not _ASKING_IN_KOREAN.fullmatch(run)]
+    telling = [
+        run
+        for run in runs
+        if run.lower() not in _ASKING and not _ASKING_IN_KOREAN.fullmatch(run)
+    ]
     weights: dict[str, float] = {}
     for run in telling or runs:
         for term, weight in _weighted(run):
@@ -68,18 +74,29 @@ def _weighted(run: str) -> Iterator[tuple[str, float]]:
         yield from ((term, _MINOR if place else 1.0) for place, term in enumerate(own))
         return
     stem = _ENDING.sub("", run)
-    yield own[0], 1.0 if len(run) == 1 or (len(stem) == 1 and run[-1] in "은는을를") else _MINOR
+    yield (
+        own[0],
+        1.0 if len(run) == 1 or (len(stem) == 1 and run[-1] in "은는을를") else _MINOR,
+    )
     # In a word of two syllables the second is as often part of the noun: 휴가, 결과.
-    yield from ((pair, 1.0 if end <= max(len(stem), 2) else _MINOR) for end, pair in enumerate(own[1:], 2))
+    yield from (
+        (pair, 1.0 if end <= max(len(stem), 2) else _MINOR)
+        for end, pair in enumerate(own[1:], 2)
+    )
 
 
 @lru_cache(maxsize=1 << 17)
 def _terms_of(run: str) -> str:
-    if _IS_UNSPACED(run):  # the first syllable too, for a noun of one syllable with its particle
+    if _IS_UNSPACED(
+        run
+    ):  # the first syllable too, for a noun of one syllable with its particle
         return " ".join([run[0], *(run[at : at + 2] for at in range(len(run) - 1))])
     if run.startswith("0x"):
         return run.lower()
     words = [run, *(_CAMEL_PART.findall(run) if _CAMEL.search(run) else ())]
-    plain = [_ACCENTS.sub("", unicodedata.normalize("NFD", word.casefold())) for word in words]
+    plain = [
+        _ACCENTS.sub("", unicodedata.normalize("NFD", word.casefold()))
+        for word in words
+    ]
     with _STEMMER_LOCK:
         return " ".join(_STEMMER.stemWords(plain))

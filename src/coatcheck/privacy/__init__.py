@@ -1,6 +1,5 @@
 """Erasure, export, backups and key rotation, over the catalogue of stores."""
 
-from coatcheck.privacy.erasure import Preview, Receipt, erase, preview
-from coatcheck.privacy.exporting import export
+import lazy_loader
 
-__all__ = ["Preview", "Receipt", "erase", "export", "preview"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

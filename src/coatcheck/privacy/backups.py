@@ -9,16 +9,19 @@ from pathlib import Path
 from pydantic import SecretStr
 
 from coatcheck.errors import InputError, SetupError
-from coatcheck.gate.gate import LOCAL_CALLER, Gate
+from coatcheck.gate import LOCAL_CALLER, Gate
 from coatcheck.privacy import journal
 from coatcheck.privacy.erasure import finish_pending
 from coatcheck.settings import Settings
-from coatcheck.store import audit
-from coatcheck.store.database import Database
-from coatcheck.store.events import Event
-from coatcheck.store.keyring import MasterKeys
-from coatcheck.store.sqlite import FILE_NAME, MARK_AS_LIVE
-from coatcheck.store.transfer import transfer
+from coatcheck.store import (
+    FILE_NAME,
+    MARK_AS_LIVE,
+    Database,
+    Event,
+    MasterKeys,
+    audit,
+    transfer_data,
+)
 
 
 def _copy(source: Path, target: Path) -> None:
@@ -26,7 +29,9 @@ def _copy(source: Path, target: Path) -> None:
     if not target.exists():
         os.close(os.open(target, os.O_CREAT | os.O_WRONLY, 0o600))
     with (
-        closing(sqlite3.connect(f"{source.resolve().as_uri()}?mode=ro", uri=True)) as reading,
+        closing(
+            sqlite3.connect(f"{source.resolve().as_uri()}?mode=ro", uri=True)
+        ) as reading,
         closing(sqlite3.connect(target, 60)) as writing,
     ):
         reading.backup(writing)
@@ -34,22 +39,30 @@ def _copy(source: Path, target: Path) -> None:
 
 def _staged(settings: Settings, folder: str) -> Settings:
     """The same keys and journal, around a SQLite file in another folder."""
-    master_key = SecretStr(",".join(key.to_text() for key in MasterKeys(settings).known))
+    master_key = SecretStr(
+        ",".join(key.to_text() for key in MasterKeys(settings).known)
+    )
     kept = {"master_key": master_key, "erasure_journal": journal.path_of(settings)}
-    return settings.model_copy(update={"home": Path(folder), "database_url": None, **kept})
+    return settings.model_copy(
+        update={"home": Path(folder), "database_url": None, **kept}
+    )
 
 
 def back_up(gate: Gate, target: Path) -> None:
     """The master key and the erasure journal are not in it."""
     if target.exists() or target.resolve().is_relative_to(gate.settings.home.resolve()):
-        raise InputError(f"Write the backup to a new file outside {gate.settings.home}.")
+        raise InputError(
+            f"Write the backup to a new file outside {gate.settings.home}."
+        )
     finish_pending(gate)
     audit.record(gate.database, [Event(LOCAL_CALLER, "backup")])
-    with tempfile.TemporaryDirectory(dir=target.resolve().parent, prefix=".coatcheck-") as scratch:
+    with tempfile.TemporaryDirectory(
+        dir=target.resolve().parent, prefix=".coatcheck-"
+    ) as scratch:
         copy = Path(scratch, FILE_NAME)
         if gate.settings.database_url:
             with closing(Database(_staged(gate.settings, scratch))) as staged:
-                transfer(gate.database, staged)
+                transfer_data(gate.database, staged)
         else:
             _copy(gate.settings.home / FILE_NAME, copy)
         with closing(sqlite3.connect(copy)) as connection:
@@ -61,9 +74,13 @@ def _is_sound_copy(source: Path, copy: Path) -> bool:
     try:
         _copy(source, copy)
         with closing(sqlite3.connect(copy)) as connection:
-            connection.execute(MARK_AS_LIVE)  # what `migrate-to` leaves behind is a backup too
+            connection.execute(
+                MARK_AS_LIVE
+            )  # what `migrate-to` leaves behind is a backup too
             is_whole = connection.execute("PRAGMA quick_check").fetchone() == ("ok",)
-            return is_whole and bool(connection.execute("SELECT 1 FROM keyring").fetchone())
+            return is_whole and bool(
+                connection.execute("SELECT 1 FROM keyring").fetchone()
+            )
     except sqlite3.DatabaseError:
         return False
 
@@ -79,16 +96,27 @@ def restore(settings: Settings, source: Path) -> int:
     settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="coatcheck-") as scratch:
         if not _is_sound_copy(source, Path(scratch, FILE_NAME)):
-            raise InputError(f"{source} is not a Coatcheck backup, or is damaged. Nothing was changed.")
+            raise InputError(
+                f"{source} is not a Coatcheck backup, or is damaged. Nothing was changed."
+            )
         # Another replica may have erased someone. The database may also be the very thing that is broken.
         with suppress(SetupError), closing(Database(settings)) as live:
             journal.catch_up(live)
         staged = Gate(_staged(settings, scratch))
         repeated = len(finish_pending(staged))
-        audit.record(staged.database, [Event(LOCAL_CALLER, "restore backup", target=f"{repeated} erasures repeated")])
+        audit.record(
+            staged.database,
+            [
+                Event(
+                    LOCAL_CALLER,
+                    "restore backup",
+                    target=f"{repeated} erasures repeated",
+                )
+            ],
+        )
         if settings.database_url:
             with closing(Database(settings)) as live:
-                transfer(staged.database, live)
+                transfer_data(staged.database, live)
         else:
             _copy(Path(scratch, FILE_NAME), settings.home / FILE_NAME)
         staged.database.close()

@@ -5,8 +5,8 @@ from urllib.parse import urlsplit
 
 from sqlalchemy import func, select
 
-from coatcheck.gate.gate import Gate
-from coatcheck.store.catalogue import Store, stores
+from coatcheck.gate import Gate
+from coatcheck.store import Store, stores
 
 
 def _erasure_path(store: Store) -> str:
@@ -14,16 +14,22 @@ def _erasure_path(store: Store) -> str:
         return "own scope: key destroyed; others': edited, new key"
     if store.erase:
         return "rows found by keyed hash, deleted"
-    return f"with {store.parent.name}" if store.parent is not None else "holds no personal value"
+    return (
+        f"with {store.parent.name}"
+        if store.parent is not None
+        else "holds no personal value"
+    )
 
 
-def inventory(gate: Gate) -> dict[str, list[dict[str, Any]]]:
+def take_inventory(gate: Gate) -> dict[str, list[dict[str, Any]]]:
     settings = gate.settings
     with gate.database.read() as connection:
         held = [
             {
                 "store": store.table.name,
-                "rows": connection.scalar(select(func.count()).select_from(store.table)),
+                "rows": connection.scalar(
+                    select(func.count()).select_from(store.table)
+                ),
                 "holds": store.holds,
                 "personal": store.personal,
                 "retention": store.retention.format_map(dict(settings)),
@@ -40,5 +46,9 @@ def inventory(gate: Gate) -> dict[str, list[dict[str, Any]]]:
     }
     return {
         "stores": held,
-        "providers": [{"used for": use, "host": urlsplit(url).hostname} for use, url in receivers.items() if url],
+        "providers": [
+            {"used for": use, "host": urlsplit(url).hostname}
+            for use, url in receivers.items()
+            if url
+        ],
     }

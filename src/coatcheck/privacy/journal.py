@@ -10,8 +10,7 @@ from sqlalchemy import select
 
 from coatcheck.errors import SetupError
 from coatcheck.settings import Settings
-from coatcheck.store.database import Database
-from coatcheck.store.tables import DAY, erasures
+from coatcheck.store import DAY, Database, erasures
 
 
 class Line(NamedTuple):
@@ -33,14 +32,22 @@ def read(settings: Settings) -> list[Line]:
     try:
         entries = [Line(**json.loads(line)) for line in lines]
     except (ValueError, TypeError):
-        raise SetupError(f"The erasure journal {path} is damaged. Restore it from its own backup.") from None
-    return [line for line in entries if line.at > time.time() - settings.record_days * DAY]
+        raise SetupError(
+            f"The erasure journal {path} is damaged. Restore it from its own backup."
+        ) from None
+    return [
+        line for line in entries if line.at > time.time() - settings.record_days * DAY
+    ]
 
 
 def note(database: Database, line: Line) -> None:
     with database.write() as connection:
         written = json.dumps(line._asdict()).encode()
-        connection.execute(erasures.update().where(erasures.c.id == line.id).values(journal_line=written))
+        connection.execute(
+            erasures.update()
+            .where(erasures.c.id == line.id)
+            .values(journal_line=written)
+        )
         catch_up(database)
 
 
@@ -49,13 +56,21 @@ def catch_up(database: Database) -> None:
     with database.write() as connection:
         noted = {line.id for line in read(database.settings)}
         is_current = erasures.c.at > time.time() - database.settings.record_days * DAY
-        rows = connection.execute(select(erasures.c.id, erasures.c.journal_line).where(is_current))
-        if missing := [row.journal_line + b"\n" for row in rows if row.journal_line and row.id not in noted]:
+        rows = connection.execute(
+            select(erasures.c.id, erasures.c.journal_line).where(is_current)
+        )
+        if missing := [
+            row.journal_line + b"\n"
+            for row in rows
+            if row.journal_line and row.id not in noted
+        ]:
             _append(path_of(database.settings), missing)
 
 
 def _append(path: Path, lines: list[bytes]) -> None:
-    with open(path, "a+b", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+    with open(
+        path, "a+b", opener=lambda path, flags: os.open(path, flags, 0o600)
+    ) as file:
         file.seek(0)
         file.truncate(file.read().rfind(b"\n") + 1)
         file.writelines(lines)

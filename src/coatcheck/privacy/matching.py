@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from coatcheck.detect.folding import fold, folded, lowered
-from coatcheck.detect.spellings import spellings
+from coatcheck.text import fold, folded, lowered, spellings_of
 
 _GAP = r"[\s().\-/+_,']{0,3}"
 _NO_LETTER_BEFORE, _NO_LETTER_AFTER = r"(?<![a-z0-9à-ÿ])", r"(?![a-z0-9à-ÿ])"
@@ -14,13 +13,20 @@ _NO_LETTER_BEFORE, _NO_LETTER_AFTER = r"(?<![a-z0-9à-ÿ])", r"(?![a-z0-9à-ÿ])
 def _expression(form: str) -> str:
     if "@" in form:
         return rf"(?<![a-z0-9])(?<![a-z0-9][._\-]){re.escape(form)}(?![a-z0-9]|[.\-][a-z0-9]{{2}})"
-    return _NO_LETTER_BEFORE + r"\+?" * form.isdigit() + _GAP.join(map(re.escape, form)) + _NO_LETTER_AFTER
+    return (
+        _NO_LETTER_BEFORE
+        + r"\+?" * form.isdigit()
+        + _GAP.join(map(re.escape, form))
+        + _NO_LETTER_AFTER
+    )
 
 
 class Matcher:
     def __init__(self, values: Iterable[str]) -> None:
         self.forms = sorted(
-            {form for value in values for form in spellings(value) if len(form) > 1}, key=len, reverse=True
+            {form for value in values for form in spellings_of(value) if len(form) > 1},
+            key=len,
+            reverse=True,
         )
         self._pattern = re.compile("|".join(map(_expression, self.forms)) or "(?!)")
 
@@ -35,7 +41,8 @@ class Matcher:
 
     def is_in_bytes(self, data: bytes) -> bool:
         return any(
-            self.is_in(data.decode(encoding, "ignore")) for encoding in ("utf-8", "cp949")
+            self.is_in(data.decode(encoding, "ignore"))
+            for encoding in ("utf-8", "cp949")
         )  # NULs fold away, so UTF-16 shows too
 
     def replaced(self, text: str, mark: str) -> str:
@@ -59,5 +66,7 @@ def each_string(value: Any, change: Callable[[str], str]) -> Any:
 
 def all_text(value: Any) -> str:
     if isinstance(value, dict | list):
-        return "\n¶¶\n".join(map(all_text, value.values() if isinstance(value, dict) else value))
+        return "\n¶¶\n".join(
+            map(all_text, value.values() if isinstance(value, dict) else value)
+        )
     return value if isinstance(value, str) else ""

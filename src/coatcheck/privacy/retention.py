@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from coatcheck.gate.gate import Gate
+from coatcheck.gate import Gate
 from coatcheck.privacy.erasure import finish_pending, mend_indexes
 
 

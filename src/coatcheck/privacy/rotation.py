@@ -3,13 +3,9 @@
 from sqlalchemy import func, select
 
 from coatcheck.errors import SetupError
-from coatcheck.gate.gate import LOCAL_CALLER, Gate
-from coatcheck.gate.tables import scopes
-from coatcheck.store import audit
-from coatcheck.store.events import Event
-from coatcheck.store.keyring import VARIABLE, MasterKeys
-from coatcheck.store.keys import Key
-from coatcheck.store.tables import keyring
+from coatcheck.gate import LOCAL_CALLER, Gate
+from coatcheck.store import VARIABLE, Event, Key, MasterKeys, audit, keyring
+from coatcheck.vault import scopes
 
 BATCH = 500
 
@@ -27,23 +23,34 @@ def rotate(gate: Gate) -> int:
                 )
             master.save([Key.generate(), *master.known])
         new = master.known[0]
-        for row in connection.execute(select(keyring)).all():  # from here on, every process wraps under the new key
+        for row in connection.execute(
+            select(keyring)
+        ).all():  # from here on, every process wraps under the new key
             connection.execute(
                 keyring.update()
                 .where(keyring.c.name == row.name)
-                .values(wrapped=new.wrap(master.unwrap(row.wrapped, row.name), row.name))
+                .values(
+                    wrapped=new.wrap(master.unwrap(row.wrapped, row.name), row.name)
+                )
             )
     count, after = 0, ""
     is_old = func.substr(scopes.c.wrapped_key, 1, len(new.header)) != new.header
     while True:
         with database.write() as connection:
             rows = connection.execute(
-                select(scopes).where(scopes.c.id > after, is_old).order_by(scopes.c.id).limit(BATCH)
+                select(scopes)
+                .where(scopes.c.id > after, is_old)
+                .order_by(scopes.c.id)
+                .limit(BATCH)
             ).all()
             for row in rows:
                 connection.execute(
                     scopes.update().where(scopes.c.id == row.id),
-                    {"wrapped_key": new.wrap(master.unwrap(row.wrapped_key, row.id), row.id)},
+                    {
+                        "wrapped_key": new.wrap(
+                            master.unwrap(row.wrapped_key, row.id), row.id
+                        )
+                    },
                 )
         if not rows:
             break
@@ -53,9 +60,13 @@ def rotate(gate: Gate) -> int:
         if (
             not master.in_environment
             and is_still_newest
-            and not connection.execute(select(scopes.c.id).where(is_old).limit(1)).first()
+            and not connection.execute(
+                select(scopes.c.id).where(is_old).limit(1)
+            ).first()
         ):
             master.save([new])
-        audit.record(database, [Event(LOCAL_CALLER, "rotate keys", target=f"{count} scopes")])
+        audit.record(
+            database, [Event(LOCAL_CALLER, "rotate keys", target=f"{count} scopes")]
+        )
     database.empty_log()
     return count

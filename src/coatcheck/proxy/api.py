@@ -10,17 +10,19 @@ from fastapi.security import APIKeyHeader
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 from starlette.responses import Response
 
+from coatcheck import statuses
 from coatcheck.errors import BlockedError, NotFoundError
-from coatcheck.gate.scope import Scope
-from coatcheck.proxy import failures, wire
+from coatcheck.gate import Scope
+from coatcheck.protocols import OUTCOMES, encode_json
 from coatcheck.proxy.exchange import Services
-from coatcheck.serving import statuses
-from coatcheck.serving.guard import KEY_HEADER
-from coatcheck.store import audit
-from coatcheck.store.events import Event
+from coatcheck.serving import KEY_HEADER
+from coatcheck.store import Event, audit
 
 _RECENT = 50
-router = APIRouter(prefix="/v1", dependencies=[Security(APIKeyHeader(name=KEY_HEADER, auto_error=False))])
+router = APIRouter(
+    prefix="/v1",
+    dependencies=[Security(APIKeyHeader(name=KEY_HEADER, auto_error=False))],
+)
 
 
 class Text(BaseModel):
@@ -46,18 +48,28 @@ class Content(BaseModel):
         return self.value if self.text is None else self.text
 
     def reply(self, result: Any) -> Response:
-        return Response(wire.encode({"value" if self.text is None else "text": result}), media_type="application/json")
+        return Response(
+            encode_json({"value" if self.text is None else "text": result}),
+            media_type="application/json",
+        )
 
 
 class Masking(Content):
-    scope: str | None = Field(None, description="A vault scope, private to the caller. Without one nothing is kept.")
+    scope: str | None = Field(
+        None,
+        description="A vault scope, private to the caller. Without one nothing is kept.",
+    )
     subject: str | None = Field(None, description="Whom the scope is about.")
-    restorable: bool = Field(True, description="False for other people's text, whose tokens never open.")
+    restorable: bool = Field(
+        True, description="False for other people's text, whose tokens never open."
+    )
 
 
 class Restoring(Content):
     scope: str
-    check: bool = Field(False, description="Pass the output door first. Use it for a model's text.")
+    check: bool = Field(
+        False, description="Pass the output door first. Use it for a model's text."
+    )
 
 
 class Span(BaseModel):
@@ -81,14 +93,19 @@ ServicesOf = Annotated[Services, Depends(_services)]
 
 
 @contextmanager
-def _observed(request: Request, services: Services, name: str | None, subject: str | None = None) -> Iterator[Scope]:
+def _observed(
+    request: Request, services: Services, name: str | None, subject: str | None = None
+) -> Iterator[Scope]:
     event = Event(request.state.caller, f"POST {request.url.path}")
     try:
         yield services.gate.scope(
-            name, subject=subject, caller=event.caller, on_event=lambda each: event.counts.update(each.counts)
+            name,
+            subject=subject,
+            caller=event.caller,
+            on_event=lambda each: event.counts.update(each.counts),
         )
     except Exception as error:
-        event.outcome = failures.OUTCOMES.get(statuses.status_of(error), "refused")
+        event.outcome = OUTCOMES.get(statuses.status_of(error), "refused")
         raise
     finally:
         services.observer.record(event)
@@ -97,7 +114,10 @@ def _observed(request: Request, services: Services, name: str | None, subject: s
 @router.post("/scan", summary="What the policy would hide, and why")
 def scan(body: Text, services: ServicesOf) -> Findings:
     return Findings(
-        findings=[Span.model_validate(finding, from_attributes=True) for finding in services.gate.scan(body.text)]
+        findings=[
+            Span.model_validate(finding, from_attributes=True)
+            for finding in services.gate.scan(body.text)
+        ]
     )
 
 
@@ -111,24 +131,43 @@ def mask(body: Masking, request: Request, services: ServicesOf) -> Response:
 def restore(body: Restoring, request: Request, services: ServicesOf) -> Response:
     with _observed(request, services, body.scope) as scope:
         if not services.gate.has_scope(body.scope, caller=scope.caller):
-            raise NotFoundError("This caller has no scope of that name. It was never used, or it has expired.")
-        return body.reply(scope.restore(scope.check(body.given) if body.check else body.given))
+            raise NotFoundError(
+                "This caller has no scope of that name. It was never used, or it has expired."
+            )
+        return body.reply(
+            scope.restore(scope.check(body.given) if body.check else body.given)
+        )
 
 
 @router.post("/preview", include_in_schema=False)
 def preview(body: Text, request: Request, services: ServicesOf) -> dict[str, Any]:
     """For the page: a request scope that leaves no event, so trying things out does not bury real traffic."""
     try:
-        masked, refusal = str(services.gate.scope(caller=request.state.caller).mask(body.text)), None
+        masked, refusal = (
+            str(services.gate.scope(caller=request.state.caller).mask(body.text)),
+            None,
+        )
     except BlockedError as error:
         masked, refusal = "", str(error)
-    return {"findings": scan(body, services).findings, "masked": masked, "refusal": refusal}
+    return {
+        "findings": scan(body, services).findings,
+        "masked": masked,
+        "refusal": refusal,
+    }
 
 
 @router.get("/recent", summary="The caller's latest requests, in counts")
 async def recent(request: Request, services: ServicesOf) -> list[dict[str, Any]]:
     await services.observer.flush()
-    events = await run_in_threadpool(audit.recent, services.gate.database, request.state.caller, _RECENT)
+    events = await run_in_threadpool(
+        audit.recent, services.gate.database, request.state.caller, _RECENT
+    )
     return [
-        {"at": event.at, "route": event.action, "outcome": event.outcome, "counts": event.rows()} for event in events
+        {
+            "at": event.at,
+            "route": event.action,
+            "outcome": event.outcome,
+            "counts": event.rows(),
+        }
+        for event in events
     ]

@@ -15,21 +15,22 @@ from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse, Response
 from starlette.staticfiles import StaticFiles
 
-from coatcheck.deploy.extras import faults as extras_faults
-from coatcheck.gate.gate import Gate
-from coatcheck.proxy import access, api, privacy_api
+from coatcheck.deploy import faults as extras_faults
+from coatcheck.gate import Gate
+from coatcheck.protocols import (
+    Adapter,
+    Chat,
+    Embeddings,
+    Listing,
+    Messages,
+    Responses,
+    error_response,
+)
+from coatcheck.proxy import api, privacy_api
 from coatcheck.proxy.exchange import Exchange, Services
-from coatcheck.proxy.failures import error_response
 from coatcheck.proxy.observer import Observer
-from coatcheck.proxy.protocols.adapter import Adapter, Listing
-from coatcheck.proxy.protocols.anthropic import Messages
-from coatcheck.proxy.protocols.chat import Chat
-from coatcheck.proxy.protocols.embeddings import Embeddings
-from coatcheck.proxy.protocols.responses import Responses
-from coatcheck.proxy.relayed import Relayed
-from coatcheck.proxy.upstream import Upstream, checked_url
 from coatcheck.revision import revision
-from coatcheck.serving.guard import Guard
+from coatcheck.serving import Guard, Relayed, Upstream, checked_url, client_key_rules
 
 ROUTES: tuple[tuple[str, str, type[Adapter]], ...] = (
     ("POST", "/v1/chat/completions", Chat),
@@ -50,7 +51,9 @@ ROUTES: tuple[tuple[str, str, type[Adapter]], ...] = (
     ("GET", "/v1/models/{model:path}", Listing),
 )
 _PAGE = Path(__file__).with_name("page")
-_PAGE_HEADERS = {"content-security-policy": "default-src 'self'; img-src data:; frame-ancestors 'none'"}
+_PAGE_HEADERS = {
+    "content-security-policy": "default-src 'self'; img-src data:; frame-ancestors 'none'"
+}
 _SCANNING_THREADS = 32  # enough that a few huge requests leave room for small ones
 _UNKNOWN_ROUTE = (
     "Coatcheck: this route is not one that the gate can check, so nothing was passed on. "
@@ -66,7 +69,9 @@ def create_app(gate: Gate | None = None) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_SCANNING_THREADS))
+        asyncio.get_running_loop().set_default_executor(
+            ThreadPoolExecutor(_SCANNING_THREADS)
+        )
         upstream = Upstream(gate.settings.upstream_timeout)
         app.state.services = Services(gate, upstream, observer)
         housekeeping = asyncio.create_task(observer.keep_house())
@@ -76,13 +81,19 @@ def create_app(gate: Gate | None = None) -> FastAPI:
         await upstream.close()
 
     app: FastAPI = FastAPIOffline(
-        title="Coatcheck", version=running, lifespan=lifespan, redoc_url=None, redirect_slashes=False
+        title="Coatcheck",
+        version=running,
+        lifespan=lifespan,
+        redoc_url=None,
+        redirect_slashes=False,
     )
-    app.add_middleware(Guard, rules=access.rules(gate.settings))
+    app.add_middleware(Guard, rules=client_key_rules(gate.settings))
     app.add_exception_handler(HTTPException, _refuse)
     app.add_exception_handler(RequestValidationError, _refuse)
     for methods, path, adapter in ROUTES:
-        app.add_route(path, _endpoint(path, adapter), methods.split(), include_in_schema=False)
+        app.add_route(
+            path, _endpoint(path, adapter), methods.split(), include_in_schema=False
+        )
     app.include_router(api.router)
     app.include_router(privacy_api.router)
     app.mount("/page", StaticFiles(directory=_PAGE))
@@ -96,7 +107,9 @@ def create_app(gate: Gate | None = None) -> FastAPI:
         return {"revision": running}
 
     @app.post("/v1/extras", include_in_schema=False)
-    def check_extras(extras: Annotated[list[str], Body(embed=True, max_length=20)]) -> dict[str, list[str]]:
+    def check_extras(
+        extras: Annotated[list[str], Body(embed=True, max_length=20)],
+    ) -> dict[str, list[str]]:
         """For `coatcheck verify`. Unlike /healthz it does real work, so it asks for a client key."""
         return {"faults": extras_faults(extras)}
 
@@ -107,10 +120,18 @@ def create_app(gate: Gate | None = None) -> FastAPI:
     return app
 
 
-def _endpoint(path: str, adapter: type[Adapter]) -> Callable[[Request], Awaitable[Response]]:
+def _endpoint(
+    path: str, adapter: type[Adapter]
+) -> Callable[[Request], Awaitable[Response]]:
     async def endpoint(request: Request) -> Response:
         return Relayed(
-            Exchange(request.app.state.services, request, await request.body(), f"{request.method} {path}", adapter).run
+            Exchange(
+                request.app.state.services,
+                request,
+                await request.body(),
+                f"{request.method} {path}",
+                adapter,
+            ).run
         )
 
     return endpoint
@@ -120,12 +141,20 @@ async def _refuse(request: Request, error: Exception) -> Response:
     """FastAPI's own replies would quote the input."""
     if isinstance(error, RequestValidationError):
         faults = (
-            f"{fault['loc'][-1]}: {fault['msg']}" if fault["type"] != "extra_forbidden" else "an unknown field"
+            f"{fault['loc'][-1]}: {fault['msg']}"
+            if fault["type"] != "extra_forbidden"
+            else "an unknown field"
             for fault in error.errors()
         )
-        status, message = 400, f"Coatcheck: the JSON body is not as /docs describes it ({'; '.join(faults)})."
+        status, message = (
+            400,
+            f"Coatcheck: the JSON body is not as /docs describes it ({'; '.join(faults)}).",
+        )
     elif isinstance(error, HTTPException) and error.status_code == 400:
-        status, message = 400, "Coatcheck: the body is not valid JSON in UTF-8, or is nested too deeply."
+        status, message = (
+            400,
+            "Coatcheck: the body is not valid JSON in UTF-8, or is nested too deeply.",
+        )
     else:
         status, message = 404, _UNKNOWN_ROUTE
     return error_response(request.url.path, request.headers, status, message)

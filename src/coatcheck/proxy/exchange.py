@@ -9,17 +9,32 @@ from urllib.parse import quote, urlencode
 import aiohttp
 from starlette.requests import Request
 
+from coatcheck import statuses
 from coatcheck.errors import InputError, UpstreamError
-from coatcheck.gate.gate import Gate
-from coatcheck.proxy import failures, upstream, wire
+from coatcheck.gate import Gate
+from coatcheck.protocols import (
+    OUTCOMES,
+    Adapter,
+    Call,
+    EventReader,
+    ServerEvent,
+    encode_json,
+    error_response,
+    parse_object,
+    parse_reply,
+    speaks_anthropic,
+)
 from coatcheck.proxy.observer import Observer
-from coatcheck.proxy.protocols.adapter import Adapter, Call
-from coatcheck.proxy.relayed import Sender
-from coatcheck.proxy.upstream import Upstream
-from coatcheck.proxy.wire import EventReader, ServerEvent
-from coatcheck.serving import statuses
-from coatcheck.serving.guard import SCOPE_HEADER, SUBJECT_HEADER
-from coatcheck.store.events import Event
+from coatcheck.serving import (
+    SCOPE_HEADER,
+    SUBJECT_HEADER,
+    Sender,
+    Upstream,
+    headers_to_return,
+    headers_to_send,
+    read_all,
+)
+from coatcheck.store import Event
 
 _KNOWN_PARAMETERS = frozenset(
     "api-version beta limit order after after_id before_id include include[] stream include_obfuscation".split()
@@ -41,8 +56,20 @@ def header_text(request: Request, name: str) -> str | None:
 
 
 class Exchange:
-    def __init__(self, services: Services, request: Request, body: bytes, route: str, adapter: type[Adapter]) -> None:
-        self._services, self._request, self._body, self._adapter_type = services, request, body, adapter
+    def __init__(
+        self,
+        services: Services,
+        request: Request,
+        body: bytes,
+        route: str,
+        adapter: type[Adapter],
+    ) -> None:
+        self._services, self._request, self._body, self._adapter_type = (
+            services,
+            request,
+            body,
+            adapter,
+        )
         self._event = Event(request.state.caller, route, outcome="cancelled")
         self._adapter: Adapter | None = None
 
@@ -51,26 +78,37 @@ class Exchange:
             await self._relay(sender)
         except Exception as error:
             status, message = statuses.explained(error)
-            self._event.outcome = failures.OUTCOMES.get(status, "refused")
+            self._event.outcome = OUTCOMES.get(status, "refused")
             if sender.started and self._adapter:
-                await sender.write(self._adapter.error_event(status, message).encoded(), last=True)
+                await sender.write(
+                    self._adapter.error_event(status, message).encoded(), last=True
+                )
             else:
-                response = failures.error_response(self._request.url.path, self._request.headers, status, message)
+                response = error_response(
+                    self._request.url.path, self._request.headers, status, message
+                )
                 await sender.whole(status, response.raw_headers, bytes(response.body))
         finally:
-            self._event.counts = self._event.counts.copy()  # a cancelled scan may still be counting
+            self._event.counts = (
+                self._event.counts.copy()
+            )  # a cancelled scan may still be counting
             self._services.observer.record(self._event)
 
     async def _relay(self, sender: Sender) -> None:
         url = self._url()
         adapter, body = await asyncio.to_thread(self._masked)
-        self._adapter, headers = adapter, upstream.headers_to_send(self._request.headers)
-        async with self._services.upstream.request(self._request.method, url, headers, body) as response:
-            returned = upstream.headers_to_return(response.raw_headers)
+        self._adapter, headers = (
+            adapter,
+            headers_to_send(self._request.headers),
+        )
+        async with self._services.upstream.request(
+            self._request.method, url, headers, body
+        ) as response:
+            returned = headers_to_return(response.raw_headers)
             if response.ok and response.content_type == "text/event-stream":
                 await sender.start(response.status, returned)
                 return await self._stream(adapter, response, sender)
-            reply = await upstream.read_all(response)
+            reply = await read_all(response)
         if response.ok and adapter.checks_reply:
             reply = await asyncio.to_thread(_opened, adapter, reply)
         self._event.outcome = "ok" if response.ok else "provider error"
@@ -83,17 +121,26 @@ class Exchange:
             raise InputError(
                 f"The URL holds a parameter that is not checked. Use only {', '.join(sorted(_KNOWN_PARAMETERS))}."
             )
-        is_anthropic = failures.speaks_anthropic(path, request.headers) and path.startswith(
+        is_anthropic = speaks_anthropic(path, request.headers) and path.startswith(
             ("/v1/messages", "/v1/models")
         )
-        base, path = (settings.anthropic_url, path) if is_anthropic else (settings.openai_url, path.removeprefix("/v1"))
+        base, path = (
+            (settings.anthropic_url, path)
+            if is_anthropic
+            else (settings.openai_url, path.removeprefix("/v1"))
+        )
         query = urlencode(request.query_params.multi_items())
         return f"{base.rstrip('/')}{quote(path, safe='/:')}{'?' * bool(query)}{query}"
 
     def _masked(self) -> tuple[Adapter, bytes | None]:
         request, counts = self._request, self._event.counts
-        has_body = bool(self._body) or (request.method == "POST" and not request.path_params)
-        scope_name, subject = header_text(request, SCOPE_HEADER), header_text(request, SUBJECT_HEADER)
+        has_body = bool(self._body) or (
+            request.method == "POST" and not request.path_params
+        )
+        scope_name, subject = (
+            header_text(request, SCOPE_HEADER),
+            header_text(request, SUBJECT_HEADER),
+        )
         call = Call(
             self._services.gate,
             self._event.caller,
@@ -103,11 +150,17 @@ class Exchange:
             lambda event: counts.update(event.counts),
         )
         with self._services.observer.masking_seconds.time():
-            adapter = self._adapter_type(call, wire.parse_object(self._body) if has_body else {})
+            adapter = self._adapter_type(
+                call, parse_object(self._body) if has_body else {}
+            )
             adapter.mask()
-        return adapter, wire.encode(adapter.body) if has_body and request.method == "POST" else None
+        return adapter, encode_json(
+            adapter.body
+        ) if has_body and request.method == "POST" else None
 
-    async def _stream(self, adapter: Adapter, response: aiohttp.ClientResponse, sender: Sender) -> None:
+    async def _stream(
+        self, adapter: Adapter, response: aiohttp.ClientResponse, sender: Sender
+    ) -> None:
         reader = EventReader()
         async for chunk in response.content.iter_any():
             if events := list(reader.feed(chunk)):
@@ -118,16 +171,18 @@ class Exchange:
 
 
 def _broken() -> UpstreamError:
-    return UpstreamError("The upstream's reply does not follow its protocol, so it could not be checked.")
+    return UpstreamError(
+        "The upstream's reply does not follow its protocol, so it could not be checked."
+    )
 
 
 def _opened(adapter: Adapter, body: bytes) -> bytes:
-    reply = wire.parse_reply(body)
+    reply = parse_reply(body)
     try:
         adapter.whole(reply)
     except _MALFORMED:
         raise _broken() from None
-    return wire.encode(reply)
+    return encode_json(reply)
 
 
 async def _send(sender: Sender, translated: Iterator[ServerEvent]) -> None:

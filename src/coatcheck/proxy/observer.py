@@ -5,13 +5,18 @@ import logging
 import os
 import time
 
-from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest, multiprocess
+from prometheus_client import (
+    CollectorRegistry,
+    Counter,
+    Histogram,
+    generate_latest,
+    multiprocess,
+)
 
 from coatcheck.errors import SetupError
-from coatcheck.gate.gate import Gate
-from coatcheck.privacy.retention import keep_house
-from coatcheck.store import audit
-from coatcheck.store.events import Event
+from coatcheck.gate import Gate
+from coatcheck.privacy import keep_house
+from coatcheck.store import Event, audit
 
 SHARED_METRICS = "PROMETHEUS_MULTIPROC_DIR"
 _FLUSH_SECONDS, _PURGE_SECONDS, _MOST_PENDING = 0.25, 3600, 100_000
@@ -23,19 +28,32 @@ class Observer:
         self._gate, self._database = gate, gate.database
         self._pending: list[Event] = []
         self._registry = registry = CollectorRegistry()
-        self._requests = Counter("coatcheck_requests", "Requests", ["route", "outcome"], registry=registry)
+        self._requests = Counter(
+            "coatcheck_requests", "Requests", ["route", "outcome"], registry=registry
+        )
         self._values = Counter(
-            "coatcheck_values", "Personal values met at a door", ["door", "label", "action"], registry=registry
+            "coatcheck_values",
+            "Personal values met at a door",
+            ["door", "label", "action"],
+            registry=registry,
         )
         self._mangled = Counter(
-            "coatcheck_mangled_tokens", "Tokens that a model changed or invented", registry=registry
+            "coatcheck_mangled_tokens",
+            "Tokens that a model changed or invented",
+            registry=registry,
         )
-        self.masking_seconds = Histogram("coatcheck_masking_seconds", "Time to mask a request", registry=registry)
+        self.masking_seconds = Histogram(
+            "coatcheck_masking_seconds", "Time to mask a request", registry=registry
+        )
 
     def record(self, event: Event) -> None:
         self._requests.labels(event.action, event.outcome).inc()
         for count, number in event.counts.items():
-            (self._mangled if count.action == "mangled" else self._values.labels(*count)).inc(number)
+            (
+                self._mangled
+                if count.action == "mangled"
+                else self._values.labels(*count)
+            ).inc(number)
         self._pending.append(event)
 
     def metrics(self) -> bytes:

@@ -8,11 +8,14 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from coatcheck import privacy
 from coatcheck.errors import ForbiddenError
-from coatcheck.gate.consent import Purpose
 from coatcheck.proxy.api import ServicesOf
-from coatcheck.serving.guard import KEY_HEADER
+from coatcheck.serving import KEY_HEADER
+from coatcheck.vault import Purpose
 
-router = APIRouter(prefix="/v1", dependencies=[Security(APIKeyHeader(name=KEY_HEADER, auto_error=False))])
+router = APIRouter(
+    prefix="/v1",
+    dependencies=[Security(APIKeyHeader(name=KEY_HEADER, auto_error=False))],
+)
 
 
 class Subject(BaseModel):
@@ -45,7 +48,9 @@ Admin = Annotated[str, Depends(_admin)]
 
 
 @router.post("/erase", summary="Preview or erase a person in every store")
-def erase(body: Erasing, services: ServicesOf, caller: Admin) -> privacy.Receipt | privacy.Preview:
+def erase(
+    body: Erasing, services: ServicesOf, caller: Admin
+) -> privacy.Receipt | privacy.Preview:
     return (
         privacy.erase(services.gate, body.who, body.also, caller=caller)
         if body.yes
@@ -60,5 +65,7 @@ def export(body: Subject, services: ServicesOf, caller: Admin) -> dict[str, Any]
 
 @router.post("/consent", summary="Record what a person allows")
 def consent(body: Consenting, services: ServicesOf, caller: Admin) -> dict[str, bool]:
-    services.gate.record_consent(body.who, granted=body.granted, purpose=body.purpose, caller=caller)
+    services.gate.record_consent(
+        body.who, granted=body.granted, purpose=body.purpose, caller=caller
+    )
     return services.gate.consent_of([body.who])._asdict()

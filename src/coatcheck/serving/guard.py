@@ -11,9 +11,15 @@ from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from coatcheck.errors import AccessError, ForbiddenError, InputError, SetupError, TooLargeError
-from coatcheck.serving.statuses import explained
+from coatcheck.errors import (
+    AccessError,
+    ForbiddenError,
+    InputError,
+    SetupError,
+    TooLargeError,
+)
 from coatcheck.settings import Settings
+from coatcheck.statuses import explained
 
 KEY_HEADER = "X-Coatcheck-Key"
 SCOPE_HEADER = "X-Coatcheck-Scope"
@@ -44,7 +50,9 @@ def caller_with_key(headers: Mapping[str, str], settings: Settings) -> str:
     for name, key in settings.client_keys.items():
         if shown and hmac.compare_digest(shown, key.get_secret_value().encode()):
             return name
-    raise AccessError(f"This needs one of the server's client_keys. Send yours in the {KEY_HEADER} header.")
+    raise AccessError(
+        f"This needs one of the server's client_keys. Send yours in the {KEY_HEADER} header."
+    )
 
 
 def _refuse_unknown_headers(headers: Headers) -> None:
@@ -52,8 +60,12 @@ def _refuse_unknown_headers(headers: Headers) -> None:
     for name in map(str.title, headers.keys()):
         is_ours = name.replace("_", "-").startswith(("X-Coatcheck", "Coatcheck-"))
         if is_ours and name not in _OWN_HEADERS:
-            (nearest,) = difflib.get_close_matches(name[:60], _OWN_HEADERS, n=1, cutoff=0)
-            raise InputError(f"The header {name[:60]} is not one of Coatcheck's. Did you mean {nearest}?")
+            (nearest,) = difflib.get_close_matches(
+                name[:60], _OWN_HEADERS, n=1, cutoff=0
+            )
+            raise InputError(
+                f"The header {name[:60]} is not one of Coatcheck's. Did you mean {nearest}?"
+            )
 
 
 @dataclass(frozen=True)
@@ -77,24 +89,46 @@ class Guard:
         headers = Headers(scope=scope)
         try:
             if not self._is_own_site(headers):
-                raise ForbiddenError("This Host or Origin is not one of this server's. Add its name to allowed_hosts.")
+                raise ForbiddenError(
+                    "This Host or Origin is not one of this server's. Add its name to allowed_hosts."
+                )
             _refuse_unknown_headers(headers)
             self._rules.admit(scope, headers)
             body = await self._body(headers, receive)
-            return await self._app(scope, _replaying(body, receive), send) if body is not None else None
-        except Exception as error:  # the server would log its message, which may quote the request
-            return await self._rules.refusal(scope["path"], headers, *explained(error))(scope, receive, send)
+            return (
+                await self._app(scope, _replaying(body, receive), send)
+                if body is not None
+                else None
+            )
+        except (
+            Exception
+        ) as error:  # the server would log its message, which may quote the request
+            return await self._rules.refusal(scope["path"], headers, *explained(error))(
+                scope, receive, send
+            )
 
     def _is_own_site(self, headers: Headers) -> bool:
         """A page of another site can reach loopback through a form, or by pointing its own name there."""
-        allowed, host, origin = self._rules.allowed_hosts, headers.get("host", ""), headers.get("origin")
+        allowed, host, origin = (
+            self._rules.allowed_hosts,
+            headers.get("host", ""),
+            headers.get("origin"),
+        )
         try:
             name, sender = urlsplit(f"//{host}").hostname or "", urlsplit(origin or "")
         except ValueError:
             return False
-        if origin is not None and sender.netloc != host and sender.hostname not in allowed:
+        if (
+            origin is not None
+            and sender.netloc != host
+            and sender.hostname not in allowed
+        ):
             return False
-        return is_loopback(name) or name in allowed or (self._rules.any_host and not allowed)
+        return (
+            is_loopback(name)
+            or name in allowed
+            or (self._rules.any_host and not allowed)
+        )
 
     async def _body(self, headers: Headers, receive: Receive) -> bytes | None:
         """None if the client has hung up."""
@@ -105,7 +139,9 @@ class Guard:
             body += message.get("body", b"")
             if not message.get("more_body") and len(body) <= limit:
                 return bytes(body)
-        raise TooLargeError(f"The body is over the limit of {limit >> 20} MB. Send less at once.")
+        raise TooLargeError(
+            f"The body is over the limit of {limit >> 20} MB. Send less at once."
+        )
 
 
 def _replaying(body: bytes, receive: Receive) -> Receive:

@@ -12,7 +12,12 @@ from starlette.types import ASGIApp
 from coatcheck.errors import SetupError
 
 # No access log: a refused URL may hold a value.
-OPTIONS: dict[str, Any] = {"access_log": False, "server_header": False, "ws": "none", "timeout_keep_alive": 75}
+OPTIONS: dict[str, Any] = {
+    "access_log": False,
+    "server_header": False,
+    "ws": "none",
+    "timeout_keep_alive": 75,
+}
 
 
 def run(app: ASGIApp, host: str, port: int) -> None:
@@ -24,7 +29,9 @@ def in_background(app: ASGIApp) -> Iterator[str]:
     """Serves on a free loopback port for the length of the block, and gives its URL."""
     with socket.create_server(("127.0.0.1", 0), backlog=1024) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=2, **OPTIONS))
+        server = uvicorn.Server(
+            uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=2, **OPTIONS)
+        )
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
         while not server.started:

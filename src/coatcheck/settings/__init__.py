@@ -7,7 +7,12 @@ from typing import Any, Literal
 
 import platformdirs
 from pydantic import Field, PositiveFloat, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
+from pydantic_settings import (
+    BaseSettings,
+    InitSettingsSource,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+)
 from pydantic_settings import SettingsError as UnreadableVariableError
 
 from coatcheck.errors import SetupError
@@ -15,7 +20,11 @@ from coatcheck.settings.deploy import DeploySettings
 from coatcheck.settings.desk import DeskSettings
 from coatcheck.settings.knowledge import KnowledgeSettings
 from coatcheck.settings.section import Section, UserPath
-from coatcheck.settings.variables import CONFIG_VARIABLE, PREFIX, refuse_unknown_variables
+from coatcheck.settings.variables import (
+    CONFIG_VARIABLE,
+    PREFIX,
+    refuse_unknown_variables,
+)
 
 Action = Literal["token", "redact", "block", "allow"]
 TokenStyle = Literal["opaque", "uuid", "typed"]
@@ -41,10 +50,16 @@ class PolicySettings(Section):
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
-        env_prefix=PREFIX, env_nested_delimiter="__", extra="forbid", frozen=True, hide_input_in_errors=True
+        env_prefix=PREFIX,
+        env_nested_delimiter="__",
+        extra="forbid",
+        frozen=True,
+        hide_input_in_errors=True,
     )
 
-    home: UserPath = Field(default_factory=lambda: platformdirs.user_data_path("coatcheck"))
+    home: UserPath = Field(
+        default_factory=lambda: platformdirs.user_data_path("coatcheck")
+    )
     database_url: SecretStr | None = None
     master_key: SecretStr | None = None
     erasure_journal: UserPath | None = None
@@ -78,10 +93,17 @@ class Settings(BaseSettings):
         try:
             super().__init__(**values)
         except ValidationError as error:
-            faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
-            raise SetupError(f"Mend these settings in coatcheck.toml or COATCHECK_*: {faults}") from None
+            faults = "; ".join(
+                f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}"
+                for fault in error.errors()
+            )
+            raise SetupError(
+                f"Mend these settings in coatcheck.toml or COATCHECK_*: {faults}"
+            ) from None
         except UnreadableVariableError as error:
-            raise SetupError(f"{error}. Write a list or a table in a COATCHECK_* variable as JSON.") from None
+            raise SetupError(
+                f"{error}. Write a list or a table in a COATCHECK_* variable as JSON."
+            ) from None
 
     @classmethod
     def settings_customise_sources(
@@ -92,7 +114,11 @@ class Settings(BaseSettings):
         dotenv_settings: PydanticBaseSettingsSource,
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
-        return init_settings, env_settings, InitSettingsSource(settings_cls, _file_settings())
+        return (
+            init_settings,
+            env_settings,
+            InitSettingsSource(settings_cls, _file_settings()),
+        )
 
 
 def _file_settings() -> dict[str, Any]:
@@ -103,6 +129,8 @@ def _file_settings() -> dict[str, Any]:
     try:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:
-        raise SetupError(f"{path} is not UTF-8. If it is UTF-16 or CP949, save it again as UTF-8.") from None
+        raise SetupError(
+            f"{path} is not UTF-8. If it is UTF-16 or CP949, save it again as UTF-8."
+        ) from None
     except (OSError, tomllib.TOMLDecodeError) as error:
         raise SetupError(f"Cannot read the settings in {path}: {error}") from None

@@ -17,7 +17,9 @@ class KnowledgeSettings(Section):
     encoding: str | None = None  # of text files that are not UTF-8 or UTF-16
     max_file_mb: PositiveFloat = 50
 
-    embedding_model: str | None = None  # run here by sentence-transformers, unless there is a URL
+    embedding_model: str | None = (
+        None  # run here by sentence-transformers, unless there is a URL
+    )
     embedding_url: str | None = Field(default=None, pattern=r"^https?://", repr=False)
     embedding_key: SecretStr | None = None
     embedding_batch: int = Field(default=64, ge=1)

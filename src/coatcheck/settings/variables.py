@@ -20,8 +20,14 @@ _SERVICE_LINK = re.compile(
 _SERVICE_ADDRESSES = ("tcp://", "udp://", "sctp://")
 
 
-def refuse_unknown_variables(settings: type[BaseModel], environment: Mapping[str, str]) -> None:
-    given = {name.upper(): value for name, value in environment.items() if name.upper().startswith(PREFIX)}
+def refuse_unknown_variables(
+    settings: type[BaseModel], environment: Mapping[str, str]
+) -> None:
+    given = {
+        name.upper(): value
+        for name, value in environment.items()
+        if name.upper().startswith(PREFIX)
+    }
     if not given:
         return
     known = [CONFIG_VARIABLE, *_variable_names(settings, PREFIX)]
@@ -32,7 +38,9 @@ def refuse_unknown_variables(settings: type[BaseModel], environment: Mapping[str
         (nearest,) = difflib.get_close_matches(name, known, n=1, cutoff=0)
         if nearest in tables:
             nearest += "NAME"
-        raise SetupError(f"The variable {name} is not a setting. Did you mean {nearest}? Rename or unset it.")
+        raise SetupError(
+            f"The variable {name} is not a setting. Did you mean {nearest}? Rename or unset it."
+        )
 
 
 def _is_service_link(name: str, value: str) -> bool:

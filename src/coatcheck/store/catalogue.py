@@ -26,28 +26,42 @@ class Store:
     personal: bool
     retention: str  # may name settings, as in "{vault_days:g} days"
     purge: Callable[[Connection, Settings], int] | None = None
-    erase: Callable[[Connection, bytes], int] | None = None  # gets the keyed hash of a normalised identifier
+    erase: Callable[[Connection, bytes], int] | None = (
+        None  # gets the keyed hash of a normalised identifier
+    )
     parent: Table | None = None
-    companions: tuple[str, ...] = ()  # tables that exist only for this one, such as a full-text index's
+    companions: tuple[
+        str, ...
+    ] = ()  # tables that exist only for this one, such as a full-text index's
     copied_with: tuple[TableClause, ...] = ()  # companions that no trigger fills
-    compact: Callable[[Connection], None] | None = None  # drops what deleted rows left in an index
+    compact: Callable[[Connection], None] | None = (
+        None  # drops what deleted rows left in an index
+    )
     after_erasure: Callable[[Any, Collection[str]], None] | None = (
         None  # gets the gate, and the scopes that were edited
     )
 
     @property
     def is_sealed(self) -> bool:
-        return {"id", "scope_id", "sealed"} <= set(self.table.c.keys()) and "token" not in self.table.c
+        return {"id", "scope_id", "sealed"} <= set(
+            self.table.c.keys()
+        ) and "token" not in self.table.c
 
     def __post_init__(self) -> None:
         if self.personal and self.parent is None and not (self.purge and self.erase):
-            raise TypeError(f"The personal store {self.table.name} declares no retention or no erasure path.")
+            raise TypeError(
+                f"The personal store {self.table.name} declares no retention or no erasure path."
+            )
 
 
 @cache
 def stores() -> list[Store]:
     """Parts register through the `coatcheck.stores` entry point."""
-    return [store for entry in entry_points(group="coatcheck.stores") for store in entry.load()]
+    return [
+        store
+        for entry in entry_points(group="coatcheck.stores")
+        for store in entry.load()
+    ]
 
 
 def undeclared_tables(connection: Connection) -> set[str]:

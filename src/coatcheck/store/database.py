@@ -14,7 +14,7 @@ from coatcheck.settings import Settings
 from coatcheck.store import audit
 from coatcheck.store.backend import backend_for
 from coatcheck.store.catalogue import stores
-from coatcheck.store.keyring import open_keyring
+from coatcheck.store.master_keys import open_keyring
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 SCHEMA_VERSION = max(path.name[1:5] for path in MIGRATIONS.glob("versions/v*.py"))
@@ -72,7 +72,11 @@ class Database:
 
     def purge(self) -> Counter[str]:
         with self.write() as connection:
-            purged = {store.table.name: store.purge(connection, self.settings) for store in stores() if store.purge}
+            purged = {
+                store.table.name: store.purge(connection, self.settings)
+                for store in stores()
+                if store.purge
+            }
             return +Counter(purged | {"audit_events": audit.purge(self, connection)})
 
     def empty_log(self) -> None:
@@ -88,16 +92,28 @@ class Database:
             with self.backend.engine.begin() as connection:
                 yield connection
         except DBAPIError as error:
-            cause = str(error.orig).partition("\n")[0].rstrip(".")  # further lines can quote a row
-            raise SetupError(f"The database {self.backend.place} cannot be used: {cause}.") from None
+            cause = (
+                str(error.orig).partition("\n")[0].rstrip(".")
+            )  # further lines can quote a row
+            raise SetupError(
+                f"The database {self.backend.place} cannot be used: {cause}."
+            ) from None
 
 
 def _migrate(connection: Connection) -> bool:
     """Was the database empty?"""
     is_new = not inspect(connection).has_table("alembic_version")
-    version = "" if is_new else connection.execute(text("SELECT version_num FROM alembic_version")).scalar_one()
+    version = (
+        ""
+        if is_new
+        else connection.execute(
+            text("SELECT version_num FROM alembic_version")
+        ).scalar_one()
+    )
     if version > SCHEMA_VERSION:
-        raise SetupError(f"This data was written by a newer Coatcheck (format {version}). Upgrade to open it.")
+        raise SetupError(
+            f"This data was written by a newer Coatcheck (format {version}). Upgrade to open it."
+        )
     if version < SCHEMA_VERSION:
         from alembic import command, config  # slow to import, and rarely needed
 

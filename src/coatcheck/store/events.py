@@ -24,4 +24,7 @@ class Event:
     target: str = ""  # such as "case 17"
 
     def rows(self) -> list[dict[str, str | int]]:
-        return [{**count._asdict(), "count": number} for count, number in sorted(self.counts.items())]
+        return [
+            {**count._asdict(), "count": number}
+            for count, number in sorted(self.counts.items())
+        ]

@@ -26,7 +26,9 @@ class Key:
         return f"Key(id={self.header[1:].hex()})"
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Key) and hmac.compare_digest(self._secret, other._secret)
+        return isinstance(other, Key) and hmac.compare_digest(
+            self._secret, other._secret
+        )
 
     def __hash__(self) -> int:
         return hash(self.header)
@@ -38,7 +40,9 @@ class Key:
     @classmethod
     def from_text(cls, text: str, source: str) -> "Key":
         try:
-            secret = base64.b64decode(text.strip().replace("-", "+").replace("_", "/"), validate=True)
+            secret = base64.b64decode(
+                text.strip().replace("-", "+").replace("_", "/"), validate=True
+            )
         except ValueError:
             secret = b""
         if len(secret) != _KEY_BYTES:
@@ -54,22 +58,32 @@ class Key:
         """A keyed hash. Parts carry their lengths, so no two lists of parts hash alike."""
         hashed = hashlib.blake2b(key=self._secret, digest_size=32)
         for part in parts:
-            data = part.encode("utf-8", "surrogatepass") if isinstance(part, str) else part
+            data = (
+                part.encode("utf-8", "surrogatepass") if isinstance(part, str) else part
+            )
             hashed.update(len(data).to_bytes(8) + data)
         return hashed.digest()
 
     def seal(self, plaintext: bytes, context: str) -> bytes:
         nonce = os.urandom(_NONCE_BYTES)
-        return self.header + nonce + self._cipher.encrypt(nonce, plaintext, self.header + context.encode())
+        return (
+            self.header
+            + nonce
+            + self._cipher.encrypt(nonce, plaintext, self.header + context.encode())
+        )
 
     def unseal(self, sealed: bytes, context: str) -> bytes:
         body = sealed[len(self.header) :]
         try:
             return self._cipher.decrypt(
-                body[:_NONCE_BYTES], body[_NONCE_BYTES:], sealed[: len(self.header)] + context.encode()
+                body[:_NONCE_BYTES],
+                body[_NONCE_BYTES:],
+                sealed[: len(self.header)] + context.encode(),
             )
         except (InvalidTag, ValueError):
-            raise SetupError("A stored value failed its integrity check. Restore the database from a backup.") from None
+            raise SetupError(
+                "A stored value failed its integrity check. Restore the database from a backup."
+            ) from None
 
     def made(self, sealed: bytes) -> bool:
         return sealed.startswith(self.header)

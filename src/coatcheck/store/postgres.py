@@ -6,7 +6,16 @@ from contextlib import suppress
 from importlib.util import find_spec
 from typing import Any
 
-from sqlalchemy import Connection, Engine, create_engine, event, func, make_url, select, text
+from sqlalchemy import (
+    Connection,
+    Engine,
+    create_engine,
+    event,
+    func,
+    make_url,
+    select,
+    text,
+)
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from coatcheck.errors import SetupError
@@ -33,12 +42,18 @@ class Postgres:
             url = make_url(address)
         except (ArgumentError, ValueError):
             url = None
-        if url is None or url.get_backend_name() not in ("postgres", "postgresql") or "@" in (url.host or ""):
+        if (
+            url is None
+            or url.get_backend_name() not in ("postgres", "postgresql")
+            or "@" in (url.host or "")
+        ):
             raise SetupError(
                 "database_url must look like postgresql://USER:PASSWORD@HOST/NAME, with any @ in the password as %40."
             )
         if not (find_spec("psycopg") and find_spec("pgvector")):
-            raise SetupError("database_url needs the `postgres` extra: pip install 'coatcheck[postgres]'.")
+            raise SetupError(
+                "database_url needs the `postgres` extra: pip install 'coatcheck[postgres]'."
+            )
         self.place = f"{url.database} on {url.host or 'the local socket'}"
         self.engine = create_engine(
             url.set(drivername="postgresql+psycopg", query=_CLIENT | dict(url.query)),
@@ -49,7 +64,9 @@ class Postgres:
         event.listen(self.engine, "connect", _prepare)
 
     def begin_reading(self, connection: Connection) -> None:
-        connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        connection.exec_driver_sql(
+            "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"
+        )
 
     def begin_writing(self, connection: Connection) -> None:
         """One writer at a time, as in SQLite: the audit chain, token agreement and erasure all count on it."""
@@ -62,11 +79,17 @@ class Postgres:
 
     def last_ids(self, connection: Connection) -> dict[str, int]:
         used = "SELECT sequencename, last_value FROM pg_sequences WHERE schemaname = current_schema()"
-        return {name.removesuffix("_id_seq"): last for name, last in connection.execute(text(used)) if last}
+        return {
+            name.removesuffix("_id_seq"): last
+            for name, last in connection.execute(text(used))
+            if last
+        }
 
     def set_last_ids(self, connection: Connection, ids: Mapping[str, int]) -> None:
         for name, last in ids.items():
-            connection.execute(select(func.setval(func.pg_get_serial_sequence(name, "id"), last)))
+            connection.execute(
+                select(func.setval(func.pg_get_serial_sequence(name, "id"), last))
+            )
 
     def duty(self, name: str) -> "_Duty":
         return _Duty(self.engine, zlib.crc32(name.encode()) >> 1 | 1)
@@ -81,12 +104,21 @@ class _Duty:
         self._is_held = False
 
     def is_ours(self) -> bool:
-        question = "true" if self._is_held else f"pg_try_advisory_lock({_OURS}, {self._number})"
+        question = (
+            "true"
+            if self._is_held
+            else f"pg_try_advisory_lock({_OURS}, {self._number})"
+        )
         try:
-            self._connection = self._connection or self._engine.connect().execution_options(
-                isolation_level="AUTOCOMMIT"
+            self._connection = (
+                self._connection
+                or self._engine.connect().execution_options(
+                    isolation_level="AUTOCOMMIT"
+                )
             )
-            self._is_held = self._connection.exec_driver_sql(f"SELECT {question}").scalar_one()
+            self._is_held = self._connection.exec_driver_sql(
+                f"SELECT {question}"
+            ).scalar_one()
         except DBAPIError:
             self.give_up()
         return self._is_held

@@ -33,7 +33,9 @@ class Sqlite:
     def begin_writing(self, connection: Connection) -> None:
         connection.exec_driver_sql("BEGIN IMMEDIATE")
         if connection.exec_driver_sql("PRAGMA user_version").scalar():
-            raise SetupError(f"The data in {self.path} has moved to PostgreSQL. Set database_url, and start again.")
+            raise SetupError(
+                f"The data in {self.path} has moved to PostgreSQL. Set database_url, and start again."
+            )
 
     def empty_log(self, connection: Connection) -> None:
         """The write-ahead log keeps old pages, and with them old keys, until it is cut back."""
@@ -59,12 +61,16 @@ class _Duty:
     """A lock on an empty database, since SQLite's locks work on every system."""
 
     def __init__(self, path: Path) -> None:
-        self._connection = sqlite3.connect(path, 0, isolation_level=None, check_same_thread=False)
+        self._connection = sqlite3.connect(
+            path, 0, isolation_level=None, check_same_thread=False
+        )
 
     def is_ours(self) -> bool:
         if not self._connection.in_transaction:
             try:
-                self._connection.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+                self._connection.executescript(
+                    "PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE"
+                )
             except sqlite3.OperationalError as error:
                 if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
                     raise
@@ -88,7 +94,12 @@ def _prepare(connection: sqlite3.Connection, _record: object) -> None:
             break
         except sqlite3.OperationalError as error:
             # SQLite does not wait for this lock by itself.
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+            if (
+                error.sqlite_errorcode != sqlite3.SQLITE_BUSY
+                or time.monotonic() > deadline
+            ):
                 raise
             time.sleep(0.02)
-    connection.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
+    connection.executescript(
+        "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON"
+    )

@@ -21,7 +21,9 @@ from coatcheck.store.catalogue import Store
 
 DAY = 86_400
 
-LONG_ID = BigInteger().with_variant(Integer, "sqlite")  # for rows that every request adds
+LONG_ID = BigInteger().with_variant(
+    Integer, "sqlite"
+)  # for rows that every request adds
 
 metadata = MetaData()
 
@@ -46,7 +48,9 @@ audit_events = Table(
 )
 
 audit_anchor = Table(
-    "audit_anchor", metadata, *(Column(name, LargeBinary, nullable=False) for name in ("first", "last", "seal"))
+    "audit_anchor",
+    metadata,
+    *(Column(name, LargeBinary, nullable=False) for name in ("first", "last", "seal")),
 )
 
 erasures = Table(
@@ -62,22 +66,50 @@ erasures = Table(
 erased_values = Table(
     "erased_values",
     metadata,
-    Column("erasure_id", String, ForeignKey(erasures.c.id, ondelete="CASCADE"), primary_key=True),
+    Column(
+        "erasure_id",
+        String,
+        ForeignKey(erasures.c.id, ondelete="CASCADE"),
+        primary_key=True,
+    ),
     Column("value_hash", LargeBinary, primary_key=True, index=True),
 )
 
 
 def _purge_erasures(connection: Connection, settings: Settings) -> int:
     return connection.execute(
-        erasures.delete().where(erasures.c.at < time.time() - settings.record_days * DAY)
+        erasures.delete().where(
+            erasures.c.at < time.time() - settings.record_days * DAY
+        )
     ).rowcount
 
 
 STORES = (
-    Store(keyring, "lasting keys, wrapped by the master key", False, "as long as the installation"),
-    Store(audit_events, "who did what, with counts and no values", False, "{audit_days:g} days"),
-    Store(audit_anchor, "the two ends of the audit trail's chain", False, "as long as the installation"),
-    Store(erasures, "when each erasure took place", False, "{record_days:g} days", _purge_erasures),
+    Store(
+        keyring,
+        "lasting keys, wrapped by the master key",
+        False,
+        "as long as the installation",
+    ),
+    Store(
+        audit_events,
+        "who did what, with counts and no values",
+        False,
+        "{audit_days:g} days",
+    ),
+    Store(
+        audit_anchor,
+        "the two ends of the audit trail's chain",
+        False,
+        "as long as the installation",
+    ),
+    Store(
+        erasures,
+        "when each erasure took place",
+        False,
+        "{record_days:g} days",
+        _purge_erasures,
+    ),
     Store(
         erased_values,
         "keyed hashes that keep erased values out of the index",

@@ -16,8 +16,7 @@ from coatcheck.desk.drafting import Drafter
 from coatcheck.desk.mail.parsing import Mail
 from coatcheck.desk.model import Model, RemoteModel
 from coatcheck.desk.records import Content, User
-from coatcheck.gate.gate import Gate
-from coatcheck.gate.values import Masked
+from coatcheck.gate import Gate, Masked
 from coatcheck.settings import Settings
 from coatcheck.settings.desk import DeskSettings, SourceSettings
 
@@ -35,15 +34,32 @@ class SampleModel:
 
     def complete(self, instructions: str, turns: Sequence[Masked]) -> str:
         prompt = json.loads(turns[0])
-        sample = next((each for each in self._samples if each["order"] in turns[0].partition('"evidence"')[0]), None)
+        sample = next(
+            (
+                each
+                for each in self._samples
+                if each["order"] in turns[0].partition('"evidence"')[0]
+            ),
+            None,
+        )
         if sample is None:
-            return json.dumps({"reply": "This is a sample. Set desk.model to have a model draft your replies."})
+            return json.dumps(
+                {
+                    "reply": "This is a sample. Set desk.model to have a model draft your replies."
+                }
+            )
         first = {item["source"]: item["id"] for item in reversed(prompt["evidence"])}
-        verdicts = [{"id": first["CRM"], "stance": sample["stance"], "why": sample["why"]}] if "CRM" in first else []
+        verdicts = (
+            [{"id": first["CRM"], "stance": sample["stance"], "why": sample["why"]}]
+            if "CRM" in first
+            else []
+        )
         answer = {key: sample[key] for key in ("topic", "priority", "hypotheses")}
         answer |= {
             "evidence": verdicts,
-            "citations": [first[name] for name in sample.get("cites", first) if name in first],
+            "citations": [
+                first[name] for name in sample.get("cites", first) if name in first
+            ],
             "reply": sample["draft"].replace("NAME", prompt["customer"]["full_name"]),
         }
         return json.dumps(answer)
@@ -52,16 +68,32 @@ class SampleModel:
 def _add_case(desk: Desk, drafter: Drafter, user: User, sample: dict[str, Any]) -> None:
     at = time.time() - sample["hours_ago"] * _HOUR
     content = Content(
-        sender=sample["sender"], name=sample["name"], subject=sample["subject"], text=sample["text"].strip(), at=at
+        sender=sample["sender"],
+        name=sample["name"],
+        subject=sample["subject"],
+        text=sample["text"].strip(),
+        at=at,
     )
-    case_id = intake.take(desk, intake.Arrival(sample["order"], sample.get("channel", "email"), content)).case_id or 0
+    case_id = (
+        intake.take(
+            desk,
+            intake.Arrival(sample["order"], sample.get("channel", "email"), content),
+        ).case_id
+        or 0
+    )
     if "sent" in sample:  # history, so that the dashboard has something to show
         drafter.draft_next()
         for draft in desk.drafts.all(desk.drafts.c.case_id == case_id):
             desk.drafts.set(draft, at=at)
-        text = (sample["sent"] or sample["draft"]).replace("NAME", sample["name"]).strip()
+        text = (
+            (sample["sent"] or sample["draft"]).replace("NAME", sample["name"]).strip()
+        )
         linking.attach(
-            desk, user.id, case_id, Mail(Content(text=text, at=at + sample["answered_after"] * _HOUR)), "paste"
+            desk,
+            user.id,
+            case_id,
+            Mail(Content(text=text, at=at + sample["answered_after"] * _HOUR)),
+            "paste",
         )
         cases.set_status(desk, user, case_id, sample["status"])
 
@@ -69,10 +101,21 @@ def _add_case(desk: Desk, drafter: Drafter, user: User, sample: dict[str, Any]) 
 @contextmanager
 def demo_desk() -> Iterator[tuple[Desk, Model, str]]:
     """The desk, its model and the password of the user `demo`."""
-    content, own_model = tomllib.loads((_HERE / "cases.toml").read_text(encoding="utf-8")), Settings().desk.model
-    settings = DeskSettings(model=own_model, sources=[SourceSettings(name="CRM", kind="csv", path=_HERE / "crm.csv")])
+    content, own_model = (
+        tomllib.loads((_HERE / "cases.toml").read_text(encoding="utf-8")),
+        Settings().desk.model,
+    )
+    settings = DeskSettings(
+        model=own_model,
+        sources=[SourceSettings(name="CRM", kind="csv", path=_HERE / "crm.csv")],
+    )
     with tempfile.TemporaryDirectory(prefix="coatcheck-demo-") as home:
-        desk = Desk(Gate(Settings.model_construct(home=Path(home), desk=settings), lasting_tokens=True))
+        desk = Desk(
+            Gate(
+                Settings.model_construct(home=Path(home), desk=settings),
+                lasting_tokens=True,
+            )
+        )
         password, samples = secrets.token_urlsafe(9), SampleModel(content["case"])
         user = users.add(desk, "demo", "demo", password, "admin")
         for title, text in content["articles"].items():

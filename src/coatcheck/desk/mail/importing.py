@@ -35,17 +35,26 @@ def _mails_in(path: Path) -> Iterator[bytes]:
         if path.suffix.lower() == ".eml" or not start.startswith(b"From "):
             yield file.read(parsing.LARGEST_MAIL + 1)
             return
-    with path.open(encoding="latin-1", newline="") as box:  # the bytes as they are, with any line ends
+    with path.open(
+        encoding="latin-1", newline=""
+    ) as box:  # the bytes as they are, with any line ends
         next(line for line in box if "From " in line)
-        for is_separator, lines in groupby(box, lambda line: bool(_SEPARATOR.fullmatch(line))):
+        for is_separator, lines in groupby(
+            box, lambda line: bool(_SEPARATOR.fullmatch(line))
+        ):
             if not is_separator:
                 yield "".join(lines).encode("latin-1")
 
 
 def _is_ours(desk: Desk, raw: bytes) -> bool:
     """From us, to somebody else."""
-    head = BytesHeaderParser().parsebytes(re.split(rb"\n\r?\n", parsing.trimmed(raw[:100_000]), maxsplit=1)[0])
-    return any(desk.is_own_address(address) for _, address in parsing.addresses(head, "from")[:1]) and not all(
+    head = BytesHeaderParser().parsebytes(
+        re.split(rb"\n\r?\n", parsing.trimmed(raw[:100_000]), maxsplit=1)[0]
+    )
+    return any(
+        desk.is_own_address(address)
+        for _, address in parsing.addresses(head, "from")[:1]
+    ) and not all(
         desk.is_own_address(address) for _, address in parsing.addresses(head, "to")
     )
 
@@ -65,7 +74,9 @@ def import_files(
     def take(path: Path, raw: bytes, *, was_sent: bool) -> None:
         result = intake.take_mail(desk, raw, was_sent=was_sent, draft=draft).result
         results[result] += 1
-        if result == "quarantined" and (item := desk.quarantine.first(order=desk.quarantine.c.id.desc())):
+        if result == "quarantined" and (
+            item := desk.quarantine.first(order=desk.quarantine.c.id.desc())
+        ):
             on_unreadable(path, item.reason)
         on_mail(len(raw))
 

@@ -22,20 +22,28 @@ _SMTP_STEPS = 8
 def send_next(desk: Desk) -> bool:
     """Was there a reply to send?"""
     messages, mailbox = desk.messages.c, desk.settings.mailbox
-    for abandoned in desk.messages.all(messages.state == "sending", messages.lease_until < time.time()):
+    for abandoned in desk.messages.all(
+        messages.state == "sending", messages.lease_until < time.time()
+    ):
         _finish(desk, abandoned.id, ("unknown", _UNKNOWN))
     if mailbox is None or not desk.messages.count(messages.state == "queued"):
         return False
     with desk.write():
         if (message := desk.messages.first(messages.state == "queued")) is None:
             return False
-        desk.messages.set(message, state="sending", lease_until=time.time() + _SMTP_STEPS * mailbox.timeout)
+        desk.messages.set(
+            message,
+            state="sending",
+            lease_until=time.time() + _SMTP_STEPS * mailbox.timeout,
+        )
     _finish(desk, message.id, _deliver(desk, message))
     return True
 
 
 def _as_mail(desk: Desk, message: Message) -> bytes:
-    mail = EmailMessage(EmailPolicy(linesep="\r\n", cte_type="7bit", refold_source="none"))
+    mail = EmailMessage(
+        EmailPolicy(linesep="\r\n", cte_type="7bit", refold_source="none")
+    )
     mail["From"], mail["To"], mail["Subject"] = (
         formataddr((message.name, message.sender)),
         ", ".join(message.to),
@@ -52,7 +60,10 @@ def _as_mail(desk: Desk, message: Message) -> bytes:
     for attachment in desk.attachments.all(desk.attachments.c.message_id == message.id):
         maintype, _, subtype = attachment.media_type.partition("/")
         mail.add_attachment(
-            desk.attachments.content(attachment.id), maintype=maintype, subtype=subtype, filename=attachment.filename
+            desk.attachments.content(attachment.id),
+            maintype=maintype,
+            subtype=subtype,
+            filename=attachment.filename,
         )
     return mail.as_bytes()
 
@@ -66,17 +77,24 @@ def _deliver(desk: Desk, message: Message) -> Ending:
     except CoatcheckError as error:
         return "failed", str(error)
     except (OSError, ValueError) as error:
-        return "failed", f"The mail could not be handed to the server ({type(error).__name__})."
+        return (
+            "failed",
+            f"The mail could not be handed to the server ({type(error).__name__}).",
+        )
 
 
 def _address(client: smtplib.SMTP, message: Message, size: int) -> None:
     """To all recipients or to none."""
-    code, reason = client.mail(message.sender, [f"SIZE={size}"] if client.has_extn("size") else [])
+    code, reason = client.mail(
+        message.sender, [f"SIZE={size}"] if client.has_extn("size") else []
+    )
     for recipient in message.to:
         if code < 300:
             code, reason = client.rcpt(recipient)
     if code >= 300:
-        raise UpstreamError(f"The mail server refused it: {code} {reason.decode(errors='replace')[:300]}")
+        raise UpstreamError(
+            f"The mail server refused it: {code} {reason.decode(errors='replace')[:300]}"
+        )
 
 
 def _hand_over(client: smtplib.SMTP, data: bytes) -> Ending:
@@ -87,7 +105,10 @@ def _hand_over(client: smtplib.SMTP, data: bytes) -> Ending:
     except OSError:
         return "unknown", _UNKNOWN
     if 400 <= code < 600:
-        return "failed", f"The mail server refused it: {code} {reason.decode(errors='replace')[:300]}"
+        return (
+            "failed",
+            f"The mail server refused it: {code} {reason.decode(errors='replace')[:300]}",
+        )
     return ("sent", "") if code == 250 else ("unknown", _UNKNOWN)
 
 
@@ -104,5 +125,10 @@ def _finish(desk: Desk, message_id: int, ending: Ending) -> None:
         elif message.state == "sending":
             message.state, message.problem, message.lease_until = state, problem, None
             desk.messages.save(message)
-            conversation.touch(desk, case, **intake.reopening(desk, case, time.time()), alert=f"send {state}")
+            conversation.touch(
+                desk,
+                case,
+                **intake.reopening(desk, case, time.time()),
+                alert=f"send {state}",
+            )
             desk.audit(ACTOR, "send", case, state)

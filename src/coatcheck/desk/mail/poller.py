@@ -12,7 +12,7 @@ from coatcheck.desk.desk import Desk
 from coatcheck.desk.mail import servers
 from coatcheck.desk.mail.parsing import LARGEST_MAIL
 from coatcheck.errors import CoatcheckError, SetupError
-from coatcheck.serving.statuses import explained
+from coatcheck.statuses import explained
 
 STATUS = "poller"
 _MISSED_POLLS = 5
@@ -48,7 +48,10 @@ def trouble(desk: Desk) -> dict[str, Any] | None:
     mailbox, status = desk.settings.mailbox, desk.state(STATUS)
     if not (mailbox and mailbox.imap and status):
         return None
-    is_late = time.time() - status.get("last_good", 0) > _MISSED_POLLS * mailbox.poll_seconds + mailbox.timeout
+    is_late = (
+        time.time() - status.get("last_good", 0)
+        > _MISSED_POLLS * mailbox.poll_seconds + mailbox.timeout
+    )
     return status if status.get("problem") or is_late else None
 
 
@@ -57,31 +60,59 @@ def _unread(desk: Desk, client: IMAPClient, folder: str) -> Unread:
     mailbox = desk.settings.mailbox
     assert mailbox is not None
     cursor = f"folder {desk.key_of(mailbox.user or mailbox.address, folder)[:8].hex()}"
-    validity, at = client.select_folder(folder, readonly=True)[b"UIDVALIDITY"], desk.state(cursor)
+    validity, at = (
+        client.select_folder(folder, readonly=True)[b"UIDVALIDITY"],
+        desk.state(cursor),
+    )
     if at.get("validity") != validity:
-        desk.set_state(cursor, since=at.get("since", date.today().isoformat()), validity=validity, last=0)
+        desk.set_state(
+            cursor,
+            since=at.get("since", date.today().isoformat()),
+            validity=validity,
+            last=0,
+        )
         at = desk.state(cursor)
     since = max(
         date.fromisoformat(at["since"]),
-        date.fromtimestamp(max(time.time() - desk.gate.settings.record_days * 86_400, 0)),
+        date.fromtimestamp(
+            max(time.time() - desk.gate.settings.record_days * 86_400, 0)
+        ),
     )
     # Once under way, every new UID counts, since mail that is moved into the folder keeps its old date.
-    uids = client.search(["UID", f"{at['last'] + 1}:*"] if at["last"] else ["SINCE", since])
-    return Unread(folder, cursor, validity, sorted(uid for uid in uids if uid > at["last"]))
+    uids = client.search(
+        ["UID", f"{at['last'] + 1}:*"] if at["last"] else ["SINCE", since]
+    )
+    return Unread(
+        folder, cursor, validity, sorted(uid for uid in uids if uid > at["last"])
+    )
 
 
 def _read(desk: Desk, client: IMAPClient, unread: Unread, *, was_sent: bool) -> None:
-    if not unread.uids or client.select_folder(unread.folder, readonly=True)[b"UIDVALIDITY"] != unread.validity:
+    if (
+        not unread.uids
+        or client.select_folder(unread.folder, readonly=True)[b"UIDVALIDITY"]
+        != unread.validity
+    ):
         return
     for uid in unread.uids:
         place = {"mailbox": unread.cursor, "uid_validity": unread.validity, "uid": uid}
-        if size := client.fetch([uid], ["RFC822.SIZE"]).get(uid, {}).get(b"RFC822.SIZE"):
+        if (
+            size := client.fetch([uid], ["RFC822.SIZE"])
+            .get(uid, {})
+            .get(b"RFC822.SIZE")
+        ):
             section = "HEADER" if size > LARGEST_MAIL else ""
-            raw = client.fetch([uid], [f"BODY.PEEK[{section}]"]).get(uid, {}).get(f"BODY[{section}]".encode())
+            raw = (
+                client.fetch([uid], [f"BODY.PEEK[{section}]"])
+                .get(uid, {})
+                .get(f"BODY[{section}]".encode())
+            )
             if raw is not None and not section:
                 _take(desk, raw, was_sent, place)
             elif raw is not None and not was_sent:
-                intake.quarantine(desk, raw, "It is over the limit of 50 MB.", place, size)
+                intake.quarantine(
+                    desk, raw, "It is over the limit of 50 MB.", place, size
+                )
         desk.set_state(unread.cursor, last=uid)
 
 

@@ -13,7 +13,9 @@ _ORIGINAL = re.compile(
     r"|Ursprüngliche Nachricht) ?-{2,}\s*",
     re.I,
 )
-_FORWARD = re.compile(r"forwarded message|doorgestuurd bericht|전달된 메[시세][지일]", re.IGNORECASE)
+_FORWARD = re.compile(
+    r"forwarded message|doorgestuurd bericht|전달된 메[시세][지일]", re.IGNORECASE
+)
 _FROM = re.compile(r"\*?(?:From|Van|Von|De|보낸 ?사람) ?:\*? \S")
 _FIELD = re.compile(
     r"\*?(?:Sent|Date|To|Subject|Verzonden|Datum|Aan|Onderwerp|Gesendet|An|Betreff|보낸 ?날짜|받는 ?사람|제목) ?:"
@@ -40,7 +42,9 @@ class Segment(NamedTuple):
 def segments(text: str, subject: str = "") -> list[Segment]:
     lines = text.splitlines()
     quoted = [line.startswith(">") for line in lines]
-    is_forward = re.match(r"\s*(?:fwd?|전달|doorst\w*)\s?:", subject, re.IGNORECASE) is not None
+    is_forward = (
+        re.match(r"\s*(?:fwd?|전달|doorst\w*)\s?:", subject, re.IGNORECASE) is not None
+    )
     for index, line in enumerate(lines):
         if is_forward or _FORWARD.search(line[:120]):
             quoted[index:] = [False] * (len(lines) - index)  # a forward is content
@@ -53,26 +57,37 @@ def segments(text: str, subject: str = "") -> list[Segment]:
             and bool(following)
             and _ATTRIBUTION.fullmatch(f"{line} {following[0]}"[:400]) is not None
         )
-        is_attribution = _ATTRIBUTION.fullmatch(line) is not None and any(map(str.isdigit, line))
-        if (is_attribution or is_wrapped) and any(each.startswith(">") for each in following[:2]):
+        is_attribution = _ATTRIBUTION.fullmatch(line) is not None and any(
+            map(str.isdigit, line)
+        )
+        if (is_attribution or is_wrapped) and any(
+            each.startswith(">") for each in following[:2]
+        ):
             quoted[index] = quoted[index + 1] = True
         elif (
             is_attribution
             or _ORIGINAL.fullmatch(line)
-            or (_FROM.match(line) and sum(bool(_FIELD.match(each)) for each in following) > 1)
+            or (
+                _FROM.match(line)
+                and sum(bool(_FIELD.match(each)) for each in following) > 1
+            )
         ):
             quoted[index:] = [True] * (len(lines) - index)
             break
     solid = [
         (is_quote, "\n".join(line for _, line in run).strip("\n"))
-        for is_quote, run in groupby(zip(quoted, lines, strict=True), lambda pair: pair[0])
+        for is_quote, run in groupby(
+            zip(quoted, lines, strict=True), lambda pair: pair[0]
+        )
     ]
     found = [Segment(*each) for each in solid if each[1].strip()]
     return found if any(not each.is_quote for each in found) else [Segment(False, text)]
 
 
 def own_words(text: str, subject: str = "") -> str:
-    return "\n".join(segment.text for segment in segments(text, subject) if not segment.is_quote)
+    return "\n".join(
+        segment.text for segment in segments(text, subject) if not segment.is_quote
+    )
 
 
 def without_signature(text: str) -> str:
@@ -80,7 +95,8 @@ def without_signature(text: str) -> str:
     lines = text.rstrip().splitlines()
     for index in range(max(len(lines) - _SIGNATURE_LINES, 1), len(lines)):
         is_tail = all(
-            len(line) < _SIGNATURE_WIDTH and not re.search(r"\w+ \w+ \w+ \w+[.?!]$", line)
+            len(line) < _SIGNATURE_WIDTH
+            and not re.search(r"\w+ \w+ \w+ \w+[.?!]$", line)
             for line in lines[index + 1 :]
         )
         if is_tail and _CLOSING.fullmatch(lines[index]):
@@ -90,7 +106,9 @@ def without_signature(text: str) -> str:
 
 def bare(text: str, subject: str = "") -> str:
     """Without quotes, greeting and signature."""
-    return _GREETING.sub("", without_signature(own_words(text, subject)).lstrip(), count=1)
+    return _GREETING.sub(
+        "", without_signature(own_words(text, subject)).lstrip(), count=1
+    )
 
 
 def before_forward(text: str) -> str:

@@ -12,7 +12,7 @@ from imapclient.exceptions import IMAPClientError, LoginError
 from coatcheck.desk.desk import Desk
 from coatcheck.desk.records import Secret
 from coatcheck.errors import SetupError, UpstreamError
-from coatcheck.serving.guard import is_loopback
+from coatcheck.serving import is_loopback
 from coatcheck.settings.desk import MailboxSettings, MailServer, OAuthSettings
 
 _TOKEN_URLS = {
@@ -21,11 +21,15 @@ _TOKEN_URLS = {
 }
 
 
-def _configured(desk: Desk, which: str) -> tuple[MailboxSettings, MailServer, ssl.SSLContext]:
+def _configured(
+    desk: Desk, which: str
+) -> tuple[MailboxSettings, MailServer, ssl.SSLContext]:
     mailbox = desk.settings.mailbox
     server: MailServer | None = getattr(mailbox, which, None)
     if mailbox is None or server is None:
-        raise SetupError(f"No {which.upper()} server is set. Add desk.mailbox.{which} to coatcheck.toml.")
+        raise SetupError(
+            f"No {which.upper()} server is set. Add desk.mailbox.{which} to coatcheck.toml."
+        )
     if server.security == "none" and not is_loopback(server.host):
         raise SetupError(
             f'desk.mailbox.{which}.security = "none" is for a server on this machine only. Use "tls" or "starttls".'
@@ -42,10 +46,18 @@ def _access_token(desk: Desk, oauth: OAuthSettings) -> str:
         "client_id": oauth.client_id,
         "refresh_token": kept.value if kept else oauth.refresh_token.get_secret_value(),
     }
-    form |= {"client_secret": oauth.client_secret.get_secret_value()} if oauth.client_secret else {}
+    form |= (
+        {"client_secret": oauth.client_secret.get_secret_value()}
+        if oauth.client_secret
+        else {}
+    )
     try:
         granted = (
-            httpx.post(oauth.token_url or _TOKEN_URLS[oauth.provider].format(oauth.tenant), data=form, timeout=30)
+            httpx.post(
+                oauth.token_url or _TOKEN_URLS[oauth.provider].format(oauth.tenant),
+                data=form,
+                timeout=30,
+            )
             .raise_for_status()
             .json()
         )
@@ -59,7 +71,9 @@ def _access_token(desk: Desk, oauth: OAuthSettings) -> str:
             desk.secrets.delete(desk.secrets.c.name_hash == name_hash)
             desk.secrets.add(
                 Secret(
-                    scope_id=kept.scope_id if kept else desk.lockers.create().id, name_hash=name_hash, value=successor
+                    scope_id=kept.scope_id if kept else desk.vault.create_scope().id,
+                    name_hash=name_hash,
+                    value=successor,
                 )
             )
     return token
@@ -83,14 +97,21 @@ def imap(desk: Desk) -> Iterator[IMAPClient]:
     user = mailbox.user or mailbox.address
     try:
         with IMAPClient(
-            server.host, server.port, ssl=server.security == "tls", ssl_context=context, timeout=mailbox.timeout
+            server.host,
+            server.port,
+            ssl=server.security == "tls",
+            ssl_context=context,
+            timeout=mailbox.timeout,
         ) as client:
             if server.security == "starttls":
                 client.starttls(context)
             if mailbox.oauth:
                 client.oauth2_login(user, _access_token(desk, mailbox.oauth))
             else:
-                client.login(user, mailbox.password.get_secret_value() if mailbox.password else "")
+                client.login(
+                    user,
+                    mailbox.password.get_secret_value() if mailbox.password else "",
+                )
             yield client
     except LoginError:
         raise UpstreamError(
@@ -108,11 +129,18 @@ def smtp(desk: Desk) -> Iterator[smtplib.SMTP]:
     try:
         if server.security == "tls":
             client: smtplib.SMTP = smtplib.SMTP_SSL(
-                server.host, server.port or 465, domain, timeout=mailbox.timeout, context=context
+                server.host,
+                server.port or 465,
+                domain,
+                timeout=mailbox.timeout,
+                context=context,
             )
         else:
             client = smtplib.SMTP(
-                server.host, server.port or (587 if server.security == "starttls" else 25), domain, mailbox.timeout
+                server.host,
+                server.port or (587 if server.security == "starttls" else 25),
+                domain,
+                mailbox.timeout,
             )
         if server.security == "starttls":
             client.starttls(context=context)
@@ -120,7 +148,10 @@ def smtp(desk: Desk) -> Iterator[smtplib.SMTP]:
         if mailbox.oauth:
             token = _access_token(desk, mailbox.oauth)
             client.auth(
-                "XOAUTH2", lambda challenge=None: "" if challenge else f"user={user}\x01auth=Bearer {token}\x01\x01"
+                "XOAUTH2",
+                lambda challenge=None: (
+                    "" if challenge else f"user={user}\x01auth=Bearer {token}\x01\x01"
+                ),
             )
         elif mailbox.password and client.has_extn("auth"):
             client.login(user, mailbox.password.get_secret_value())

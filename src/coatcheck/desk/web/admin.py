@@ -13,12 +13,21 @@ from coatcheck.desk.users import Role
 from coatcheck.desk.web.lists import download
 from coatcheck.desk.web.pages import Admin, go
 from coatcheck.errors import InputError, SetupError
-from coatcheck.privacy.exporting import readable
-from coatcheck.serving.statuses import status_of
+from coatcheck.privacy import readable
+from coatcheck.statuses import status_of
 
 router = APIRouter(prefix="/admin")
 Text = Annotated[str, Form()]
-Step = Literal["preview", "erase", "export", "export json", "model yes", "model no", "sensitive yes", "sensitive no"]
+Step = Literal[
+    "preview",
+    "erase",
+    "export",
+    "export json",
+    "model yes",
+    "model no",
+    "sensitive yes",
+    "sensitive no",
+]
 
 
 @router.get("/team")
@@ -27,9 +36,13 @@ def show_team(visit: Admin) -> Response:
 
 
 @router.post("/team")
-def add_user(visit: Admin, role: Annotated[Role, Form()], login: Text = "", password: Text = "") -> Response:
+def add_user(
+    visit: Admin, role: Annotated[Role, Form()], login: Text = "", password: Text = ""
+) -> Response:
     try:
-        users.add(visit.desk, visit.user.actor, login, password, role, visit.user.language)
+        users.add(
+            visit.desk, visit.user.actor, login, password, role, visit.user.language
+        )
     except InputError as error:
         return visit.page("team", 400, problem=str(error))
     return go("/admin/team")
@@ -59,23 +72,34 @@ def show_privacy(visit: Admin) -> Response:
 
 @router.post("/privacy")
 def handle_request(
-    visit: Admin, step: Annotated[Step, Form()], who: Text = "", also: Annotated[list[str] | None, Form()] = None
+    visit: Admin,
+    step: Annotated[Step, Form()],
+    who: Text = "",
+    also: Annotated[list[str] | None, Form()] = None,
 ) -> Response:
     gate, actor, confirmed = visit.desk.gate, visit.user.actor, also or []
     shown: dict[str, Any] = {"who": who, "preview": None, "receipt": None}
     try:
         if step == "erase":
             return visit.page(
-                "privacy", who="", preview=None, receipt=privacy.erase(gate, who, confirmed, caller=actor)
+                "privacy",
+                who="",
+                preview=None,
+                receipt=privacy.erase(gate, who, confirmed, caller=actor),
             )
         if step == "export":
             return download(
-                "\n".join(readable(privacy.export(gate, who, confirmed, caller=actor))).encode(errors="replace"),
+                "\n".join(
+                    readable(privacy.export(gate, who, confirmed, caller=actor))
+                ).encode(errors="replace"),
                 "export.txt",
             )
         if step == "export json":
             return download(
-                json.dumps(privacy.export(gate, who, confirmed, caller=actor), indent=2).encode(), "export.json"
+                json.dumps(
+                    privacy.export(gate, who, confirmed, caller=actor), indent=2
+                ).encode(),
+                "export.json",
             )
         shown["preview"] = privacy.preview(gate, who, confirmed)
     except (InputError, SetupError) as error:

@@ -16,12 +16,25 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from coatcheck.desk.desk import Desk
 from coatcheck.desk.model import Model
-from coatcheck.desk.web import admin, case_actions, case_page, intake_api, lists, signing_in
+from coatcheck.desk.web import (
+    admin,
+    case_actions,
+    case_page,
+    intake_api,
+    lists,
+    signing_in,
+)
 from coatcheck.desk.web.pages import SignInNeededError, go, public_page
 from coatcheck.desk.workers import working
 from coatcheck.errors import SetupError
 from coatcheck.revision import revision
-from coatcheck.serving.guard import Guard, Rules, caller_with_key, is_loopback, refuse_weak_keys
+from coatcheck.serving import (
+    Guard,
+    Rules,
+    caller_with_key,
+    is_loopback,
+    refuse_weak_keys,
+)
 
 LARGEST_BODY = 70 << 20  # the largest mail, in base64
 _HEADERS = {
@@ -32,14 +45,18 @@ _HEADERS = {
     "referrer-policy": "same-origin",
     "cache-control": "no-store",
 }
-MultiPartParser.spool_max_size = LARGEST_BODY  # or an upload would lie in a temporary file, readable
+MultiPartParser.spool_max_size = (
+    LARGEST_BODY  # or an upload would lie in a temporary file, readable
+)
 
 
 def _refusal(path: str, headers: Headers, status: int, message: str) -> Response:
     message = message.removeprefix("Coatcheck: ")
     if path.startswith("/api/"):
         return JSONResponse({"error": {"message": message}}, status)
-    return public_page(headers.get("accept-language", ""), "error", status, problem=message)
+    return public_page(
+        headers.get("accept-language", ""), "error", status, problem=message
+    )
 
 
 async def _refuse(request: Request, error: Exception) -> Response:
@@ -48,21 +65,34 @@ async def _refuse(request: Request, error: Exception) -> Response:
         return go("/login")
     if isinstance(error, RequestValidationError):
         faults = (
-            f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors() if fault["type"] != "extra_forbidden"
+            f"{fault['loc'][-1]}: {fault['msg']}"
+            for fault in error.errors()
+            if fault["type"] != "extra_forbidden"
         )
-        return _refusal(request.url.path, request.headers, 400, "; ".join(faults) or "The body has an unknown field.")
+        return _refusal(
+            request.url.path,
+            request.headers,
+            400,
+            "; ".join(faults) or "The body has an unknown field.",
+        )
     is_missing = isinstance(error, HTTPException) and error.status_code in (404, 405)
     return _refusal(
         request.url.path,
         request.headers,
-        *((404, "There is no such page.") if is_missing else (400, "The request could not be read.")),
+        *(
+            (404, "There is no such page.")
+            if is_missing
+            else (400, "The request could not be read.")
+        ),
     )
 
 
 def _with_headers(app: ASGIApp) -> ASGIApp:
     async def wrapped(scope: Scope, receive: Receive, send: Send) -> None:
         async def sending(message: Message) -> None:
-            for name, value in _HEADERS.items() if message["type"] == "http.response.start" else ():
+            for name, value in (
+                _HEADERS.items() if message["type"] == "http.response.start" else ()
+            ):
                 MutableHeaders(scope=message).setdefault(name, value)
             await send(message)
 
@@ -71,11 +101,19 @@ def _with_headers(app: ASGIApp) -> ASGIApp:
     return wrapped
 
 
-def create_app(desk: Desk, model: Model | None, host: str = "127.0.0.1", *, with_workers: bool = True) -> FastAPI:
+def create_app(
+    desk: Desk,
+    model: Model | None,
+    host: str = "127.0.0.1",
+    *,
+    with_workers: bool = True,
+) -> FastAPI:
     settings, running = desk.gate.settings, revision()
     refuse_weak_keys(host, settings)
     if not is_loopback(host) and not desk.users.count():
-        raise SetupError(f"On {host}, whoever came first would become the admin. Run `coatcheck desk user NAME` first.")
+        raise SetupError(
+            f"On {host}, whoever came first would become the admin. Run `coatcheck desk user NAME` first."
+        )
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -91,7 +129,12 @@ def create_app(desk: Desk, model: Model | None, host: str = "127.0.0.1", *, with
 
     app = FastAPI(lifespan=lifespan, openapi_url=None)
     app.state.desk, app.state.last_reveals = desk, {}
-    app.add_middleware(Guard, rules=Rules(settings.allowed_hosts, not is_loopback(host), LARGEST_BODY, admit, _refusal))
+    app.add_middleware(
+        Guard,
+        rules=Rules(
+            settings.allowed_hosts, not is_loopback(host), LARGEST_BODY, admit, _refusal
+        ),
+    )
     app.add_middleware(_with_headers)
     for kind in (SignInNeededError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _refuse)

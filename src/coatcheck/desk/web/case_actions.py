@@ -14,8 +14,8 @@ from coatcheck.desk.replies import ConfirmationNeededError, Reply
 from coatcheck.desk.web.case_page import case_page
 from coatcheck.desk.web.pages import Operator, Visit, go
 from coatcheck.errors import InputError, SetupError
-from coatcheck.serving.statuses import status_of
 from coatcheck.settings.desk import Priority
+from coatcheck.statuses import status_of
 
 router = APIRouter(prefix="/cases/{case_id}")
 Text = Annotated[str, Form()]
@@ -23,7 +23,13 @@ Number = Annotated[int, Form()]
 Uploads = Annotated[list[UploadFile] | None, File()]
 
 
-def _act(visit: Visit, case_id: int, action: Callable[[], object], then: str = "", **values: object) -> Response:
+def _act(
+    visit: Visit,
+    case_id: int,
+    action: Callable[[], object],
+    then: str = "",
+    **values: object,
+) -> Response:
     try:
         action()
     except ConfirmationNeededError as needed:
@@ -35,11 +41,17 @@ def _act(visit: Visit, case_id: int, action: Callable[[], object], then: str = "
 
 def _files(uploads: Sequence[UploadFile] | None) -> list[parsing.File]:
     def media_type(upload: UploadFile) -> str:
-        is_plain = re.fullmatch(r"(?!multipart|message)[a-z]+/[\w.+\-]+", upload.content_type or "", re.ASCII)
+        is_plain = re.fullmatch(
+            r"(?!multipart|message)[a-z]+/[\w.+\-]+",
+            upload.content_type or "",
+            re.ASCII,
+        )
         return is_plain[0] if is_plain else "application/octet-stream"
 
     return [
-        parsing.File(" ".join(each.filename.split()), media_type(each), each.file.read())
+        parsing.File(
+            " ".join(each.filename.split()), media_type(each), each.file.read()
+        )
         for each in uploads or ()
         if each.filename
     ]
@@ -52,11 +64,15 @@ def claim(visit: Operator, case_id: int) -> Response:
 
 @router.post("/assign")
 def assign(visit: Operator, case_id: int, assignee: Number = 0) -> Response:
-    return _act(visit, case_id, lambda: cases.assign(visit.desk, visit.user, case_id, assignee))
+    return _act(
+        visit, case_id, lambda: cases.assign(visit.desk, visit.user, case_id, assignee)
+    )
 
 
 @router.post("/status")
-def set_status(visit: Operator, case_id: int, status: Annotated[Status, Form()], revision: Number) -> Response:
+def set_status(
+    visit: Operator, case_id: int, status: Annotated[Status, Form()], revision: Number
+) -> Response:
     return _act(
         visit,
         case_id,
@@ -66,13 +82,27 @@ def set_status(visit: Operator, case_id: int, status: Annotated[Status, Form()],
 
 
 @router.post("/triage")
-def set_triage(visit: Operator, case_id: int, topic: Text, priority: Annotated[Priority, Form()]) -> Response:
-    return _act(visit, case_id, lambda: cases.set_triage(visit.desk, visit.user.actor, case_id, topic, priority))
+def set_triage(
+    visit: Operator, case_id: int, topic: Text, priority: Annotated[Priority, Form()]
+) -> Response:
+    return _act(
+        visit,
+        case_id,
+        lambda: cases.set_triage(
+            visit.desk, visit.user.actor, case_id, topic, priority
+        ),
+    )
 
 
 @router.post("/note")
 def add_note(visit: Operator, case_id: int, text: Text = "") -> Response:
-    return _act(visit, case_id, lambda: cases.add_note(visit.desk, visit.user, case_id, text.replace("\r\n", "\n")))
+    return _act(
+        visit,
+        case_id,
+        lambda: cases.add_note(
+            visit.desk, visit.user, case_id, text.replace("\r\n", "\n")
+        ),
+    )
 
 
 @router.post("/autosave", status_code=204)
@@ -94,9 +124,24 @@ def send(
     confirmation: Text = "",
     files: Uploads = None,
 ) -> Response:
-    reply = Reply(text, [each.strip() for each in to or () if each.strip()], revision, _files(files), confirmation)
-    kept: dict[str, Any] = {"text": text, "chosen": reply.recipients, "lost_files": bool(reply.files)}
-    return _act(visit, case_id, lambda: replies.queue(visit.desk, visit.user, case_id, reply), **kept)
+    reply = Reply(
+        text,
+        [each.strip() for each in to or () if each.strip()],
+        revision,
+        _files(files),
+        confirmation,
+    )
+    kept: dict[str, Any] = {
+        "text": text,
+        "chosen": reply.recipients,
+        "lost_files": bool(reply.files),
+    }
+    return _act(
+        visit,
+        case_id,
+        lambda: replies.queue(visit.desk, visit.user, case_id, reply),
+        **kept,
+    )
 
 
 @router.post("/redraft")
@@ -106,41 +151,70 @@ def redraft(visit: Operator, case_id: int) -> Response:
 
 @router.post("/hide")
 def hide(visit: Operator, case_id: int, value: Text = "") -> Response:
-    return _act(visit, case_id, lambda: cases.hide(visit.desk, visit.user, case_id, value))
+    return _act(
+        visit, case_id, lambda: cases.hide(visit.desk, visit.user, case_id, value)
+    )
 
 
 @router.post("/merge")
 def merge(visit: Operator, case_id: int, target: Number = 0) -> Response:
-    return _act(visit, case_id, lambda: cases.merge(visit.desk, visit.user, case_id, target), f"/cases/{target}")
+    return _act(
+        visit,
+        case_id,
+        lambda: cases.merge(visit.desk, visit.user, case_id, target),
+        f"/cases/{target}",
+    )
 
 
 @router.post("/split")
-def split(visit: Operator, case_id: int, message: Annotated[list[int] | None, Form()] = None) -> Response:
-    return _act(visit, case_id, lambda: cases.split(visit.desk, visit.user, case_id, message or []))
+def split(
+    visit: Operator, case_id: int, message: Annotated[list[int] | None, Form()] = None
+) -> Response:
+    return _act(
+        visit,
+        case_id,
+        lambda: cases.split(visit.desk, visit.user, case_id, message or []),
+    )
 
 
 @router.post("/record")
 def record_reply(
-    visit: Operator, case_id: int, text: Text = "", files: Uploads = None, mail: Uploads = None
+    visit: Operator,
+    case_id: int,
+    text: Text = "",
+    files: Uploads = None,
+    mail: Uploads = None,
 ) -> Response:
     """A whole `mail`, or the composer's `text` with its attachments."""
 
     def attach() -> None:
         uploaded, typed = _files(mail), Content(text=text.replace("\r\n", "\n"))
-        reply = parsing.parse(uploaded[0].content) if uploaded else parsing.Mail(typed, _files(files))
-        linking.attach(visit.desk, visit.user.id, case_id, reply, "upload" if uploaded else "paste")
+        reply = (
+            parsing.parse(uploaded[0].content)
+            if uploaded
+            else parsing.Mail(typed, _files(files))
+        )
+        linking.attach(
+            visit.desk, visit.user.id, case_id, reply, "upload" if uploaded else "paste"
+        )
 
     return _act(visit, case_id, attach)
 
 
 @router.post("/link")
 def link(visit: Operator, case_id: int, message: Number) -> Response:
-    return _act(visit, case_id, lambda: linking.link(visit.desk, visit.user.id, case_id, message))
+    return _act(
+        visit,
+        case_id,
+        lambda: linking.link(visit.desk, visit.user.id, case_id, message),
+    )
 
 
 @router.post("/unlink")
 def unlink(visit: Operator, case_id: int, message: Number) -> Response:
-    return _act(visit, case_id, lambda: linking.unlink(visit.desk, visit.user.actor, message))
+    return _act(
+        visit, case_id, lambda: linking.unlink(visit.desk, visit.user.actor, message)
+    )
 
 
 @router.post("/dismiss")
@@ -149,5 +223,14 @@ def dismiss(visit: Operator, case_id: int, message: Number) -> Response:
 
 
 @router.post("/settle")
-def settle(visit: Operator, case_id: int, message: Number, was_sent: Annotated[bool, Form()] = False) -> Response:
-    return _act(visit, case_id, lambda: replies.settle(visit.desk, visit.user, message, was_sent=was_sent))
+def settle(
+    visit: Operator,
+    case_id: int,
+    message: Number,
+    was_sent: Annotated[bool, Form()] = False,
+) -> Response:
+    return _act(
+        visit,
+        case_id,
+        lambda: replies.settle(visit.desk, visit.user, message, was_sent=was_sent),
+    )

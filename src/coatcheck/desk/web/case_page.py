@@ -11,7 +11,7 @@ from coatcheck.desk.mail import quotes
 from coatcheck.desk.records import Draft, Message
 from coatcheck.desk.web.lists import download
 from coatcheck.desk.web.pages import Operator, Visit
-from coatcheck.gate.scope import Scope
+from coatcheck.gate import Scope
 from coatcheck.settings.desk import Priority
 
 router = APIRouter()
@@ -26,7 +26,9 @@ _TAGS = nh3.ALLOWED_TAGS - {"img", "map", "area"}
 def _opened(scope: Scope, draft: Draft) -> dict[str, Any]:
     """Each text by itself, so that evidence which is JSON stays valid."""
     evidence = [
-        item | {key: scope.restore(item.get(key, "")) for key in ("title", "content", "why")} for item in draft.evidence
+        item
+        | {key: scope.restore(item.get(key, "")) for key in ("title", "content", "why")}
+        for item in draft.evidence
     ]
     return {
         "reply": scope.restore(draft.reply),
@@ -35,7 +37,9 @@ def _opened(scope: Scope, draft: Draft) -> dict[str, Any]:
     }
 
 
-def _diff(scope: Scope, message: Message, drafts: dict[int, Draft]) -> list[outcomes.Change]:
+def _diff(
+    scope: Scope, message: Message, drafts: dict[int, Draft]
+) -> list[outcomes.Change]:
     draft = drafts.get(message.draft_id or 0)
     return (
         outcomes.word_diff(scope.restore(draft.reply), message.text)
@@ -52,24 +56,38 @@ def case_page(visit: Visit, case_id: int, status: int = 200, **values: Any) -> R
         scope, messages = desk.scope(case), conversation.messages_of(desk, case)
         drafts = {
             each.id: each
-            for each in desk.drafts.all(desk.drafts.c.case_id == case.id, desk.drafts.c.state != "withdrawn")
+            for each in desk.drafts.all(
+                desk.drafts.c.case_id == case.id, desk.drafts.c.state != "withdrawn"
+            )
         }
-        draft = max(drafts.values(), key=lambda each: (each.revision, each.id), default=None)
+        draft = max(
+            drafts.values(), key=lambda each: (each.revision, each.id), default=None
+        )
         opened = _opened(scope, draft) if draft else None
         is_current = draft is not None and draft.revision == case.revision
         unsent = desk.compositions.first(
-            desk.compositions.c.case_id == case.id, desk.compositions.c.user_id == visit.user.id
+            desk.compositions.c.case_id == case.id,
+            desk.compositions.c.user_id == visit.user.id,
         )
-        text = unsent.text if unsent else opened["reply"] if opened and is_current else ""
+        text = (
+            unsent.text if unsent else opened["reply"] if opened and is_current else ""
+        )
         return visit.page(
             "case",
             status,
             case=case,
             messages=[
-                (each, quotes.segments(each.text, each.subject), _diff(scope, each, drafts)) for each in messages
+                (
+                    each,
+                    quotes.segments(each.text, each.subject),
+                    _diff(scope, each, drafts),
+                )
+                for each in messages
             ],
             channels=conversation.channels_of(desk, case),
-            attachments=desk.attachments.all(desk.attachments.c.scope_id == case.scope_id),
+            attachments=desk.attachments.all(
+                desk.attachments.c.scope_id == case.scope_id
+            ),
             draft=draft,
             opened=opened,
             is_current=is_current,
@@ -78,7 +96,9 @@ def case_page(visit: Visit, case_id: int, status: int = 200, **values: Any) -> R
             saved=desk.saved_replies.all(),
             others=intake.other_open_cases(desk, case),
             suggestions=linking.suggestions_for(desk, case),
-            topics=list(dict.fromkeys([*desk.settings.topics, triage.OTHER, case.topic])),
+            topics=list(
+                dict.fromkeys([*desk.settings.topics, triage.OTHER, case.topic])
+            ),
             priorities=get_args(Priority),
             **{"confirm": None, "chosen": [case.customer], "text": text} | values,
         )
@@ -95,9 +115,14 @@ def stamp(visit: Operator, case_id: int) -> dict[str, Any]:
     desk = visit.desk
     case = desk.cases.one(case_id)
     on_its_way = desk.messages.count(
-        desk.messages.c.case_id == case.id, desk.messages.c.state.in_(("queued", "sending"))
+        desk.messages.c.case_id == case.id,
+        desk.messages.c.state.in_(("queued", "sending")),
     )
-    return {"revision": case.revision, "drafting": case.draft_at is not None, "sending": bool(on_its_way)}
+    return {
+        "revision": case.revision,
+        "drafting": case.draft_at is not None,
+        "sending": bool(on_its_way),
+    }
 
 
 @router.get("/messages/{message_id}/html")
@@ -111,7 +136,8 @@ def mail_html(visit: Operator, message_id: int) -> Response:
         set_tag_attribute_values={"a": {"target": "_blank"}},
     )
     return HTMLResponse(
-        f'<!doctype html><body style="font: 14px/1.5 sans-serif">{cleaned}', headers={"content-security-policy": _INERT}
+        f'<!doctype html><body style="font: 14px/1.5 sans-serif">{cleaned}',
+        headers={"content-security-policy": _INERT},
     )
 
 

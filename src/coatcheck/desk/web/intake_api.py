@@ -32,7 +32,9 @@ class Incoming(BaseModel):
             if self.mail is not None and self.channel == "email"
             else self.id and self.sender.strip() and self.text.strip()
         ):
-            raise ValueError("give `id`, `sender` and `text`, or for the email channel a whole `mail` in base64")
+            raise ValueError(
+                "give `id`, `sender` and `text`, or for the email channel a whole `mail` in base64"
+            )
         return self
 
 
@@ -42,12 +44,26 @@ def take(body: Incoming, request: Request, desk: DeskOf) -> dict[str, Any]:
         taken = intake.take_mail(desk, body.mail, case_id=body.case_id)
     else:
         origin = request.state.caller, body.channel
-        content = Content(sender=body.sender.strip(), name=body.name, subject=body.subject, text=body.text)
+        content = Content(
+            sender=body.sender.strip(),
+            name=body.name,
+            subject=body.subject,
+            text=body.text,
+        )
         thread = repr((*origin, body.thread)) if body.thread else ""
         taken = intake.take(
-            desk, intake.Arrival(repr((*origin, body.id)), body.channel, content, case_id=body.case_id, thread=thread)
+            desk,
+            intake.Arrival(
+                repr((*origin, body.id)),
+                body.channel,
+                content,
+                case_id=body.case_id,
+                thread=thread,
+            ),
         )
     case = desk.cases.first(desk.cases.c.id == taken.case_id)
     return taken._asdict() | {
-        "suggested_cases": [other.id for other in intake.other_open_cases(desk, case)] if case else []
+        "suggested_cases": [other.id for other in intake.other_open_cases(desk, case)]
+        if case
+        else []
     }

@@ -13,8 +13,8 @@ from coatcheck.desk.records import Channel, SavedReply
 from coatcheck.desk.web.pages import Operator, Visit, go
 from coatcheck.desk.worklist import View, Wanted
 from coatcheck.errors import InputError
-from coatcheck.gate import lockers
 from coatcheck.settings.desk import Priority
+from coatcheck.vault import destroy_scopes
 
 router = APIRouter()
 Text = Annotated[str, Form()]
@@ -24,14 +24,21 @@ _MOST_SHOWN = 200
 def download(content: bytes, filename: str) -> Response:
     """Never shown in the browser, whatever it claims to be."""
     disposition = f"attachment; filename*=UTF-8''{quote(filename.encode(errors='replace'), safe='')}"
-    return Response(content, media_type="application/octet-stream", headers={"content-disposition": disposition})
+    return Response(
+        content,
+        media_type="application/octet-stream",
+        headers={"content-disposition": disposition},
+    )
 
 
 def _worklist(visit: Visit, wanted: Wanted) -> Response:
     desk = visit.desk
     visit.reveals("worklist")
     with desk.read():
-        found, counts = worklist.cases_for(desk, visit.user, wanted), worklist.counts_for(desk, visit.user)
+        found, counts = (
+            worklist.cases_for(desk, visit.user, wanted),
+            worklist.counts_for(desk, visit.user),
+        )
         choices = {
             "topic": [*desk.settings.topics, triage.OTHER],
             "priority": get_args(Priority),
@@ -70,7 +77,10 @@ def search(
 @router.get("/quarantine")
 def show_quarantine(visit: Operator) -> Response:
     return visit.page(
-        "quarantine", items=visit.desk.quarantine.all(order=visit.desk.quarantine.c.id.desc(), limit=_MOST_SHOWN)
+        "quarantine",
+        items=visit.desk.quarantine.all(
+            order=visit.desk.quarantine.c.id.desc(), limit=_MOST_SHOWN
+        ),
     )
 
 
@@ -84,7 +94,7 @@ def download_quarantined(visit: Operator, item_id: int) -> Response:
 @router.post("/quarantine/{item_id}/delete")
 def delete_quarantined(visit: Operator, item_id: int) -> Response:
     with visit.desk.write() as connection:
-        lockers.destroy(connection, [visit.desk.quarantine.one(item_id).scope_id])
+        destroy_scopes(connection, [visit.desk.quarantine.one(item_id).scope_id])
         visit.desk.audit(visit.user.actor, "delete", f"quarantine {item_id}")
     return go("/quarantine")
 
@@ -100,8 +110,12 @@ def show_articles(visit: Operator) -> Response:
 
 
 @router.post("/articles/{article_id}/approve")
-def approve_article(visit: Operator, article_id: int, title: Text = "", body: Text = "") -> Response:
-    articles.approve(visit.desk, visit.user, article_id, title, body.replace("\r\n", "\n"))
+def approve_article(
+    visit: Operator, article_id: int, title: Text = "", body: Text = ""
+) -> Response:
+    articles.approve(
+        visit.desk, visit.user, article_id, title, body.replace("\r\n", "\n")
+    )
     return go("/articles")
 
 
@@ -122,7 +136,11 @@ def add_saved_reply(visit: Operator, title: Text = "", text: Text = "") -> Respo
         raise InputError("A saved reply needs a title and a text.")
     with visit.desk.write():
         visit.desk.saved_replies.add(
-            SavedReply(scope_id=visit.desk.lockers.create().id, title=title.strip(), text=text)
+            SavedReply(
+                scope_id=visit.desk.vault.create_scope().id,
+                title=title.strip(),
+                text=text,
+            )
         )
     return go("/saved")
 
@@ -130,12 +148,19 @@ def add_saved_reply(visit: Operator, title: Text = "", text: Text = "") -> Respo
 @router.post("/saved/{reply_id}/delete")
 def delete_saved_reply(visit: Operator, reply_id: int) -> Response:
     with visit.desk.write() as connection:
-        lockers.destroy(connection, [visit.desk.saved_replies.one(reply_id).scope_id])
+        destroy_scopes(connection, [visit.desk.saved_replies.one(reply_id).scope_id])
     return go("/saved")
 
 
 @router.get("/dashboard")
-def dashboard(visit: Operator, days: Annotated[int, Query(ge=1, le=3650)] = 90) -> Response:
+def dashboard(
+    visit: Operator, days: Annotated[int, Query(ge=1, le=3650)] = 90
+) -> Response:
     figures, shelf = Insights(visit.desk, days), visit.desk.articles
-    titles = {articles.source_of(each.id): each.title for each in shelf.all(shelf.c.state == "approved")}
-    return visit.page("dashboard", figures=figures, days=days, outcomes=OUTCOMES, titles=titles)
+    titles = {
+        articles.source_of(each.id): each.title
+        for each in shelf.all(shelf.c.state == "approved")
+    }
+    return visit.page(
+        "dashboard", figures=figures, days=days, outcomes=OUTCOMES, titles=titles
+    )

@@ -43,11 +43,15 @@ def _templates(language: str) -> Environment:
         )
 
     def span(seconds: float) -> str:
-        size, form = next((unit for unit in _UNITS if abs(seconds) >= 2 * unit[0]), _UNITS[-1])
+        size, form = next(
+            (unit for unit in _UNITS if abs(seconds) >= 2 * unit[0]), _UNITS[-1]
+        )
         return translated(form).format(round(abs(seconds) / size))
 
     def relative(at: float) -> str:
-        return translated("in {}" if at > time.time() else "{} ago").format(span(at - time.time()))
+        return translated("in {}" if at > time.time() else "{} ago").format(
+            span(at - time.time())
+        )
 
     environment = Environment(
         loader=PackageLoader(__package__),
@@ -56,7 +60,11 @@ def _templates(language: str) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals |= {"_": translated, "language": language, "languages": LANGUAGES}
+    environment.globals |= {
+        "_": translated,
+        "language": language,
+        "languages": LANGUAGES,
+    }
     environment.filters |= {
         "span": span,
         "structured": evidence.structured,
@@ -68,12 +76,24 @@ def _templates(language: str) -> Environment:
 
 
 def language_in(accepted: str) -> str:
-    return next((code for each in accepted.split(",") if (code := each.strip()[:2].lower()) in LANGUAGES), "en")
+    return next(
+        (
+            code
+            for each in accepted.split(",")
+            if (code := each.strip()[:2].lower()) in LANGUAGES
+        ),
+        "en",
+    )
 
 
-def public_page(accepted: str, name: str, status: int = 200, **values: Any) -> HTMLResponse:
+def public_page(
+    accepted: str, name: str, status: int = 200, **values: Any
+) -> HTMLResponse:
     return HTMLResponse(
-        _templates(language_in(accepted)).get_template(f"{name}.html").render(**{"problem": ""} | values), status
+        _templates(language_in(accepted))
+        .get_template(f"{name}.html")
+        .render(**{"problem": ""} | values),
+        status,
     )
 
 
@@ -94,7 +114,11 @@ class Visit:
 
     def reveals(self, target: str) -> None:
         """Audited; a page that refreshes itself counts once in ten minutes."""
-        if time.monotonic() - self.last_reveals.get((self.user.id, target), -_REVEALS_APART) >= _REVEALS_APART:
+        if (
+            time.monotonic()
+            - self.last_reveals.get((self.user.id, target), -_REVEALS_APART)
+            >= _REVEALS_APART
+        ):
             self.desk.audit(self.user.actor, "reveal", target)
             self.last_reveals[self.user.id, target] = time.monotonic()
 
@@ -111,7 +135,10 @@ class Visit:
             "team": {each.id: each for each in self.desk.users.all()},
         }
         return HTMLResponse(
-            _templates(self.user.language).get_template(f"{name}.html").render(**shared | values), status
+            _templates(self.user.language)
+            .get_template(f"{name}.html")
+            .render(**shared | values),
+            status,
         )
 
 
@@ -122,13 +149,18 @@ async def _desk(request: Request) -> Desk:
 
 async def _visit(request: Request) -> Visit:
     desk, token = await _desk(request), request.cookies.get(COOKIE, "")
-    if not token or (user := await run_in_threadpool(users.signed_in, desk, token)) is None:
+    if (
+        not token
+        or (user := await run_in_threadpool(users.signed_in, desk, token)) is None
+    ):
         raise SignInNeededError
     visit = Visit(desk, user, token, request.app.state.last_reveals)
     if request.method != "GET" and not hmac.compare_digest(
         str((await request.form()).get("csrf")).encode(), visit.csrf.encode()
     ):
-        raise ForbiddenError("This form has expired. Go back, reload the page and try again.")
+        raise ForbiddenError(
+            "This form has expired. Go back, reload the page and try again."
+        )
     return visit
 
 

@@ -6,7 +6,15 @@ from fastapi import APIRouter, Form, Header, Request
 from starlette.responses import Response
 
 from coatcheck.desk import users
-from coatcheck.desk.web.pages import COOKIE, LANGUAGES, DeskOf, Operator, go, language_in, public_page
+from coatcheck.desk.web.pages import (
+    COOKIE,
+    LANGUAGES,
+    DeskOf,
+    Operator,
+    go,
+    language_in,
+    public_page,
+)
 from coatcheck.errors import AccessError, ConflictError, InputError
 
 router = APIRouter()
@@ -20,12 +28,28 @@ def login_page(desk: DeskOf, accepted: Accepted = "") -> Response:
 
 
 @router.post("/login")
-def sign_in(request: Request, desk: DeskOf, login: Text = "", password: Text = "", accepted: Accepted = "") -> Response:
+def sign_in(
+    request: Request,
+    desk: DeskOf,
+    login: Text = "",
+    password: Text = "",
+    accepted: Accepted = "",
+) -> Response:
     is_first_run = not desk.users.count()
     try:
         if is_first_run:
-            users.add(desk, "first run", login, password, "admin", language_in(accepted), only_if_first=True)
-        token = users.sign_in(desk, login, password, request.client.host if request.client else "")
+            users.add(
+                desk,
+                "first run",
+                login,
+                password,
+                "admin",
+                language_in(accepted),
+                only_if_first=True,
+            )
+        token = users.sign_in(
+            desk, login, password, request.client.host if request.client else ""
+        )
     except (AccessError, InputError) as error:
         return public_page(
             accepted,
@@ -36,7 +60,12 @@ def sign_in(request: Request, desk: DeskOf, login: Text = "", password: Text = "
         )
     response = go("/admin/connections" if is_first_run else "/")
     response.set_cookie(
-        COOKIE, token, users.SESSION_SECONDS, secure=request.url.scheme == "https", httponly=True, samesite="lax"
+        COOKIE,
+        token,
+        users.SESSION_SECONDS,
+        secure=request.url.scheme == "https",
+        httponly=True,
+        samesite="lax",
     )
     return response
 
@@ -54,7 +83,9 @@ def own_settings(visit: Operator) -> Response:
 
 @router.post("/me/language")
 def set_language(visit: Operator, language: Text) -> Response:
-    visit.desk.users.set(visit.user, language=language if language in LANGUAGES else "en")
+    visit.desk.users.set(
+        visit.user, language=language if language in LANGUAGES else "en"
+    )
     return go("/me")
 
 

@@ -24,7 +24,9 @@ _ALIASES = {
 class Scores(NamedTuple):
     starts: Indices
     ends: Indices
-    probabilities: NDArray[np.float32]  # a row for each unit, a column for each of CLASSES
+    probabilities: NDArray[
+        np.float32
+    ]  # a row for each unit, a column for each of CLASSES
 
 
 class Model(Protocol):
@@ -34,9 +36,13 @@ class Model(Protocol):
 def _session(path: Path, threads: int) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # or an idle thread keeps its core busy
+    options.add_session_config_entry(
+        "session.intra_op.allow_spinning", "0"
+    )  # or an idle thread keeps its core busy
     options.log_severity_level = 3
-    return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(
+        str(path), options, providers=["CPUExecutionProvider"]
+    )
 
 
 class BuiltInModel:
@@ -59,14 +65,28 @@ class TokenClassifier:
         try:
             from tokenizers import Tokenizer
         except ImportError:
-            raise SetupError("The `tagger` setting needs the `custom-tagger` extra. Install it.") from None
+            raise SetupError(
+                "The `tagger` setting needs the `custom-tagger` extra. Install it."
+            ) from None
         if missing := [
-            name for name in ("model.onnx", "tokenizer.json", "config.json") if not (folder / name).exists()
+            name
+            for name in ("model.onnx", "tokenizer.json", "config.json")
+            if not (folder / name).exists()
         ]:
-            raise SetupError(f"The `tagger` folder {folder} lacks {', '.join(missing)}.")
+            raise SetupError(
+                f"The `tagger` folder {folder} lacks {', '.join(missing)}."
+            )
         config = json.loads((folder / "config.json").read_bytes())
-        names = [config["id2label"][str(index)].split("-")[-1].upper() for index in range(len(config["id2label"]))]
-        columns = [CLASSES.index(known) if (known := _ALIASES.get(name, name)) in CLASSES else 0 for name in names]
+        names = [
+            config["id2label"][str(index)].split("-")[-1].upper()
+            for index in range(len(config["id2label"]))
+        ]
+        columns = [
+            CLASSES.index(known)
+            if (known := _ALIASES.get(name, name)) in CLASSES
+            else 0
+            for name in names
+        ]
         if CLASSES.index("PERSON") not in columns:
             raise SetupError(
                 f"The model in {folder} has no label for people (PER or PERSON), so no name would be hidden."
@@ -81,7 +101,10 @@ class TokenClassifier:
     def score(self, text: str) -> Scores:
         """Long texts go through in overlapping pieces; nothing is cut off."""
         encoded = self._tokenizer.encode(text)
-        ids, special = np.array(encoded.ids, np.int64), np.array(encoded.special_tokens_mask, np.bool_)
+        ids, special = (
+            np.array(encoded.ids, np.int64),
+            np.array(encoded.special_tokens_mask, np.bool_),
+        )
         body = (~special).nonzero()[0]
         probabilities = np.zeros((len(body), len(CLASSES)), np.float32)
         margin = self._length // 8
@@ -95,12 +118,19 @@ class TokenClassifier:
         return Scores(offsets[:, 0], offsets[:, 1], probabilities)
 
     def _run(self, ids: Indices) -> NDArray[np.float32]:
-        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        logits = self._session.run(None, {each.name: inputs[each.name][None] for each in self._session.get_inputs()})[
-            0
-        ][0]
+        inputs = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+        }
+        logits = self._session.run(
+            None,
+            {each.name: inputs[each.name][None] for each in self._session.get_inputs()},
+        )[0][0]
         powers = np.exp(logits - logits.max(1, keepdims=True))
-        merged: NDArray[np.float32] = powers / powers.sum(1, keepdims=True) @ self._merge
+        merged: NDArray[np.float32] = (
+            powers / powers.sum(1, keepdims=True) @ self._merge
+        )
         return merged
 
 

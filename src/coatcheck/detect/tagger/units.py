@@ -25,7 +25,12 @@ def _kinds_by_code() -> NDArray[np.uint8]:
     kinds[[code for code in range(0x2000) if chr(code).isalpha()]] = LETTER
     kinds[0x300:0x370] = LETTER  # combining accents
     kinds[0x30:0x3A] = DIGIT
-    for first, last in ((0x1100, 0x11FF), (0x3041, 0x30FF), (0x4E00, 0x9FFF), (0xAC00, 0xD7A3)):
+    for first, last in (
+        (0x1100, 0x11FF),
+        (0x3041, 0x30FF),
+        (0x4E00, 0x9FFF),
+        (0xAC00, 0xD7A3),
+    ):
         kinds[first : last + 1] = SYLLABLE
     kinds[[0x0D, 0x20]] = SPACE
     kinds[0x0A] = NEWLINE
@@ -52,7 +57,9 @@ class Units:
 
     def keys(self, starts: Indices, ends: Indices) -> NDArray[np.uint32]:
         """A 32-bit hash of each lower-cased stretch, the same wherever it stands."""
-        hashes: NDArray[np.uint64] = (self._hash_before[ends] - self._hash_before[starts]) * _INVERSE_POWERS[starts]
+        hashes: NDArray[np.uint64] = (
+            self._hash_before[ends] - self._hash_before[starts]
+        ) * _INVERSE_POWERS[starts]
         return ((hashes * _MIXER) >> np.uint64(32)).astype(np.uint32)
 
     def capitals(self, starts: Indices, ends: Indices) -> Indices:
@@ -62,12 +69,18 @@ class Units:
 def cut(text: str) -> Units:
     """The text holds at least one character and at most MAX_CHARACTERS."""
     codes = _codes(text)
-    lower = _codes(text.replace("İ", "I").lower())  # the one letter that grows when lower-cased
+    lower = _codes(
+        text.replace("İ", "I").lower()
+    )  # the one letter that grows when lower-cased
     kinds = _KINDS.take(codes, mode="clip")
 
     edge = np.ones(len(codes) + 1, np.bool_)
     later = kinds[1:]
-    edge[1:-1] = (later != kinds[:-1]) | (later == SYLLABLE) | ((later == SIGN) & (codes[1:] != codes[:-1]))
+    edge[1:-1] = (
+        (later != kinds[:-1])
+        | (later == SYLLABLE)
+        | ((later == SIGN) & (codes[1:] != codes[:-1]))
+    )
     edges = edge.nonzero()[0]
     starts, ends = edges[:-1], edges[1:]
     solid = kinds[starts] != SPACE

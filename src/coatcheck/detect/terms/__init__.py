@@ -9,7 +9,7 @@ from pathlib import Path
 from coatcheck.detect.findings import Finding
 from coatcheck.detect.phrases import Phrases
 from coatcheck.detect.reading import Reading
-from coatcheck.detect.recognizer import words
+from coatcheck.detect.rules.recognizer import words
 
 _REACH = 160
 _SENTENCE_END = re.compile(r"[.!?]\s|\n")
@@ -38,8 +38,15 @@ _WORD_START = re.compile(r"[^\W\d_]{2,30}$")
 def _terms() -> tuple[Phrases, dict[str, str]]:
     labels: dict[str, str] = {}
     for label in ("HEALTH", "BELIEF"):
-        lines = Path(__file__).with_name(f"{label.lower()}.txt").read_text(encoding="utf-8").splitlines()
-        labels |= dict.fromkeys(words(",".join(line for line in lines if not line.startswith("#"))), label)
+        lines = (
+            Path(__file__)
+            .with_name(f"{label.lower()}.txt")
+            .read_text(encoding="utf-8")
+            .splitlines()
+        )
+        labels |= dict.fromkeys(
+            words(",".join(line for line in lines if not line.startswith("#"))), label
+        )
     return Phrases(labels), labels
 
 
@@ -56,11 +63,16 @@ def find_terms(reading: Reading, people: Sequence[int]) -> Iterator[Finding]:
         first, last = _sentence(text, start, end)
         named = bisect_left(people, first) < bisect_left(people, last)
         if named or _PERSON.search(text, first, last):
-            yield Finding(start, end, label, 0.8, f"{label.lower()} term said of a person")
+            yield Finding(
+                start, end, label, 0.8, f"{label.lower()} term said of a person"
+            )
 
 
 def _sentence(text: str, start: int, end: int) -> tuple[int, int]:
     first = max(start - _REACH, 0)
-    first = max((stop.end() for stop in _SENTENCE_END.finditer(text, first, start)), default=first)
+    first = max(
+        (stop.end() for stop in _SENTENCE_END.finditer(text, first, start)),
+        default=first,
+    )
     stop = _SENTENCE_END.search(text, end, end + _REACH)
     return first, stop.start() if stop else end + _REACH

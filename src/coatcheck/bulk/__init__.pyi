@@ -1,0 +1,11 @@
+from .cluster.driver import Cluster as Cluster
+from .cluster.driver import cluster_at as cluster_at
+from .conversions import Masking as Masking
+from .conversions import RedactingOnCluster as RedactingOnCluster
+from .conversions import Restoring as Restoring
+from .converting import convert as convert
+from .files import Source as Source
+from .files import opened as opened
+from .files import write_out as write_out
+from .processes import Pool as Pool
+from .processes import cores as cores

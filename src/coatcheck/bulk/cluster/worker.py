@@ -1,0 +1,97 @@
+"""What runs on a cluster's machine, which has no data folder, key or settings of its own."""
+
+import io
+import logging
+import pickle
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple, NoReturn
+
+from coatcheck.errors import CoatcheckError, SetupError
+from coatcheck.gate import Gate
+from coatcheck.settings import Settings
+from coatcheck.settings.knowledge import KnowledgeSettings
+
+_TAGGER_FILES = ("model.onnx*", "tokenizer.json", "config.json")
+_SHAPING = {"chunk_size", "code", "deduplicate", "encoding", "max_file_mb"}
+
+
+class Answer(NamedTuple):
+    """A batch's results, up to the item that failed."""
+
+    results: list[Any]
+    failure: CoatcheckError | None = None
+
+
+class WorkerGate(Gate):
+    @property
+    def database(self) -> NoReturn:
+        """A key made here would give other tokens than the driver's, and nobody would notice."""
+        raise SetupError("A Ray worker has no database. Run this without --ray.")
+
+
+def kit_for(settings: Settings) -> bytes:
+    """All that a worker learns of the settings. Each is named, so that a new secret never travels by default."""
+    chosen = {
+        "policy": settings.policy,
+        "recognizers": settings.recognizers,
+        "token_style": settings.token_style,
+        "knowledge": KnowledgeSettings(
+            **settings.knowledge.model_dump(include=_SHAPING)
+        ),
+    }
+    files = (
+        [path for pattern in _TAGGER_FILES for path in settings.tagger.glob(pattern)]
+        if settings.tagger
+        else []
+    )
+    return pickle.dumps((chosen, {path.name: path.read_bytes() for path in files}))
+
+
+def answer(fetch: Callable[[Any], bytes], kit: object, batch: bytes) -> bytes:
+    """Never raises, as Ray would log the error, and its message may quote the text."""
+    results: list[Any] = []
+    try:
+        with _silence():
+            gate = _gate_from(fetch, kit)
+            function, items = pickle.loads(batch)
+            for item in items:
+                results.append(function(gate, pickle.loads(item)))
+        return pickle.dumps(Answer(results))
+    except CoatcheckError as error:
+        return pickle.dumps(Answer(results, error))
+    except ImportError as error:
+        failure: CoatcheckError = SetupError(
+            f"A Ray worker lacks {error.name}. Install coatcheck[ray] on every node."
+        )
+    except Exception as error:
+        failure = CoatcheckError(
+            f"Unexpected {type(error).__name__} on a Ray worker. Try it without --ray."
+        )
+    return pickle.dumps(Answer([], failure))
+
+
+@lru_cache(1)
+def _gate_from(fetch: Callable[[Any], bytes], kit: object) -> Gate:
+    chosen, tagger = pickle.loads(fetch(kit))
+    with tempfile.TemporaryDirectory(prefix="coatcheck-") as folder:
+        for name, content in tagger.items():
+            Path(folder, name).write_bytes(content)
+        # Not `Settings()`, which would take in this machine's variables and coatcheck.toml.
+        return WorkerGate(
+            Settings.model_construct(**chosen, tagger=Path(folder) if tagger else None)
+        )
+
+
+@contextmanager
+def _silence() -> Iterator[None]:
+    """Ray keeps what a worker prints, and a parser's warning may quote the file."""
+    logging.disable()
+    try:
+        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+            yield
+    finally:
+        logging.disable(logging.NOTSET)

@@ -1,0 +1,14 @@
+from .asking import Instructions as Instructions
+from .checks import run_checks as run_checks
+from .demo import demo_desk as demo_desk
+from .desk import Desk as Desk
+from .mail.importing import files_in as files_in
+from .mail.importing import import_files as import_files
+from .model import RemoteModel as RemoteModel
+from .replaying import replay_all as replay_all
+from .sources import declared as declared
+from .users import add as add
+from .users import named as named
+from .users import set_password as set_password
+from .web.app import create_app as create_app
+from .worklist import overview as overview

@@ -1,0 +1,1 @@
+"""Identifiers that have a shape: a pattern, a checksum and the words nearby."""

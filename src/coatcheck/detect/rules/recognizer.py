@@ -1,0 +1,97 @@
+"""One kind of identifier, declared: a pattern proposes, a checksum and nearby words decide."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import import_module
+from typing import Any, Literal
+
+import re2
+
+from coatcheck.errors import SetupError
+
+_EDGE = "[^0-9A-Za-z]"  # unlike \b, this holds beside Hangul and underscores
+_CHECKSUM_NAMES = {
+    "mod97": "iso7064.mod_97_10",
+    "mod11": "iso7064.mod_11_2",
+    "bsn": "nl.bsn",
+}
+
+
+@dataclass(frozen=True)
+class Recognizer:
+    """
+    pattern    RE2 syntax, so it runs in linear time. A group named `value` narrows what is hidden.
+    context    Words, one of which stands nearby. A trailing `*` lets a word go on (`bsn*`); Korean words always may.
+    check      Gets the matched value; a checksum, say.
+    requires   With both context and check: must `all` of them hold, or `any`?
+    unless     Words that, just before the match, make it something else (an order number).
+    """
+
+    name: str
+    label: str
+    pattern: str
+    context: Sequence[str] = ()
+    check: Callable[[str], bool] | None = None
+    requires: Literal["all", "any"] = "all"
+    unless: Sequence[str] = ()
+    examples: Sequence[str] = ()
+    counterexamples: Sequence[str] = ()
+
+    @property
+    def needs_context(self) -> bool:
+        return bool(self.context) and (self.requires == "all" or self.check is None)
+
+    @property
+    def expression(self) -> bytes:
+        """Matches UTF-8 bytes, and only whole words."""
+        value = (
+            f"(?:{self.pattern})"
+            if "(?P<value>" in self.pattern
+            else f"(?P<value>{self.pattern})"
+        )
+        return f"(?:^|{_EDGE}){value}(?:$|{_EDGE})".encode()
+
+    @cached_property
+    def compiled(self) -> Any:
+        options = re2.Options()
+        options.log_errors = False
+        try:
+            return re2.compile(self.expression, options)
+        except re2.error:
+            raise SetupError(
+                f"The pattern of recognizer {self.name!r} is not valid RE2, which has no look-arounds or "
+                "back-references. Put what must stand nearby in `context`, or name a group `value`."
+            ) from None
+
+    @cached_property
+    def value_group(self) -> int:
+        return next(
+            int(index)
+            for name, index in self.compiled.groupindex.items()
+            if name in ("value", b"value")
+        )
+
+
+def words(listed: str) -> tuple[str, ...]:
+    return tuple(word.strip() for word in listed.split(",") if word.strip())
+
+
+def digits(value: str) -> str:
+    return "".join(filter(str.isdigit, value))
+
+
+def stdnum_check(module: str) -> Callable[[str], bool]:
+    """The check of a python-stdnum module, which is imported when a candidate first turns up."""
+    return lambda value: bool(import_module(f"stdnum.{module}").is_valid(value))
+
+
+def named_checksum(name: str) -> Callable[[str], bool]:
+    """A python-stdnum module by name, as `coatcheck.toml` gives it. A prefix such as `EMP-` need not be part of it."""
+    try:
+        is_valid = import_module(f"stdnum.{_CHECKSUM_NAMES.get(name, name)}").is_valid
+    except (ImportError, AttributeError):
+        raise SetupError(
+            f"Unknown checksum {name!r}. Name a python-stdnum module, such as luhn or nl.bsn."
+        ) from None
+    return lambda value: bool(is_valid(value) or is_valid(digits(value)))

@@ -1,0 +1,31 @@
+"""The built-in recognizers, written as a user's would be."""
+
+from coatcheck.detect.rules.recognizers import (
+    addresses,
+    contact,
+    countries,
+    dates,
+    finance,
+    korea,
+    netherlands,
+    online,
+    secrets,
+    us,
+)
+
+BUILT_IN = tuple(
+    recognizer
+    for module in (
+        contact,
+        finance,
+        addresses,
+        dates,
+        online,
+        secrets,
+        us,
+        korea,
+        netherlands,
+        countries,
+    )
+    for recognizer in module.RECOGNIZERS
+)

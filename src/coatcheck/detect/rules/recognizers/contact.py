@@ -1,0 +1,160 @@
+"""E-mail addresses and phone numbers."""
+
+import re
+
+import phonenumbers
+
+from coatcheck.detect.rules.recognizer import Recognizer, digits, words
+from coatcheck.detect.rules.recognizers.common import CODES, NOT_PERSONAL
+
+_LETTER = r"A-Za-z0-9\x{C0}-\x{24F}"
+_DOMAIN = rf"(?:[{_LETTER}][{_LETTER}\-]*\.)+[A-Za-z]{{2,24}}"
+_FILE_OR_LOGIN = re.compile(
+    r"^git@|\.(?:png|jpe?g|gif|svg|webp|js|mjs|ts|css|json|service|tgz)$|@\d+\.\d+\.",
+    re.I,
+)
+_AT = r"(?: ?[\[({<] ?(?:at|@|apenstaartje) ?[\])}>] ?| ?골뱅이 ?| apenstaartje | @ )"
+_DOT = r"(?: ?[\[({<] ?(?:dot|punt|\.) ?[\])}>] ?| (?:dot|punt|점|닷) )"
+_ENDING = "(?:com|net|org|edu|gov|nl|be|kr|uk|de|io|co|eu)"
+
+PHONE_WORDS = words(
+    """phone*, telephone, tel, mobile, mob, cell, cellphone, fax, call, calls, calling, called, callback, dial, ring,
+    reach me, reached, text me, sms, whatsapp, hotline, landline, contact, my number, new number, msisdn,
+    desk, office, answering, messages, voicemail, 전화, 연락, 휴대폰, 핸드폰, 폰번, 팩스, 제 번호,
+    내 번호, 문자, 통화, 직통, 발신, 자택, telefoon*, mobiel*, bel, bellen, belt, gebeld, terugbellen,
+    bereikbaar, bereiken, gsm, mijn nummer, 06 nummer, app me"""
+)
+_DATE_OR_AMOUNT = re.compile(
+    r"(?:19|20)\d\d[-./ ]\d\d?[-./ ]\d\d?\b|\d\d?[-./]\d\d?[-./](?:19|20)\d\d\b|(?:19|20)\d\d ?- ?(?:19|20)\d\d$"
+    r"|\d{1,3}(?:\.\d{3})+$|\d+\.\d+$|(?:\d{1,3}\.){3}\d{1,3}$|\d\d?\.\d\d ?- ?\d\d?\.\d\d$|1[568]\d\d-?\d{4}$"
+)
+_SPOKEN = {
+    "ko": "[공영일이삼사오육륙칠팔구]",
+    "en": "(?:zero|oh|one|two|three|four|five|six|seven|eight|nine|double|triple)",
+    "nl": "(?:nul|een|één|twee|drie|vier|vijf|zes|zeven|acht|negen)",
+}
+_EXTENSION = r"(?: ?(?:x|ext\.? ?)\d{1,5})?"
+
+
+def _is_dutch_or_british(value: str) -> bool:
+    number = re.sub("^31", "0", digits(value))
+    if (
+        _DATE_OR_AMOUNT.match(value)
+        or len(number) not in (10, 11)
+        or re.match("010.{8}|0[89]0[0689]", number)
+    ):
+        return False
+    is_mobile = number.startswith("06" if len(number) == 10 else "07")
+    return is_mobile or phonenumbers.is_valid_number(
+        phonenumbers.parse(number, "NL" if len(number) == 10 else "GB")
+    )
+
+
+def _dialable(value: str) -> bool:
+    """Lengths alone decide: a number that is not in use yet is still somebody's tomorrow."""
+    if re.fullmatch(r"\+\d+\.\d+|\+\d{1,3}(?:[ .]000)+", value):
+        return False
+    try:
+        return len(digits(value)) > 9 or phonenumbers.is_possible_number(
+            phonenumbers.parse(re.sub("^00", "+", value))
+        )
+    except phonenumbers.NumberParseException:
+        return False
+
+
+def _phone_like(value: str) -> bool:
+    return 7 <= len(
+        digits(value.partition("x")[0])
+    ) <= 15 and not _DATE_OR_AMOUNT.match(value)
+
+
+RECOGNIZERS = (
+    Recognizer(
+        "e-mail address",
+        "EMAIL",
+        rf"[{_LETTER}_](?:[{_LETTER}._%+\-]|'[A-Za-z])*@{_DOMAIN}",
+        check=lambda value: not _FILE_OR_LOGIN.search(value),
+        examples=[
+            "Write to ‹j.o'neil+shop@example.co.uk›.",
+            "메일은 ‹minji@example.kr›입니다",
+        ],
+        counterexamples=[
+            "npm i left-pad@1.3.0",
+            "icon@3x.png",
+            "git@example.com:shop/api.git",
+        ],
+    ),
+    Recognizer(
+        "e-mail address in Hangul",
+        "EMAIL",
+        rf"[가-힣]{{2,12}}[0-9]*@(?:{_DOMAIN}|[가-힣]+\.한국)",
+        examples=["메일: ‹길동@example.kr›"],
+    ),
+    Recognizer(
+        "spelled-out e-mail address",
+        "EMAIL",
+        rf"(?i)[\w.+\-]+(?:{_DOT}[\w\-]+)*(?:{_AT}[\w\-]+(?:(?:{_DOT}|\.)[\w\-]+)*(?:{_DOT}|\.){_ENDING}"
+        rf"|(?: at |@)[\w\-]+(?:{_DOT}[\w\-]+)*{_DOT}{_ENDING})",
+        examples=["‹ann dot lee at example dot com›", "‹piet [at] example [punt] nl›"],
+        counterexamples=["Log in at example.com"],
+    ),
+    Recognizer(
+        "international phone number",
+        "PHONE",
+        r"(?:\(\+\d{1,3}\)|\+ ?[1-9]\d{0,2}|00[1-9]\d{0,2}[ \-])(?:[ .\-]{0,3}\(\d{1,4}\))?"
+        rf"(?:[ .\-]?\d){{6,12}}{_EXTENSION}",
+        check=_dialable,
+        unless=CODES,
+        examples=["‹+31 (0)6 1234 5678›", "‹+82-10-2345-6789›로", "‹0031 6 12345678›"],
+        counterexamples=["+12.345678", "up by +1 000 000"],
+    ),
+    Recognizer(
+        "North American phone number",
+        "PHONE",
+        r"(?:(?:00)?1[ .\-]?)?(?:\(\d{3}\) ?-?\d{3}[ .\-]?|\d{3}[\-/]\d{3}-|\d{3}\.\d{3}\."
+        rf"|[2-9]\d\d [2-9]\d\d[ \-])\d{{4}}{_EXTENSION}",
+        unless=CODES,
+        examples=["‹(415) 555-0199›", "‹1-212-555-0123 x45›"],
+        counterexamples=["part no. 310-555-2200"],
+    ),
+    Recognizer(
+        "Korean phone number",
+        "PHONE",
+        r"\(?0(?:1[016-9]|2|[3-6][1-5]|[78]0|50\d?)(?:\) ?|[ .\-]| - )\d{3,4}(?:[ .\-]| - )\d{4}"
+        r"|01[016-9]-?\d{3,4}-?\d{4}|8210\d{8}",
+        unless=CODES,
+        examples=["‹010-2345-6789›이고", "‹02)345-6789›", "‹01023456789›요"],
+        counterexamples=["고객센터 1588-1234", "주문번호 01023456789"],
+    ),
+    Recognizer(
+        "Dutch or British phone number",
+        "PHONE",
+        r"\(?0[1-9]\d{0,3}\)?(?: - |[ \-])?\d(?:[ \-]?\d){5,7}|316\d{8}",
+        check=_is_dutch_or_british,
+        unless=NOT_PERSONAL,
+        examples=["‹06-12 34 56 78›", "‹020 - 624 1111›", "‹07400 123456›"],
+        counterexamples=["op 06-12-2024 10:30", "factuurnummer 0612345678"],
+    ),
+    Recognizer(
+        "phone number",
+        "PHONE",
+        rf"\+?(?:\(\d{{1,5}}\)[ .\-]?)?\d(?:[ .\-/]?\d){{5,14}}{_EXTENSION}",
+        context=PHONE_WORDS,
+        check=_phone_like,
+        unless=NOT_PERSONAL,
+        examples=["Phone: ‹555 0134›", "bel me op ‹0470 12 34 56›"],
+        counterexamples=["I called on 2026-03-14", "call about order 58213377"],
+    ),
+    Recognizer(
+        "phone number in words",
+        "PHONE",
+        rf"(?i)[공영](?:일[공영일]|이|삼[일이삼])(?:[ \-에]{{0,2}}{_SPOKEN['ko']}){{7,8}}"
+        rf"|{_SPOKEN['en']}(?:[ ,\-]{{1,2}}{_SPOKEN['en']}){{8,15}}|{_SPOKEN['nl']}"
+        rf"(?:[ ,\-]{{1,2}}{_SPOKEN['nl']}){{8,15}}",
+        examples=[
+            "‹공일공 이삼사오 육칠팔구›예요",
+            "‹nul zes een twee drie vier vijf zes zeven acht›",
+        ],
+        counterexamples=["one, two, three"],
+    ),
+)

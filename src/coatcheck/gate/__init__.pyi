@@ -1,0 +1,10 @@
+from .gate import LOCAL_CALLER as LOCAL_CALLER
+from .gate import Gate as Gate
+from .ledger import Ledger as Ledger
+from .masked import Masked as Masked
+from .masking import Message as Message
+from .masking import Passage as Passage
+from .masking import redacted as redacted
+from .masking import substituted as substituted
+from .scope import Scope as Scope
+from .stream import AnswerStream as AnswerStream

@@ -1,0 +1,2 @@
+from .logs import RedactingFilter as RedactingFilter
+from .logs import RedactingProcessor as RedactingProcessor

@@ -1,0 +1,5 @@
+"""Where each wire protocol keeps its text. No I/O happens here."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,1 @@
+"""MCP messages, masked toward the client and restored toward the server."""

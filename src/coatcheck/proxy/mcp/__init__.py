@@ -1,1 +1,0 @@
-"""The gate around an MCP server."""

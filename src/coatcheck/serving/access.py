@@ -1,0 +1,46 @@
+"""The guard's rules for the proxy: client keys, once there are any."""
+
+from starlette.datastructures import Headers
+from starlette.types import Scope
+
+from coatcheck.errors import SetupError
+from coatcheck.gate import LOCAL_CALLER
+from coatcheck.protocols import MAX_BODY, error_response
+from coatcheck.serving.guard import (
+    Rules,
+    caller_with_key,
+    is_loopback,
+    refuse_weak_keys,
+)
+from coatcheck.settings import Settings
+
+_OPEN_PATHS = ("/", "/healthz", "/docs", "/openapi.json")
+_OPEN_FOLDERS = ("/page/", "/static-offline-docs/")
+
+
+def refuse_unsafe_address(host: str, settings: Settings) -> None:
+    if not is_loopback(host) and not settings.client_keys:
+        raise SetupError(
+            f"Serving on {host} would let anyone on the network open tokens. Set client_keys first."
+        )
+    refuse_weak_keys(host, settings)
+
+
+def client_key_rules(settings: Settings) -> Rules:
+    def admit(scope: Scope, headers: Headers) -> None:
+        if scope["path"] not in _OPEN_PATHS and not scope["path"].startswith(
+            _OPEN_FOLDERS
+        ):
+            scope.setdefault("state", {})["caller"] = (
+                caller_with_key(headers, settings)
+                if settings.client_keys
+                else LOCAL_CALLER
+            )
+
+    return Rules(
+        settings.allowed_hosts,
+        bool(settings.client_keys),
+        MAX_BODY,
+        admit,
+        error_response,
+    )

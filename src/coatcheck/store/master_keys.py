@@ -1,0 +1,109 @@
+"""The master key, which stands outside the database, and the lasting keys that it wraps."""
+
+import os
+import re
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlalchemy import Connection, select
+
+from coatcheck.errors import SetupError
+from coatcheck.settings import Settings
+from coatcheck.store.keys import Key
+from coatcheck.store.tables import keyring
+
+VARIABLE = "COATCHECK_MASTER_KEY"
+
+
+class MasterKeys:
+    """One key, or during a rotation two, the new one first. The database's keyring says which is in force."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self.path = settings.home / "master.key"
+        self.in_environment = settings.master_key is not None
+        self.known = self._read()
+
+    def unwrap(self, wrapped: bytes, context: str) -> Key:
+        return self._maker_of(wrapped).unwrap(wrapped, context)
+
+    def wrap(self, connection: Connection, key: Key, context: str) -> bytes:
+        """Call this under the write lock, so that a rotation in another process is never missed."""
+        in_force = connection.execute(select(keyring.c.wrapped).limit(1)).scalar_one()
+        return self._maker_of(in_force).wrap(key, context)
+
+    def save(self, keys: Sequence[Key]) -> None:
+        """The file changes whole or not at all, and is readable by its owner alone."""
+        with tempfile.NamedTemporaryFile(
+            "w", dir=self.path.parent, delete=False
+        ) as file:
+            file.writelines(key.to_text() + "\n" for key in keys)
+            file.flush()
+            os.fsync(file.fileno())
+        Path(file.name).replace(self.path)
+        self.known = list(keys)
+
+    def _maker_of(self, wrapped: bytes) -> Key:
+        if not any(key.made(wrapped) for key in self.known):
+            self.known = self._read()
+        for key in self.known:
+            if key.made(wrapped):
+                return key
+        home = self._settings.home
+        if not self.known:
+            raise SetupError(
+                f"The data in {home} is encrypted and its master key is missing. Put {self.path} back, "
+                f"or set {VARIABLE}."
+            )
+        raise SetupError(
+            f"The master key in {self._source} is the wrong one for the data in {home}. "
+            "Supply the key it was written with."
+        )
+
+    @property
+    def _source(self) -> str:
+        return VARIABLE if self.in_environment else str(self.path)
+
+    def _read(self) -> list[Key]:
+        if self._settings.master_key is not None:
+            text = self._settings.master_key.get_secret_value()
+        elif self.path.exists():
+            text = self.path.read_text(encoding="utf-8-sig", errors="replace")
+        else:
+            return []
+        return [
+            Key.from_text(each, self._source)
+            for each in re.split(r"[\s,]+", text.strip())
+        ]
+
+
+class Keyring(NamedTuple):
+    master: MasterKeys
+    tokens: Key  # derives request tokens, so they outlive restarts and a change of master key
+    lookup: (
+        Key  # hashes names and values, so that rows can be found without being readable
+    )
+
+
+def open_keyring(connection: Connection, settings: Settings) -> Keyring:
+    """Call this under the write lock: a first use makes the keys."""
+    master = MasterKeys(settings)
+    wrapped = {row.name: row.wrapped for row in connection.execute(select(keyring))}
+    if not wrapped:
+        if not master.known:
+            master.save([Key.generate()])
+        wrapped = {
+            name: master.known[0].wrap(Key.generate(), name)
+            for name in ("tokens", "lookup")
+        }
+        connection.execute(
+            keyring.insert(),
+            [{"name": name, "wrapped": key} for name, key in wrapped.items()],
+        )
+    return Keyring(
+        master,
+        master.unwrap(wrapped["tokens"], "tokens"),
+        master.unwrap(wrapped["lookup"], "lookup"),
+    )

@@ -1,0 +1,5 @@
+"""Text as people and programs write it: folding, offsets, JSON and delimited tables."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

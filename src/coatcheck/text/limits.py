@@ -1,0 +1,3 @@
+"""How much text one call takes."""
+
+MAX_CHARACTERS = 32 << 20

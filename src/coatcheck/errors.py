@@ -47,3 +47,7 @@ class UpstreamError(CoatcheckError):
 
 class ToolError(CoatcheckError):
     """A guarded tool raised an exception that cannot be made again with a masked message."""
+
+
+class CancelledError(CoatcheckError):
+    """The caller left, so the work was stopped. Nobody needs to act."""

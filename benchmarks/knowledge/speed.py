@@ -15,10 +15,9 @@ from pathlib import Path
 from benchmarks.knowledge.peers import SPLITTERS, markdown_in
 from benchmarks.report import table
 from coatcheck import Gate, Settings
-from coatcheck.knowledge import storage
-from coatcheck.knowledge.index import Index
+from coatcheck.knowledge.index import Index, storage
 from coatcheck.knowledge.prepare import prepare_unmasked
-from coatcheck.knowledge.steps import Finished
+from coatcheck.knowledge.prepare.steps import Finished
 
 _LARGE_INDEX = 100_000
 

@@ -10,7 +10,7 @@ from coatcheck import Gate, Recognizer, Settings
 from coatcheck.bulk.cluster import driver, worker
 from coatcheck.errors import CoatcheckError, SetupError, UpstreamError
 from coatcheck.knowledge.prepare import prepare, prepare_unmasked
-from coatcheck.knowledge.steps import Steps
+from coatcheck.knowledge.prepare.steps import Steps
 from tests.knowledge.support import FILLER, folder_of, hwpx
 from tests.support.helpers import EMAIL, NAME, PHONE, assert_nothing_planted, bytes_under, free_port, run
 

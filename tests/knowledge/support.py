@@ -11,9 +11,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from coatcheck import Settings
-from coatcheck.formats.readers.markdown import parse
-from coatcheck.knowledge.chunking import chunks_of
+from coatcheck.formats.markdown import parse
 from coatcheck.knowledge.prepare import prepare_unmasked
+from coatcheck.knowledge.prepare.chunking import chunks_of
 from coatcheck.settings.knowledge import KnowledgeSettings
 
 FILLER = "This sentence is only here so that the section is long enough to stand as a chunk by itself."

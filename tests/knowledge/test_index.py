@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from coatcheck import Gate
 from coatcheck.detect.rules.recognizer import Recognizer
 from coatcheck.errors import SetupError, UpstreamError
-from coatcheck.knowledge import keywords
-from coatcheck.knowledge.embedding import EndpointEmbedder
+from coatcheck.knowledge.embedders import EndpointEmbedder
 from coatcheck.knowledge.index import Index
+from coatcheck.knowledge.search import keywords
 from tests.knowledge.support import FILLER, folder_of
 from tests.support.helpers import EMAIL, assert_nothing_planted, bytes_under, gate_with
 

@@ -6,9 +6,9 @@ from sqlalchemy import func, select
 
 from coatcheck import Gate
 from coatcheck.detect.rules.recognizer import Recognizer
-from coatcheck.knowledge import steps, tables
+from coatcheck.knowledge import tables
 from coatcheck.knowledge.index import Index
-from coatcheck.knowledge.prepare import prepare, prepare_unmasked
+from coatcheck.knowledge.prepare import prepare, prepare_unmasked, steps
 from coatcheck.knowledge.report import write_report
 from coatcheck.store.catalogue import stores
 from coatcheck.vault.vault import value_hash

@@ -5,7 +5,7 @@ from .cleaning import spaced as spaced
 from .document import Block as Block
 from .document import Document as Document
 from .document import Metadata as Metadata
-from .readers import check_file as check_file
-from .readers import read_file as read_file
-from .readers.markdown import parse as parse
-from .readers.text import as_text as as_text
+from .markdown import parse as parse
+from .reading import check_file as check_file
+from .reading import read_file as read_file
+from .text import as_text as as_text

@@ -1,6 +1,6 @@
-from .embedding import configured_embedder as configured_embedder
+from .embedders import configured_embedder as configured_embedder
 from .index import Index as Index
 from .model import Problem as Problem
+from .model import Progress as Progress
 from .report import SAMPLES as SAMPLES
 from .report import write_report as write_report
-from .steps import Progress as Progress

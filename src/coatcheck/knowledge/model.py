@@ -1,9 +1,12 @@
 """What the steps hand to each other: documents of blocks, then chunks."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from coatcheck.formats import Block, Metadata, embed_text
+
+Progress = Callable[[str, int, int], None]  # stage, done, of how many
 
 
 @dataclass

@@ -8,7 +8,7 @@ from coatcheck.extras import needing
 from coatcheck.knowledge.model import Chunk, Drop
 from coatcheck.knowledge.output import replacing
 from coatcheck.knowledge.prepare import Prepared
-from coatcheck.knowledge.steps import SHOWN_CHARACTERS
+from coatcheck.knowledge.prepare.steps import SHOWN_CHARACTERS
 
 SAMPLES = 40
 _MOST_DROPS = 2000  # different ones; `--drops` writes all

@@ -12,17 +12,18 @@ from coatcheck.errors import InputError, TooLargeError
 from coatcheck.extras import needing
 from coatcheck.formats import Metadata, clean
 from coatcheck.gate import Gate
-from coatcheck.knowledge import storage
-from coatcheck.knowledge.embedding import Embedder, configured_embedder
-from coatcheck.knowledge.folders import Changes, Folder
-from coatcheck.knowledge.keywords import Keywords
+from coatcheck.knowledge.embedders import Embedder, configured_embedder
+from coatcheck.knowledge.index import storage
+from coatcheck.knowledge.index.folders import Changes, Folder
+from coatcheck.knowledge.index.vectors import Embedding
 from coatcheck.knowledge.masking import DocumentScope, for_reader
-from coatcheck.knowledge.nearest import Nearest
+from coatcheck.knowledge.model import Progress
+from coatcheck.knowledge.prepare.steps import Steps
 from coatcheck.knowledge.questions import LONGEST_QUESTION, aliases
-from coatcheck.knowledge.steps import Progress, Steps
+from coatcheck.knowledge.search.keywords import Keywords
+from coatcheck.knowledge.search.nearest import Nearest
 from coatcheck.knowledge.tables import chunks, facets, get_state, mentions
 from coatcheck.knowledge.terms import weighted_terms
-from coatcheck.knowledge.vectors import Embedding
 from coatcheck.text import from_text, to_text
 
 _FEWEST_CANDIDATES = 100

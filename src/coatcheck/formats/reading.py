@@ -31,7 +31,7 @@ def check_file(path: Path, settings: KnowledgeSettings) -> None:
 def read_file(path: Path, source: str, settings: KnowledgeSettings) -> Document:
     check_file(path, settings)
     with needing("knowledge"):
-        reader = import_module(f"{__name__}.{_READERS[path.suffix.lower()]}")
+        reader = import_module(f"{__package__}.{_READERS[path.suffix.lower()]}")
     try:
         document: Document = reader.read(path, source, settings)
     except (CoatcheckError, OSError):

@@ -9,8 +9,8 @@ from sqlalchemy import select
 from coatcheck.errors import SetupError
 from coatcheck.formats import embed_text, spaced
 from coatcheck.gate import Masked
-from coatcheck.knowledge.embedding import Embedder, Vectors
-from coatcheck.knowledge.steps import Progress
+from coatcheck.knowledge.embedders import Embedder, Vectors
+from coatcheck.knowledge.model import Progress
 from coatcheck.knowledge.tables import (
     chunks,
     get_state,

@@ -12,12 +12,13 @@ from sqlalchemy import select
 from coatcheck.errors import InputError
 from coatcheck.formats import Document, check_file
 from coatcheck.gate import Gate
-from coatcheck.knowledge import repeats, storage
-from coatcheck.knowledge.files import File, files_under
-from coatcheck.knowledge.model import Problem
-from coatcheck.knowledge.recipe import recipe
-from coatcheck.knowledge.steps import Finished, Progress, Read, Steps, Workers
-from coatcheck.knowledge.storage import Record
+from coatcheck.knowledge.index import storage
+from coatcheck.knowledge.index.recipe import recipe
+from coatcheck.knowledge.index.storage import Record
+from coatcheck.knowledge.model import Problem, Progress
+from coatcheck.knowledge.prepare import repeats
+from coatcheck.knowledge.prepare.files import File, files_under
+from coatcheck.knowledge.prepare.steps import Finished, Read, Steps, Workers
 from coatcheck.knowledge.tables import documents
 
 _DOCUMENTS_A_TRANSACTION = 32

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from coatcheck.extras import needing
 from coatcheck.formats import Block, sentences
-from coatcheck.knowledge.chunking import chunk_id
 from coatcheck.knowledge.model import Chunk, Drop
-from coatcheck.knowledge.pieces import joined
+from coatcheck.knowledge.prepare.chunking import chunk_id
+from coatcheck.knowledge.prepare.pieces import joined
 
 with needing("knowledge"):
     from rensa import RMinHash, RMinHashLSH  # type: ignore[import-untyped,import-not-found,unused-ignore]

@@ -11,8 +11,9 @@ from coatcheck.bulk import Cluster, cluster_at
 from coatcheck.errors import InputError, SetupError
 from coatcheck.formats import check_file
 from coatcheck.gate import Gate
-from coatcheck.knowledge.files import File
-from coatcheck.knowledge.steps import LentKeys, Progress, Steps
+from coatcheck.knowledge.model import Progress
+from coatcheck.knowledge.prepare.files import File
+from coatcheck.knowledge.prepare.steps import LentKeys, Steps
 
 _In = TypeVar("_In")
 _Out = TypeVar("_Out")

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from coatcheck.formats import Block
 from coatcheck.gate import Gate
-from coatcheck.knowledge import repeats
-from coatcheck.knowledge.duplicates import Duplicates
-from coatcheck.knowledge.files import files_under
-from coatcheck.knowledge.model import Chunk, Drop, Problem
-from coatcheck.knowledge.remote import workers_at
-from coatcheck.knowledge.steps import Finished, Progress, Read, Steps, Workers
+from coatcheck.knowledge.model import Chunk, Drop, Problem, Progress
+from coatcheck.knowledge.prepare import repeats
+from coatcheck.knowledge.prepare.duplicates import Duplicates
+from coatcheck.knowledge.prepare.files import files_under
+from coatcheck.knowledge.prepare.remote import workers_at
+from coatcheck.knowledge.prepare.steps import Finished, Read, Steps, Workers
 from coatcheck.settings import Settings
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+import coatcheck
 from coatcheck.detect import Recognizer
 from coatcheck.gate import Gate
 
@@ -52,7 +53,7 @@ def _described(recognizer: Recognizer) -> Iterator[str | bytes]:
 @cache
 def _own_code() -> bytes:
     """The detector's rules and weights, and the readers."""
-    package = Path(__file__).parents[1]
+    package = Path(coatcheck.__file__).parent
     return b"".join(
         _content_of(package / part)
         for part in ("text", "detect", "formats", "knowledge")

@@ -10,7 +10,7 @@ from coatcheck.gate.tokens import TOKEN
 from coatcheck.knowledge import fulltext
 from coatcheck.knowledge.model import Chunk
 from coatcheck.knowledge.paths import stem
-from coatcheck.knowledge.steps import Finished
+from coatcheck.knowledge.prepare.steps import Finished
 from coatcheck.knowledge.tables import (
     chunks,
     documents,

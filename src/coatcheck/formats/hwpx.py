@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element, fromstring
 
+from coatcheck.formats import grid
+from coatcheck.formats.archives import check_archive
 from coatcheck.formats.cleaning import BREAK, clean
 from coatcheck.formats.document import Block, Document
-from coatcheck.formats.readers import grid
-from coatcheck.formats.readers.archives import check_archive
-from coatcheck.formats.readers.hwp import document_of, paragraph
+from coatcheck.formats.hangul import document_of, paragraph
 from coatcheck.settings.knowledge import KnowledgeSettings
 
 _SECTION = re.compile(r"Contents/section(\d{1,6})\.xml")

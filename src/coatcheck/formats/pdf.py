@@ -15,9 +15,9 @@ import pypdfium2  # type: ignore[import-untyped,import-not-found,unused-ignore]
 from pypdfium2 import raw
 
 from coatcheck.errors import InputError, TooLargeError
+from coatcheck.formats.archives import ENCRYPTED
 from coatcheck.formats.cleaning import BREAK, clean
 from coatcheck.formats.document import Block, Document, Metadata
-from coatcheck.formats.readers.archives import ENCRYPTED
 from coatcheck.settings.knowledge import KnowledgeSettings
 
 _MAX_PAGES = 5000

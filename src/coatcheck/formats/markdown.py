@@ -8,11 +8,11 @@ from typing import Any
 
 import pyromark
 
+from coatcheck.formats import front_matter, grid, html
 from coatcheck.formats.cleaning import BREAK, clean, inline_code
 from coatcheck.formats.document import Block, Document
-from coatcheck.formats.readers import front_matter, grid, html
-from coatcheck.formats.readers.site_syntax import is_mdx, without_site_syntax
-from coatcheck.formats.readers.text import decoded
+from coatcheck.formats.site_syntax import is_mdx, without_site_syntax
+from coatcheck.formats.text import decoded
 from coatcheck.settings.knowledge import KnowledgeSettings
 
 _PARSER = pyromark.Markdown(

@@ -9,15 +9,14 @@ from coatcheck.bulk import Pool, cores
 from coatcheck.errors import BlockedError, InputError
 from coatcheck.formats import Block, Document, read_file
 from coatcheck.gate import Gate
-from coatcheck.knowledge.chunking import chunks_of
-from coatcheck.knowledge.files import File
 from coatcheck.knowledge.masking import DocumentScope
-from coatcheck.knowledge.model import Chunk, Problem
-from coatcheck.knowledge.repeats import outline
+from coatcheck.knowledge.model import Chunk, Problem, Progress
+from coatcheck.knowledge.prepare.chunking import chunks_of
+from coatcheck.knowledge.prepare.files import File
+from coatcheck.knowledge.prepare.repeats import outline
 from coatcheck.settings import Settings
 from coatcheck.store import Key
 
-Progress = Callable[[str, int, int], None]  # stage, done, of how many
 _In = TypeVar("_In")
 _Out = TypeVar("_Out")
 _BATCH = 4

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from coatcheck.formats import Block, Document, sentences
 from coatcheck.knowledge.model import Chunk
-from coatcheck.knowledge.pieces import joined, pieces
+from coatcheck.knowledge.prepare.pieces import joined, pieces
 from coatcheck.settings.knowledge import KnowledgeSettings
 
 _CRUMB_BYTES = 80  # bytes, since a Korean syllable says as much as several letters
@@ -108,7 +108,7 @@ def _drafts(section: _Draft, settings: KnowledgeSettings) -> Iterator[_Draft]:
 
 
 def _kept_code(block: Block, headings: list[str], size: int) -> Iterator[_Draft]:
-    from coatcheck.knowledge.comments import long_comments  # Pygments is slow to import
+    from coatcheck.knowledge.prepare.comments import long_comments
 
     yield from (
         _Draft(headings, [piece], "code", block.language)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection, Double, Select, select
 
-from coatcheck.knowledge.embedding import Vectors
+from coatcheck.knowledge.embedders import Vectors
 from coatcheck.knowledge.tables import vectors
 from coatcheck.store import is_postgres
 

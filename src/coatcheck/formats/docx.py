@@ -5,9 +5,9 @@ from pathlib import Path
 import mammoth  # type: ignore[import-untyped,import-not-found,unused-ignore]
 
 from coatcheck.errors import InputError
+from coatcheck.formats import html
+from coatcheck.formats.archives import check_archive
 from coatcheck.formats.document import Document
-from coatcheck.formats.readers import html
-from coatcheck.formats.readers.archives import check_archive
 from coatcheck.settings.knowledge import KnowledgeSettings
 
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # also the wrapper of an encrypted file

@@ -7,10 +7,10 @@ from pathlib import Path
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from coatcheck.errors import InputError
+from coatcheck.formats import grid
 from coatcheck.formats.cleaning import BREAK, clean, inline_code
 from coatcheck.formats.document import Block, Document, Kind, Metadata
-from coatcheck.formats.readers import grid
-from coatcheck.formats.readers.text import decoded
+from coatcheck.formats.text import decoded
 from coatcheck.settings.knowledge import KnowledgeSettings
 
 _UNSEEN = frozenset(

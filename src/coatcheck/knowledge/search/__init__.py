@@ -1,0 +1,1 @@
+"""Ranking the stored chunks for a question."""

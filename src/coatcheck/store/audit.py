@@ -1,142 +1,54 @@
-"""The audit trail. Each row's keyed hash covers the row before it, and an anchor covers both ends."""
+"""Writes, reads and verifies the audit trail."""
 
-import json
-import time
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Sequence
+from typing import Any
 
-from sqlalchemy import Connection, Row, func, select
+from sqlalchemy import Row, select
 
-from coatcheck.errors import SetupError
+from coatcheck.store.audit_chain import AuditChain
+from coatcheck.store.database import Database
 from coatcheck.store.events import Count, Event
-from coatcheck.store.tables import DAY, audit_anchor, audit_events
+from coatcheck.store.tables import audit_events
 
-if TYPE_CHECKING:
-    from coatcheck.store.database import Database
-
-_FIELDS = ("at", "caller", "action", "target", "outcome", "counts")
+_NEWEST_FIRST = select(audit_events).order_by(audit_events.c.id.desc())
+_PAGE_ROWS = 1000
 
 
-def _link(database: "Database", previous: bytes, row: Mapping[Any, Any]) -> bytes:
-    return database.keys.lookup.digest(
-        "audit", previous, json.dumps([row[field] for field in _FIELDS], sort_keys=True)
-    )
-
-
-def _seal(database: "Database", first: bytes, last: bytes) -> bytes:
-    return database.keys.lookup.digest("audit anchor", first, last)
-
-
-def _anchor(database: "Database", connection: Connection) -> tuple[bytes, bytes]:
-    """The link before the oldest row, and the newest row's. A forged anchor is not believed."""
-    row = connection.execute(select(audit_anchor)).first()
-    return (
-        (row.first, row.last)
-        if row and row.seal == _seal(database, row.first, row.last)
-        else (b"?", b"?")
-    )
-
-
-def set_anchor(
-    database: "Database", connection: Connection, first: bytes, last: bytes
-) -> None:
-    connection.execute(audit_anchor.delete())
-    connection.execute(
-        audit_anchor.insert().values(
-            first=first, last=last, seal=_seal(database, first, last)
-        )
-    )
-
-
-def record(database: "Database", events: Sequence[Event]) -> None:
+def record(database: Database, events: Sequence[Event]) -> None:
+    """Appends the events, within this thread's write transaction if it has one."""
     with database.write() as connection:
-        first, last = _anchor(database, connection)
-        rows = [
-            {field: getattr(event, field) for field in _FIELDS}
-            | {"counts": event.rows()}
-            for event in events
-        ]
-        for row in rows:
-            last = row["link"] = _link(database, last, row)
-        connection.execute(audit_events.insert(), rows)
-        set_anchor(database, connection, first, last)
+        AuditChain(connection, database.keys.lookup).append(events)
 
 
-def purge(database: "Database", connection: Connection) -> int:
-    expired = audit_events.c.at < time.time() - database.settings.audit_days * DAY
-    newest = select(func.max(audit_events.c.id)).where(expired).scalar_subquery()
-    if not (
-        edge := connection.execute(
-            select(audit_events).where(audit_events.c.id == newest)
-        ).first()
-    ):
-        return 0
-    first, last = _anchor(database, connection)
-    # Rows go only while they verify, or back-dating one would be a way to delete it unseen.
-    for row in connection.execute(
-        select(audit_events)
-        .where(audit_events.c.id <= edge.id)
-        .order_by(audit_events.c.id)
-    ):
-        if (first := _link(database, first, row._mapping)) != row.link:
-            return 0
-    set_anchor(database, connection, first, last)
-    return connection.execute(
-        audit_events.delete().where(audit_events.c.id <= edge.id)
-    ).rowcount
-
-
-def verify(database: "Database") -> int:
+def verify(database: Database) -> int:
     """How many rows the trail has. Raises if one was changed, added or removed."""
     with database.read() as connection:
-        first, last = _anchor(database, connection)
-        link, count = first, 0
-        for row in connection.execute(select(audit_events).order_by(audit_events.c.id)):
-            count += 1
-            if (link := _link(database, link, row._mapping)) != row.link:
-                raise SetupError(
-                    f"The audit trail was tampered with at or just before event {row.id}. Compare it with a backup."
-                )
-    if link != last or b"?" in (first, last):
-        raise SetupError(
-            "The audit trail was tampered with: events are missing. Compare it with a backup."
-        )
-    return count
+        return AuditChain(connection, database.keys.lookup).verify()
 
 
-def _event(row: Row[Any]) -> Event:
-    counts = Counter(
-        {
-            Count(each["door"], each["label"], each["action"]): each["count"]
-            for each in row.counts
-        }
-    )
-    return Event(row.caller, row.action, row.outcome, counts, row.at, row.target)
-
-
-def recent(database: "Database", caller: str, limit: int) -> list[Event]:
-    query = (
-        select(audit_events)
-        .where(audit_events.c.caller == caller)
-        .order_by(audit_events.c.id.desc())
-        .limit(limit)
-    )
+def recent(database: Database, caller: str, limit: int) -> list[Event]:
+    """One caller's latest events, newest first."""
+    query = _NEWEST_FIRST.where(audit_events.c.caller == caller).limit(limit)
     with database.read() as connection:
-        return list(map(_event, connection.execute(query)))
+        return [_event(row) for row in connection.execute(query)]
 
 
-def newest_first(database: "Database", since: float = 0) -> Iterator[Event]:
-    before = 1 << 62
+def newest_first(database: Database, since: float = 0) -> Iterator[Event]:
+    """Every event since a time. No transaction stays open while the caller iterates."""
+    first_page = _NEWEST_FIRST.where(audit_events.c.at >= since).limit(_PAGE_ROWS)
+    page = first_page
     while True:
-        page = select(audit_events).where(
-            audit_events.c.id < before, audit_events.c.at >= since
-        )
         with database.read() as connection:
-            rows = connection.execute(
-                page.order_by(audit_events.c.id.desc()).limit(1000)
-            ).all()
+            rows = connection.execute(page).all()
         if not rows:
             return
         yield from map(_event, rows)
-        before = rows[-1].id
+        page = first_page.where(audit_events.c.id < rows[-1].id)
+
+
+def _event(row: Row[Any]) -> Event:
+    counts = Counter[Count]()
+    for each in row.counts:
+        counts[Count(each["door"], each["label"], each["action"])] = each["count"]
+    return Event(row.caller, row.action, row.outcome, counts, row.at, row.target)

@@ -1,6 +1,7 @@
 """Opens the database: folder, migrations, keys, and the purge of what has expired."""
 
 import threading
+import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,40 +12,49 @@ from sqlalchemy.exc import DBAPIError
 
 from coatcheck.errors import SetupError
 from coatcheck.settings import Settings
-from coatcheck.store import audit
-from coatcheck.store.backend import backend_for
+from coatcheck.store.audit_chain import AuditChain
+from coatcheck.store.backend import Backend
 from coatcheck.store.catalogue import stores
 from coatcheck.store.master_keys import open_keyring
+from coatcheck.store.postgres import Postgres
+from coatcheck.store.sqlite import Sqlite
+from coatcheck.store.tables import DAY, audit_events
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 SCHEMA_VERSION = max(path.name[1:5] for path in MIGRATIONS.glob("versions/v*.py"))
 
 
-class _Open(threading.local):
+class _Transactions(threading.local):
     reading: Connection | None = None
     writing: Connection | None = None
 
 
 class Database:
+    """The migrated database and its keys. Threads may share it."""
+
     def __init__(self, settings: Settings) -> None:
-        self.settings, self._open = settings, _Open()
+        self.settings = settings
+        self._open = _Transactions()
         try:
             settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self.backend = backend_for(settings)
+            self.backend = _backend_for(settings)
         except OSError as error:
             raise SetupError(
-                f"Cannot write to {settings.home} ({error.strerror}). Set COATCHECK_HOME to a writable folder."
+                f"Cannot write to {settings.home} ({error.strerror}). "
+                "Set COATCHECK_HOME to a writable folder."
             ) from None
         with self.write() as connection:
             is_new = _migrate(connection)
             self.keys = open_keyring(connection, settings)
             if is_new:
-                audit.set_anchor(self, connection, b"", b"")
+                AuditChain(connection, self.keys.lookup).start()
         self.purged_at_opening = self.purge()
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        if joined := self._open.writing or self._open.reading:
+        """A transaction that sees one state of the data, or this thread's open one."""
+        joined = self._open.writing or self._open.reading
+        if joined:
             yield joined
             return
         try:
@@ -56,9 +66,9 @@ class Database:
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
-        """Takes the write lock at once, so that what the block reads still holds when it writes.
+        """A transaction that holds the write lock, so what it reads stays true.
 
-        Reads and writes that this thread opens inside the block join it, and commit with it.
+        Reads and writes that this thread opens inside it join it, and commit with it.
         """
         if self._open.writing:
             yield self._open.writing
@@ -71,15 +81,19 @@ class Database:
             self._open.writing = None
 
     def purge(self) -> Counter[str]:
+        """Deletes what has expired. Counts the rows of each store that lost any."""
+        purged = Counter[str]()
         with self.write() as connection:
-            purged = {
-                store.table.name: store.purge(connection, self.settings)
-                for store in stores()
-                if store.purge
-            }
-            return +Counter(purged | {"audit_events": audit.purge(self, connection)})
+            for store in stores():
+                if store.purge:
+                    purged[store.table.name] = store.purge(connection, self.settings)
+            chain = AuditChain(connection, self.keys.lookup)
+            before = time.time() - self.settings.audit_days * DAY
+            purged[audit_events.name] = chain.purge(before)
+        return +purged
 
     def empty_log(self) -> None:
+        """Drops the copies of deleted rows that SQLite's log holds."""
         with self._connection() as connection:
             self.backend.empty_log(connection)
 
@@ -92,27 +106,34 @@ class Database:
             with self.backend.engine.begin() as connection:
                 yield connection
         except DBAPIError as error:
-            cause = (
-                str(error.orig).partition("\n")[0].rstrip(".")
-            )  # further lines can quote a row
+            # Further lines can quote a row.
+            cause = str(error.orig).partition("\n")[0].rstrip(".")
             raise SetupError(
                 f"The database {self.backend.place} cannot be used: {cause}."
             ) from None
 
 
+def _backend_for(settings: Settings) -> Backend:
+    if settings.database_url is None:
+        return Sqlite(settings.home)
+    return Postgres(settings.database_url.get_secret_value())
+
+
+def _schema_version(connection: Connection) -> str:
+    """Empty for an empty database."""
+    if not inspect(connection).has_table("alembic_version"):
+        return ""
+    stored = connection.execute(text("SELECT version_num FROM alembic_version"))
+    return str(stored.scalar_one())
+
+
 def _migrate(connection: Connection) -> bool:
-    """Was the database empty?"""
-    is_new = not inspect(connection).has_table("alembic_version")
-    version = (
-        ""
-        if is_new
-        else connection.execute(
-            text("SELECT version_num FROM alembic_version")
-        ).scalar_one()
-    )
+    """Brings the tables up to date, and says whether the database was empty."""
+    version = _schema_version(connection)
     if version > SCHEMA_VERSION:
         raise SetupError(
-            f"This data was written by a newer Coatcheck (format {version}). Upgrade to open it."
+            f"This data was written by a newer Coatcheck (format {version}). "
+            "Upgrade to open it."
         )
     if version < SCHEMA_VERSION:
         from alembic import command, config  # slow to import, and rarely needed
@@ -120,4 +141,4 @@ def _migrate(connection: Connection) -> bool:
         options = config.Config(attributes={"connection": connection})
         options.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
         command.upgrade(options, "head")
-    return is_new
+    return not version

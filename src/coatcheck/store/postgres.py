@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from sqlalchemy import (
+    URL,
     Connection,
     Engine,
     create_engine,
@@ -22,7 +23,8 @@ from coatcheck.errors import SetupError
 from coatcheck.store.backend import LOCK_SECONDS
 
 _OURS = 0x636F6174  # sets our advisory locks apart from other programs'
-# Both ends give up on a silent peer within half a minute, so a lost machine holds no lock and hangs no request.
+# Both ends give up on a silent peer within half a minute, so a lost machine holds no
+# lock and hangs no request.
 _CLIENT = {
     "connect_timeout": "10",
     "keepalives_idle": "10",
@@ -30,29 +32,27 @@ _CLIENT = {
     "tcp_user_timeout": "25000",
     "client_encoding": "utf8",
 }
-_SESSION = (
-    f"SET lock_timeout = '{LOCK_SECONDS}s'; SET synchronous_commit = on; SET jit = off; SET tcp_keepalives_idle = 10; "
-    "SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3"
-)
+_SESSION = f"""
+    SET lock_timeout = '{LOCK_SECONDS}s';
+    SET synchronous_commit = on;
+    SET jit = off;
+    SET tcp_keepalives_idle = 10;
+    SET tcp_keepalives_interval = 5;
+    SET tcp_keepalives_count = 3
+"""
+_LAST_IDS = text("""
+    SELECT sequencename, last_value FROM pg_sequences
+    WHERE schemaname = current_schema()
+""")
 
 
 class Postgres:
     def __init__(self, address: str) -> None:
-        try:
-            url = make_url(address)
-        except (ArgumentError, ValueError):
-            url = None
-        if (
-            url is None
-            or url.get_backend_name() not in ("postgres", "postgresql")
-            or "@" in (url.host or "")
-        ):
-            raise SetupError(
-                "database_url must look like postgresql://USER:PASSWORD@HOST/NAME, with any @ in the password as %40."
-            )
+        url = _parse_address(address)
         if not (find_spec("psycopg") and find_spec("pgvector")):
             raise SetupError(
-                "database_url needs the `postgres` extra: pip install 'coatcheck[postgres]'."
+                "database_url needs the `postgres` extra: "
+                "pip install 'coatcheck[postgres]'."
             )
         self.place = f"{url.database} on {url.host or 'the local socket'}"
         self.engine = create_engine(
@@ -69,56 +69,48 @@ class Postgres:
         )
 
     def begin_writing(self, connection: Connection) -> None:
-        """One writer at a time, as in SQLite: the audit chain, token agreement and erasure all count on it."""
+        """One writer at a time: the audit chain, tokens and erasure count on it."""
         connection.exec_driver_sql(
-            f"SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock({_OURS}, 0)"
+            "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; "
+            f"SELECT pg_advisory_xact_lock({_OURS}, 0)"
         )
 
     def empty_log(self, connection: Connection) -> None:
-        """The server's log is out of a client's reach. Only rotating the master key ends what lingers there."""
+        """Does nothing: the server's log is out of a client's reach.
+
+        Only rotating the master key ends what lingers there.
+        """
 
     def last_ids(self, connection: Connection) -> dict[str, int]:
-        used = "SELECT sequencename, last_value FROM pg_sequences WHERE schemaname = current_schema()"
-        return {
-            name.removesuffix("_id_seq"): last
-            for name, last in connection.execute(text(used))
-            if last
-        }
+        used = connection.execute(_LAST_IDS)
+        return {name.removesuffix("_id_seq"): last for name, last in used if last}
 
     def set_last_ids(self, connection: Connection, ids: Mapping[str, int]) -> None:
         for name, last in ids.items():
-            connection.execute(
-                select(func.setval(func.pg_get_serial_sequence(name, "id"), last))
-            )
+            sequence = func.pg_get_serial_sequence(name, "id")
+            connection.execute(select(func.setval(sequence, last)))
 
     def duty(self, name: str) -> "_Duty":
-        return _Duty(self.engine, zlib.crc32(name.encode()) >> 1 | 1)
+        # A positive 32-bit number, and never 0, which is the write lock.
+        number = zlib.crc32(name.encode()) >> 1 | 1
+        return _Duty(self.engine, number)
 
 
 class _Duty:
-    """A session's advisory lock. Asking again on the same session proves that it is still held."""
+    """A session's advisory lock. It is held for as long as that session answers."""
 
     def __init__(self, engine: Engine, number: int) -> None:
-        self._engine, self._number = engine, number
+        self._engine = engine
+        self._number = number
         self._connection: Connection | None = None
         self._is_held = False
 
     def is_ours(self) -> bool:
-        question = (
-            "true"
-            if self._is_held
-            else f"pg_try_advisory_lock({_OURS}, {self._number})"
-        )
+        query = f"SELECT pg_try_advisory_lock({_OURS}, {self._number})"
+        if self._is_held:
+            query = "SELECT true"
         try:
-            self._connection = (
-                self._connection
-                or self._engine.connect().execution_options(
-                    isolation_level="AUTOCOMMIT"
-                )
-            )
-            self._is_held = self._connection.exec_driver_sql(
-                f"SELECT {question}"
-            ).scalar_one()
+            self._is_held = self._session().exec_driver_sql(query).scalar_one()
         except DBAPIError:
             self.give_up()
         return self._is_held
@@ -126,9 +118,31 @@ class _Duty:
     def give_up(self) -> None:
         if self._connection:
             with suppress(DBAPIError):
-                self._connection.invalidate()  # back in the pool, it would keep the lock
+                # Back in the pool, the session would keep the lock.
+                self._connection.invalidate()
                 self._connection.close()
-        self._connection, self._is_held = None, False
+        self._connection = None
+        self._is_held = False
+
+    def _session(self) -> Connection:
+        if self._connection is None:
+            connection = self._engine.connect()
+            self._connection = connection.execution_options(
+                isolation_level="AUTOCOMMIT"
+            )
+        return self._connection
+
+
+def _parse_address(address: str) -> URL:
+    with suppress(ArgumentError, ValueError):
+        url = make_url(address)
+        is_postgres = url.get_backend_name() in ("postgres", "postgresql")
+        if is_postgres and "@" not in (url.host or ""):
+            return url
+    raise SetupError(
+        "database_url must look like postgresql://USER:PASSWORD@HOST/NAME, "
+        "with any @ in the password as %40."
+    )
 
 
 def _prepare(connection: Any, _record: object) -> None:

@@ -11,7 +11,8 @@ from coatcheck.errors import SetupError
 from coatcheck.store.backend import LOCK_SECONDS
 
 FILE_NAME = "coatcheck.db"
-MARK_AS_MOVED, MARK_AS_LIVE = "PRAGMA user_version = 1", "PRAGMA user_version = 0"
+MARK_AS_MOVED = "PRAGMA user_version = 1"
+MARK_AS_LIVE = "PRAGMA user_version = 0"
 _sequences = table("sqlite_sequence", column("name"), column("seq"))
 
 
@@ -34,12 +35,14 @@ class Sqlite:
         connection.exec_driver_sql("BEGIN IMMEDIATE")
         if connection.exec_driver_sql("PRAGMA user_version").scalar():
             raise SetupError(
-                f"The data in {self.path} has moved to PostgreSQL. Set database_url, and start again."
+                f"The data in {self.path} has moved to PostgreSQL. "
+                "Set database_url, and start again."
             )
 
     def empty_log(self, connection: Connection) -> None:
-        """The write-ahead log keeps old pages, and with them old keys, until it is cut back."""
-        if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
+        """The write-ahead log keeps old pages, and old keys, until it is cut back."""
+        checkpoint = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        if checkpoint.one().busy:
             raise SetupError(
                 "A long-running reader kept the database's log from being emptied. "
                 "Run `coatcheck purge` when it is done."
@@ -62,7 +65,7 @@ class _Duty:
 
     def __init__(self, path: Path) -> None:
         self._connection = sqlite3.connect(
-            path, 0, isolation_level=None, check_same_thread=False
+            path, timeout=0, isolation_level=None, check_same_thread=False
         )
 
     def is_ours(self) -> bool:
@@ -87,19 +90,21 @@ def _private(path: Path) -> Path:
 
 
 def _prepare(connection: sqlite3.Connection, _record: object) -> None:
+    _use_write_ahead_log(connection)
+    connection.execute("PRAGMA synchronous = FULL")
+    connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA secure_delete = ON")
+
+
+def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
+    """Tries again while the file is locked: SQLite does not wait for this lock."""
     deadline = time.monotonic() + LOCK_SECONDS
     while True:
         try:
             connection.execute("PRAGMA journal_mode = WAL")
-            break
+            return
         except sqlite3.OperationalError as error:
-            # SQLite does not wait for this lock by itself.
-            if (
-                error.sqlite_errorcode != sqlite3.SQLITE_BUSY
-                or time.monotonic() > deadline
-            ):
+            is_locked = error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+            if not is_locked or time.monotonic() > deadline:
                 raise
             time.sleep(0.02)
-    connection.executescript(
-        "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON"
-    )

@@ -8,8 +8,12 @@ from contextlib import contextmanager
 import jsonschema
 import pytest
 from mcp import Client, MCPError, StdioServerParameters, types
+from openai import OpenAI
 
+from coatcheck import Gate, Settings
 from coatcheck.protocols.mcp.schemas import loosened
+from coatcheck.proxy.app import create_app
+from coatcheck.serving import in_background
 from tests.support.helpers import (
     COATCHECK,
     EMAIL,
@@ -36,14 +40,6 @@ def listening(command, port):
             yield f"http://127.0.0.1:{port}/mcp"
         finally:
             process.kill()
-
-
-@pytest.fixture
-def received(tmp_path, monkeypatch):
-    log = tmp_path / "crm.log"
-    log.touch()
-    monkeypatch.setenv("CRM_LOG", str(log))
-    return lambda: [json.loads(line) for line in log.read_text().splitlines()]
 
 
 def gate_around(*arguments):
@@ -122,7 +118,7 @@ def test_an_agent_works_with_tokens_alone(gated, received, mode):
     assert_nothing_planted(seen)
 
 
-def test_the_mcp_gate_and_the_proxy_share_a_scope(proxy, upstream, received):
+def test_the_mcp_gate_and_the_proxy_share_a_scope(upstream, received):
     async def find():
         async with Client(gate_around("--scope", "case-17", "--", *SERVER)) as client:
             return (await client.call_tool("find_customer", {"order": 7})).content[0].text
@@ -137,7 +133,9 @@ def test_the_mcp_gate_and_the_proxy_share_a_scope(proxy, upstream, received):
         {"role": "user", "content": "Who placed order 7?"},
         {"role": "tool", "tool_call_id": "1", "content": result},
     ]
-    answer = proxy.openai(scope="case-17").chat.completions.create(model="m", messages=messages)
+    with in_background(create_app(Gate(Settings(openai_url=f"{upstream.url}/v1"), lasting_tokens=True))) as proxy:
+        model = OpenAI(base_url=f"{proxy}/v1", api_key="key", default_headers={"X-Coatcheck-Scope": "case-17"})
+        answer = model.chat.completions.create(model="m", messages=messages)
     assert answer.choices[0].message.content == f"{NAME} is at {EMAIL}"
     assert_nothing_planted(result.encode() + upstream.everything)
 

@@ -1,0 +1,12 @@
+import json
+
+import pytest
+
+
+@pytest.fixture
+def received(tmp_path, monkeypatch):
+    """Gives what the CRM server's tools were called with."""
+    log = tmp_path / "crm.log"
+    log.touch()
+    monkeypatch.setenv("CRM_LOG", str(log))
+    return lambda: [json.loads(line) for line in log.read_text().splitlines()]

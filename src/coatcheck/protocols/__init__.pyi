@@ -13,6 +13,7 @@ from .mcp.relay import error_for as error_for
 from .mcp.relay import modern_version as modern_version
 from .responses import Responses as Responses
 from .sse import EventReader as EventReader
+from .sse import Frame as Frame
 from .sse import ServerEvent as ServerEvent
 from .wire import MAX_BODY as MAX_BODY
 from .wire import Json as Json

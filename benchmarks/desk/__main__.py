@@ -20,8 +20,8 @@ from benchmarks.report import machine, table
 from benchmarks.serving import started
 from coatcheck import Gate, Settings, privacy
 from coatcheck.desk import users
+from coatcheck.desk.channels.mail.importing import import_files
 from coatcheck.desk.desk import Desk
-from coatcheck.desk.mail.importing import import_files
 
 MAILS, REQUESTS, TEAM, PASSWORD = 1000, 40, 5, "an invented password"
 

@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 from sqlalchemy import Table
 
 from benchmarks.detection.accuracy import SUPPORT, read_examples
-from coatcheck.desk import fulltext, tables, triage
+from coatcheck.desk import fulltext, schema
+from coatcheck.desk.cases import triage
 from coatcheck.desk.desk import Desk
 from coatcheck.desk.records import Case, Content, Message, Status
 from coatcheck.gate.tokens import HIDDEN, token_from
@@ -111,8 +112,8 @@ class History:
             resolved_at=at if status == "resolved" else None,
             **self._triage[body]._asdict(),
         )
-        self._add_sealed(tables.cases, locker, case)
-        self._rows[tables.threads].append({"id": number, "case_id": number, "channel": "email"})
+        self._add_sealed(schema.cases, locker, case)
+        self._rows[schema.threads].append({"id": number, "case_id": number, "channel": "email"})
         place: dict[str, Any] = {"scope_id": locker.id, "case_id": number, "thread_id": number}
         words = f"{asked.subject} Order {500_000 + number} {self._redacted[body]}"
         self._add_message(locker, Message(**vars(asked), **place, id=2 * number, direction="in"), words)
@@ -135,10 +136,10 @@ class History:
         return locker
 
     def _add_message(self, locker: ScopeKey, message: Message, words: str) -> None:
-        self._add_sealed(tables.messages, locker, message)
+        self._add_sealed(schema.messages, locker, message)
         key = self._desk.key_of("reference", message.mail_id)
-        self._rows[tables.references].append({"key_hash": key, "message_id": message.id, "is_own": True})
-        self._rows[tables.ledger].append({"identity_hash": os.urandom(32), "at": time.time(), "message_id": message.id})
+        self._rows[schema.references].append({"key_hash": key, "message_id": message.id, "is_own": True})
+        self._rows[schema.ledger].append({"identity_hash": os.urandom(32), "at": time.time(), "message_id": message.id})
         with self._desk.write() as connection:
             fulltext.put(connection, self._desk.database.keys.lookup, message.id, words)
 

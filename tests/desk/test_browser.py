@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from coatcheck.desk import cases
+from coatcheck.desk.cases import actions
 from coatcheck.serving.running import in_background
 from tests.support.desk import PASSPHRASE, answering, prompt_in
 from tests.support.helpers import ADDRESS, EMAIL, IBAN, NAME, PHONE, assert_nothing_planted, bytes_under, wait_for
@@ -157,7 +157,7 @@ def test_replies_from_another_client_feed_the_dashboard_and_the_next_case(page, 
         if text:
             imap.put(mail(text.replace("NAME", name), DESK, "Re: Kettle", address, question), "Verzonden")
             wait_for(lambda number=number: bench.case(number).status == "waiting")
-    cases.set_status(bench.desk, bench.user(), 4, "resolved")
+    actions.set_status(bench.desk, bench.user(), 4, "resolved")
 
     page.goto(f"{url}/cases/3")
     assert (page.locator(".diff del").all_inner_texts(), page.locator(".diff ins").all_inner_texts()) == (

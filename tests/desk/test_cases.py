@@ -3,9 +3,9 @@ import time
 
 import pytest
 
-from coatcheck.desk import cases, conversation, intake, worklist
+from coatcheck.desk.cases import actions, conversation, intake, worklist
+from coatcheck.desk.cases.worklist import Wanted
 from coatcheck.desk.records import Content
-from coatcheck.desk.worklist import Wanted
 from coatcheck.errors import ConflictError, NotFoundError
 from tests.support.desk import Visitor
 from tests.support.helpers import EMAIL, NAME, PHONE
@@ -39,7 +39,7 @@ def test_triage_sets_a_due_time_and_a_customers_reply_reopens(bench):
         "nl",
         4 * 3600,
     )
-    cases.set_status(bench.desk, bench.user(), case.id, "resolved")
+    actions.set_status(bench.desk, bench.user(), case.id, "resolved")
     bench.take(mail("Away until Monday", replying_to=first, Auto_Submitted="auto-replied"))
     assert bench.case(case.id).status == "resolved"
     bench.take(mail("Nog steeds fout", replying_to=first))
@@ -98,7 +98,7 @@ def test_of_two_operators_who_claim_at_once_one_wins(bench):
     def claim(user):
         start.wait()
         try:
-            cases.claim(bench.desk, user, case_id)
+            actions.claim(bench.desk, user, case_id)
             winners.append(user.id)
         except ConflictError:
             winners.append(None)
@@ -114,7 +114,7 @@ def test_merging_keeps_tokens_attachments_and_threading_right(bench):
     second = mail(f"Call me on {PHONE}", files=[("a.txt", b"photo")])
     target, source = bench.take(mail(), draft=False), bench.take(second)
     draft, old_scope = bench.draft(), bench.case(source).scope_id
-    cases.merge(bench.desk, bench.user(), source, target)
+    actions.merge(bench.desk, bench.user(), source, target)
     assert (
         bench.desk.scope(bench.case(target)).restore(bench.desk.drafts.one(draft.id).reply).startswith(f"Dear {NAME}")
     )
@@ -127,7 +127,7 @@ def test_merging_keeps_tokens_attachments_and_threading_right(bench):
 def test_merging_another_customers_case_leaves_their_evidence_behind(bench):
     target, source = bench.take(mail(), draft=False), bench.take(mail(sender=COLLEAGUE))
     draft = bench.draft()
-    cases.merge(bench.desk, bench.user(), source, target)
+    actions.merge(bench.desk, bench.user(), source, target)
     assert (bench.desk.drafts.one(draft.id).prompt, bench.case(target).customer) == ("", EMAIL)
     assert bench.desk.scope(bench.case(target)).restore(draft.reply) == draft.reply
 
@@ -137,7 +137,7 @@ def test_splitting_gives_a_new_scope_with_its_own_customer(bench):
     case_id, theirs = bench.take(first), mail(f"Mine is late too, {PHONE}", sender=COLLEAGUE, replying_to=first)
     bench.take(theirs)
     old_draft = bench.draft()
-    new = cases.split(bench.desk, bench.user(), case_id, [bench.messages(case_id)[1].id])
+    new = actions.split(bench.desk, bench.user(), case_id, [bench.messages(case_id)[1].id])
     assert (new.customer, len(bench.messages(case_id))) == ("joris@elders.nl", 1)
     assert PHONE in bench.desk.scope(new).values()
     assert NAME not in bench.desk.scope(new).restore(old_draft.reply)
@@ -151,8 +151,8 @@ def test_views_filters_and_search(bench):
     waiting = intake.take(
         bench.desk, intake.Arrival("1", "voice", Content(sender="+31 6 1234 5678", text="Hello"))
     ).case_id
-    cases.claim(bench.desk, user, mine)
-    cases.set_status(bench.desk, user, waiting, "waiting")
+    actions.claim(bench.desk, user, mine)
+    actions.set_status(bench.desk, user, waiting, "waiting")
 
     def found(**wanted):
         return [case.id for case in worklist.cases_for(bench.desk, user, Wanted(**wanted))]
@@ -186,7 +186,7 @@ def test_views_filters_and_search(bench):
 
 def test_a_case_is_kept_for_two_years_after_it_is_resolved(bench, monkeypatch):
     resolved, still_open, now = bench.take(mail("One")), bench.take(mail("Two")), time.time()
-    cases.set_status(bench.desk, bench.user(), resolved, "resolved")
+    actions.set_status(bench.desk, bench.user(), resolved, "resolved")
     for days, left in ((729, [resolved, still_open]), (731, [still_open]), (9000, [still_open])):
         monkeypatch.setattr(time, "time", lambda days=days: now + days * 86_400)
         bench.desk.database.purge()

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from coatcheck.desk import sources
+from coatcheck.desk.drafting import sources
 from coatcheck.errors import UpstreamError
 from coatcheck.settings.desk import SourceSettings
 

@@ -3,8 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from coatcheck.desk import articles, cases, linking, outcomes
-from coatcheck.desk.insights import Insights
+from coatcheck.desk.cases import actions, linking
+from coatcheck.desk.learning import articles, outcomes
+from coatcheck.desk.learning.insights import Insights
 from tests.support.desk import answering, prompt_in
 from tests.support.helpers import EMAIL, PHONE, run
 from tests.support.mail import DESK, mail
@@ -90,7 +91,7 @@ def answered_and_approved(bench):
     case_id = bench.take(mail(f"My kettle whistles. Call {PHONE}", subject="Kettle", at=time.time() - 60))
     bench.draft()
     bench.send(case_id, "Descale the kettle with citric acid.")
-    cases.set_status(bench.desk, bench.user(), case_id, "resolved")
+    actions.set_status(bench.desk, bench.user(), case_id, "resolved")
     article = bench.desk.articles.first()
     assert bench.desk.index.search("kettle") == []
     articles.approve(bench.desk, bench.user(), article.id, article.title, f"{article.body} Ask {EMAIL}")

@@ -8,8 +8,8 @@ from urllib.parse import parse_qs
 import pytest
 from starlette.responses import JSONResponse
 
+from coatcheck.desk.channels.mail import outbox, poller
 from coatcheck.desk.checks import run_checks
-from coatcheck.desk.mail import outbox, poller
 from tests.support.desk import Visitor
 from tests.support.helpers import EMAIL, assert_nothing_planted, bytes_under
 from tests.support.mail import MAILBOX_PASSWORD, mail
@@ -113,16 +113,16 @@ def test_a_password_never_crosses_a_network_in_the_clear(make_bench):
 KILLED_AT = """
 import importlib, os, signal, sys
 from coatcheck import Gate
-from coatcheck.desk import drafting, model
+from coatcheck.desk.drafting import drafter, model
 from coatcheck.desk.desk import Desk
-from coatcheck.desk.mail import outbox, poller
+from coatcheck.desk.channels.mail import outbox, poller
 
 owner, name = importlib.import_module(f"coatcheck.desk.{sys.argv[1]}"), sys.argv[2]
 step = getattr(owner, name)
 setattr(owner, name, lambda *args, **options: (step(*args, **options), os.kill(os.getpid(), signal.SIGKILL)))
 desk = Desk(Gate())
 poller.poll(desk)
-drafting.Drafter(desk, model.RemoteModel(desk.settings.model)).draft_next()
+drafter.Drafter(desk, model.RemoteModel(desk.settings.model)).draft_next()
 outbox.send_next(desk)
 """
 
@@ -140,7 +140,14 @@ def an_hour_later(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "step", ["conversation.open_case", "intake._enter", "intake.take_mail", "drafting.gather", "asking.ask"]
+    "step",
+    [
+        "cases.conversation.open_case",
+        "cases.intake._enter",
+        "cases.intake.take_mail",
+        "drafting.drafter.gather",
+        "drafting.prompts.ask",
+    ],
 )
 def test_a_crash_while_taking_in_or_drafting_loses_nothing(make_bench, imap, monkeypatch, step):
     bench = make_bench(imap.settings())
@@ -152,7 +159,8 @@ def test_a_crash_while_taking_in_or_drafting_loses_nothing(make_bench, imap, mon
 
 
 @pytest.mark.parametrize(
-    ("step", "delivered"), [("mail.outbox._as_mail", 0), ("mail.outbox._hand_over", 1), ("linking.mark_sent", 1)]
+    ("step", "delivered"),
+    [("channels.mail.outbox._as_mail", 0), ("channels.mail.outbox._hand_over", 1), ("cases.linking.mark_sent", 1)],
 )
 def test_a_crash_while_sending_never_sends_twice(make_bench, imap, smtp, monkeypatch, step, delivered):
     bench = make_bench(imap.settings())

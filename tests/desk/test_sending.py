@@ -2,10 +2,10 @@ import threading
 
 import pytest
 
-from coatcheck.desk import replies
-from coatcheck.desk.mail import outbox
-from coatcheck.desk.mail.parsing import File
-from coatcheck.desk.replies import ConfirmationNeededError, Reply
+from coatcheck.desk.cases import replies
+from coatcheck.desk.cases.replies import ConfirmationNeededError, Reply
+from coatcheck.desk.channels.mail import outbox
+from coatcheck.desk.channels.mail.parsing import File
 from coatcheck.errors import ConflictError, InputError
 from tests.support.helpers import EMAIL, NAME, PHONE, free_port
 from tests.support.mail import DESK, mail

@@ -9,8 +9,10 @@ from pathlib import Path
 import pytest
 
 from coatcheck import Gate, privacy
-from coatcheck.desk import articles, cases, fulltext
-from coatcheck.desk.mail import poller
+from coatcheck.desk import fulltext
+from coatcheck.desk.cases import actions
+from coatcheck.desk.channels.mail import poller
+from coatcheck.desk.learning import articles
 from coatcheck.desk.records import SavedReply
 from coatcheck.errors import InputError, NotFoundError, SetupError
 from coatcheck.privacy.retention import keep_house
@@ -86,9 +88,9 @@ def planted(make_bench, upstream):
     )
     bench.draft()
     bench.send(bench.hers, f"Dear {NAME}, patch it with tape.")
-    cases.add_note(desk, user, bench.hers, f"{NAME} is upset")
-    cases.keep_composition(desk, user, bench.his, f"We also told {EMAIL}")
-    cases.set_status(desk, user, bench.hers, "resolved")
+    actions.add_note(desk, user, bench.hers, f"{NAME} is upset")
+    actions.keep_composition(desk, user, bench.his, f"We also told {EMAIL}")
+    actions.set_status(desk, user, bench.hers, "resolved")
     article = desk.articles.first()
     articles.approve(desk, user, article.id, article.title, article.body)
     bench.take(f"From: {EMAIL}\n\0".encode())
@@ -140,7 +142,7 @@ def test_one_person_is_gone_from_every_store_and_another_is_whole(planted, home)
     assert [(each.filename, desk.attachments.content(each.id)) for each in desk.attachments.all()] == [
         ("lamp.png", b"picture")
     ]
-    cases.redraft(desk, bench.his)
+    actions.redraft(desk, bench.his)
     assert bench.send(bench.his, desk.scope(bench.case(bench.his)).restore(bench.draft().reply)).text.startswith(
         f"Dear {OTHER}"
     )

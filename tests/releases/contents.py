@@ -2,7 +2,7 @@
 
 from pydantic_core import to_jsonable_python
 
-from coatcheck.desk import worklist
+from coatcheck.desk.cases import worklist
 from coatcheck.privacy import journal
 from tests.support.helpers import EMAIL, PHONE
 

@@ -12,7 +12,8 @@ from pathlib import Path
 from aiosmtpd.controller import Controller
 
 from coatcheck import privacy
-from coatcheck.desk import articles, cases
+from coatcheck.desk.cases import actions
+from coatcheck.desk.learning import articles
 from coatcheck.desk.records import SavedReply
 from coatcheck.serving.running import in_background
 from coatcheck.store.database import SCHEMA_VERSION
@@ -33,9 +34,9 @@ def fill(bench):
     bench.take(b"From: unreadable@example.com\n\0")
     bench.draft()
     bench.send(answered, f"Dear {NAME}, patch it with tape.")
-    cases.add_note(desk, user, answered, "A note")
-    cases.keep_composition(desk, user, waiting, "Half a reply")
-    cases.set_status(desk, user, answered, "resolved")
+    actions.add_note(desk, user, answered, "A note")
+    actions.keep_composition(desk, user, waiting, "Half a reply")
+    actions.set_status(desk, user, answered, "resolved")
     article = desk.articles.first()
     articles.approve(desk, user, article.id, article.title, article.body)
     desk.saved_replies.add(SavedReply(scope_id=gate.vault.create_scope().id, title="Thanks", text="Thank you."))

@@ -6,7 +6,7 @@ import openai
 import pytest
 
 from coatcheck import Gate, Settings, privacy
-from coatcheck.desk import worklist
+from coatcheck.desk.cases import worklist
 from coatcheck.errors import SetupError
 from coatcheck.proxy.app import create_app
 from coatcheck.serving.running import in_background

@@ -10,11 +10,12 @@ import pytest
 from aiosmtpd.controller import Controller
 
 from coatcheck import Gate, Settings
-from coatcheck.desk import conversation, intake, replies, users
+from coatcheck.desk import users
+from coatcheck.desk.cases import conversation, intake, replies
+from coatcheck.desk.channels.mail import outbox
 from coatcheck.desk.desk import Desk
-from coatcheck.desk.drafting import Drafter
-from coatcheck.desk.mail import outbox
-from coatcheck.desk.model import RemoteModel
+from coatcheck.desk.drafting.drafter import Drafter
+from coatcheck.desk.drafting.model import RemoteModel
 from coatcheck.desk.web.app import create_app
 from coatcheck.serving.running import in_background
 from tests.support.helpers import free_port

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from coatcheck.desk.channels.mail import servers
 from coatcheck.desk.desk import Desk
-from coatcheck.desk.mail import servers
-from coatcheck.desk.model import RemoteModel
+from coatcheck.desk.drafting.model import RemoteModel
 from coatcheck.errors import CoatcheckError, SetupError
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import select
 
-from coatcheck.desk import records, tables
+from coatcheck.desk import records, schema
 from coatcheck.desk.records import Case
 from coatcheck.gate import Gate, Scope
 from coatcheck.knowledge import Index
@@ -26,24 +26,24 @@ class Desk:
             gate.vault,
         )
         self.read, self.write = self.database.read, self.database.write
-        self.users = SealedTable(gate.vault, tables.users, records.User)
-        self.cases = SealedTable(gate.vault, tables.cases, records.Case)
-        self.messages = SealedTable(gate.vault, tables.messages, records.Message)
+        self.users = SealedTable(gate.vault, schema.users, records.User)
+        self.cases = SealedTable(gate.vault, schema.cases, records.Case)
+        self.messages = SealedTable(gate.vault, schema.messages, records.Message)
         self.attachments = SealedTable(
-            gate.vault, tables.attachments, records.Attachment
+            gate.vault, schema.attachments, records.Attachment
         )
-        self.drafts = SealedTable(gate.vault, tables.drafts, records.Draft)
+        self.drafts = SealedTable(gate.vault, schema.drafts, records.Draft)
         self.compositions = SealedTable(
-            gate.vault, tables.compositions, records.Composition
+            gate.vault, schema.compositions, records.Composition
         )
         self.quarantine = SealedTable(
-            gate.vault, tables.quarantine, records.Quarantined
+            gate.vault, schema.quarantine, records.Quarantined
         )
-        self.articles = SealedTable(gate.vault, tables.articles, records.Article)
+        self.articles = SealedTable(gate.vault, schema.articles, records.Article)
         self.saved_replies = SealedTable(
-            gate.vault, tables.saved_replies, records.SavedReply
+            gate.vault, schema.saved_replies, records.SavedReply
         )
-        self.secrets = SealedTable(gate.vault, tables.secrets, records.Secret)
+        self.secrets = SealedTable(gate.vault, schema.secrets, records.Secret)
         self.has_work = threading.Condition()
 
     @cached_property
@@ -95,7 +95,7 @@ class Desk:
         with self.read() as connection:
             return dict(
                 connection.scalar(
-                    select(tables.state.c.value).where(tables.state.c.name == name)
+                    select(schema.state.c.value).where(schema.state.c.name == name)
                 )
                 or {}
             )
@@ -103,5 +103,5 @@ class Desk:
     def set_state(self, name: str, **changes: Any) -> None:
         with self.write() as connection:
             value = self.state(name) | changes
-            connection.execute(tables.state.delete().where(tables.state.c.name == name))
-            connection.execute(tables.state.insert().values(name=name, value=value))
+            connection.execute(schema.state.delete().where(schema.state.c.name == name))
+            connection.execute(schema.state.insert().values(name=name, value=value))

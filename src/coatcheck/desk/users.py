@@ -10,7 +10,7 @@ from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 from sqlalchemy import func, select
 
-from coatcheck.desk import tables
+from coatcheck.desk import schema
 from coatcheck.desk.desk import Desk
 from coatcheck.desk.records import User
 from coatcheck.errors import AccessError, ConflictError, InputError
@@ -78,11 +78,11 @@ def set_password(desk: Desk, actor: str, user_id: int, password: str) -> None:
         user.password_hash = password_hash
         desk.users.save(user)
         connection.execute(
-            tables.sessions.delete().where(tables.sessions.c.user_id == user.id)
+            schema.sessions.delete().where(schema.sessions.c.user_id == user.id)
         )
         connection.execute(
-            tables.attempts.delete().where(
-                tables.attempts.c.key_hash == user.login_hash
+            schema.attempts.delete().where(
+                schema.attempts.c.key_hash == user.login_hash
             )
         )
         desk.audit(actor, "set password", user.actor)
@@ -114,7 +114,7 @@ def is_password(user: User | None, password: str) -> bool:
 
 def sign_in(desk: Desk, login: str, password: str, place: str) -> str:
     """The session's token. An attempt counts before it is checked, so parallel guesses gain nothing."""
-    attempts, now = tables.attempts, time.time()
+    attempts, now = schema.attempts, time.time()
     limits = {
         _login_hash(desk, login): MOST_FAILURES,
         desk.key_of("place", place): MOST_FAILURES_FROM_ONE_PLACE,
@@ -145,7 +145,7 @@ def sign_in(desk: Desk, login: str, password: str, place: str) -> str:
             )
         )
         connection.execute(
-            tables.sessions.insert().values(
+            schema.sessions.insert().values(
                 token_hash=desk.key_of("session", token),
                 user_id=user.id,
                 expires_at=now + SESSION_SECONDS,
@@ -156,7 +156,7 @@ def sign_in(desk: Desk, login: str, password: str, place: str) -> str:
 
 
 def signed_in(desk: Desk, token: str) -> User | None:
-    sessions = tables.sessions.c
+    sessions = schema.sessions.c
     owner = select(sessions.user_id).where(
         sessions.token_hash == desk.key_of("session", token),
         sessions.expires_at > time.time(),
@@ -167,7 +167,7 @@ def signed_in(desk: Desk, token: str) -> User | None:
 def sign_out(desk: Desk, token: str) -> None:
     with desk.write() as connection:
         connection.execute(
-            tables.sessions.delete().where(
-                tables.sessions.c.token_hash == desk.key_of("session", token)
+            schema.sessions.delete().where(
+                schema.sessions.c.token_hash == desk.key_of("session", token)
             )
         )

@@ -5,10 +5,10 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from coatcheck.desk.channels.mail import outbox, poller
 from coatcheck.desk.desk import Desk
-from coatcheck.desk.drafting import Drafter
-from coatcheck.desk.mail import outbox, poller
-from coatcheck.desk.model import Model
+from coatcheck.desk.drafting.drafter import Drafter
+from coatcheck.desk.drafting.model import Model
 from coatcheck.privacy import keep_house
 from coatcheck.statuses import explained
 

@@ -10,11 +10,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from coatcheck.desk import cases, intake, linking, users
+from coatcheck.desk import users
+from coatcheck.desk.cases import actions, intake, linking
+from coatcheck.desk.channels.mail.parsing import Mail
 from coatcheck.desk.desk import Desk
-from coatcheck.desk.drafting import Drafter
-from coatcheck.desk.mail.parsing import Mail
-from coatcheck.desk.model import Model, RemoteModel
+from coatcheck.desk.drafting.drafter import Drafter
+from coatcheck.desk.drafting.model import Model, RemoteModel
 from coatcheck.desk.records import Content, User
 from coatcheck.gate import Gate, Masked
 from coatcheck.settings import Settings
@@ -95,7 +96,7 @@ def _add_case(desk: Desk, drafter: Drafter, user: User, sample: dict[str, Any]) 
             Mail(Content(text=text, at=at + sample["answered_after"] * _HOUR)),
             "paste",
         )
-        cases.set_status(desk, user, case_id, sample["status"])
+        actions.set_status(desk, user, case_id, sample["status"])
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from coatcheck.desk.desk import Desk
-from coatcheck.desk.model import Model
+from coatcheck.desk.drafting.model import Model
 from coatcheck.desk.web import (
     admin,
     case_actions,

@@ -7,10 +7,10 @@ from typing import Annotated, Any
 from fastapi import APIRouter, File, Form, UploadFile
 from starlette.responses import Response
 
-from coatcheck.desk import cases, linking, replies
-from coatcheck.desk.mail import parsing
+from coatcheck.desk.cases import actions, linking, replies
+from coatcheck.desk.cases.replies import ConfirmationNeededError, Reply
+from coatcheck.desk.channels.mail import parsing
 from coatcheck.desk.records import Content, Status
-from coatcheck.desk.replies import ConfirmationNeededError, Reply
 from coatcheck.desk.web.case_page import case_page
 from coatcheck.desk.web.pages import Operator, Visit, go
 from coatcheck.errors import InputError, SetupError
@@ -59,13 +59,15 @@ def _files(uploads: Sequence[UploadFile] | None) -> list[parsing.File]:
 
 @router.post("/claim")
 def claim(visit: Operator, case_id: int) -> Response:
-    return _act(visit, case_id, lambda: cases.claim(visit.desk, visit.user, case_id))
+    return _act(visit, case_id, lambda: actions.claim(visit.desk, visit.user, case_id))
 
 
 @router.post("/assign")
 def assign(visit: Operator, case_id: int, assignee: Number = 0) -> Response:
     return _act(
-        visit, case_id, lambda: cases.assign(visit.desk, visit.user, case_id, assignee)
+        visit,
+        case_id,
+        lambda: actions.assign(visit.desk, visit.user, case_id, assignee),
     )
 
 
@@ -76,7 +78,7 @@ def set_status(
     return _act(
         visit,
         case_id,
-        lambda: cases.set_status(visit.desk, visit.user, case_id, status, revision),
+        lambda: actions.set_status(visit.desk, visit.user, case_id, status, revision),
         "/" * (status == "resolved"),
     )
 
@@ -88,7 +90,7 @@ def set_triage(
     return _act(
         visit,
         case_id,
-        lambda: cases.set_triage(
+        lambda: actions.set_triage(
             visit.desk, visit.user.actor, case_id, topic, priority
         ),
     )
@@ -99,7 +101,7 @@ def add_note(visit: Operator, case_id: int, text: Text = "") -> Response:
     return _act(
         visit,
         case_id,
-        lambda: cases.add_note(
+        lambda: actions.add_note(
             visit.desk, visit.user, case_id, text.replace("\r\n", "\n")
         ),
     )
@@ -111,7 +113,7 @@ def autosave(visit: Operator, case_id: int, revision: Number, text: Text = "") -
         if (
             visit.desk.cases.one(case_id).revision == revision
         ):  # a stale page may hold a reply already sent, or erased values
-            cases.keep_composition(visit.desk, visit.user, case_id, text)
+            actions.keep_composition(visit.desk, visit.user, case_id, text)
 
 
 @router.post("/send")
@@ -146,13 +148,13 @@ def send(
 
 @router.post("/redraft")
 def redraft(visit: Operator, case_id: int) -> Response:
-    return _act(visit, case_id, lambda: cases.redraft(visit.desk, case_id))
+    return _act(visit, case_id, lambda: actions.redraft(visit.desk, case_id))
 
 
 @router.post("/hide")
 def hide(visit: Operator, case_id: int, value: Text = "") -> Response:
     return _act(
-        visit, case_id, lambda: cases.hide(visit.desk, visit.user, case_id, value)
+        visit, case_id, lambda: actions.hide(visit.desk, visit.user, case_id, value)
     )
 
 
@@ -161,7 +163,7 @@ def merge(visit: Operator, case_id: int, target: Number = 0) -> Response:
     return _act(
         visit,
         case_id,
-        lambda: cases.merge(visit.desk, visit.user, case_id, target),
+        lambda: actions.merge(visit.desk, visit.user, case_id, target),
         f"/cases/{target}",
     )
 
@@ -173,7 +175,7 @@ def split(
     return _act(
         visit,
         case_id,
-        lambda: cases.split(visit.desk, visit.user, case_id, message or []),
+        lambda: actions.split(visit.desk, visit.user, case_id, message or []),
     )
 
 

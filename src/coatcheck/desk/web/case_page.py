@@ -6,8 +6,9 @@ import nh3
 from fastapi import APIRouter
 from starlette.responses import HTMLResponse, Response
 
-from coatcheck.desk import conversation, intake, linking, outcomes, replies, triage
-from coatcheck.desk.mail import quotes
+from coatcheck.desk import quotes
+from coatcheck.desk.cases import conversation, intake, linking, replies, triage
+from coatcheck.desk.learning import outcomes
 from coatcheck.desk.records import Draft, Message
 from coatcheck.desk.web.lists import download
 from coatcheck.desk.web.pages import Operator, Visit

@@ -5,8 +5,8 @@ from typing import Any, Self
 from fastapi import APIRouter, Request
 from pydantic import Base64Bytes, BaseModel, ConfigDict, Field, model_validator
 
-from coatcheck.desk import intake
-from coatcheck.desk.mail.parsing import LONGEST_TEXT
+from coatcheck.desk.cases import intake
+from coatcheck.desk.channels.mail.parsing import LONGEST_TEXT
 from coatcheck.desk.records import Channel, Content
 from coatcheck.desk.web.pages import DeskOf
 

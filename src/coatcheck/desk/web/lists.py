@@ -7,11 +7,12 @@ from urllib.parse import quote
 from fastapi import APIRouter, Form, Query
 from starlette.responses import Response
 
-from coatcheck.desk import articles, triage, worklist
-from coatcheck.desk.insights import OUTCOMES, Insights
+from coatcheck.desk.cases import triage, worklist
+from coatcheck.desk.cases.worklist import View, Wanted
+from coatcheck.desk.learning import articles
+from coatcheck.desk.learning.insights import OUTCOMES, Insights
 from coatcheck.desk.records import Channel, SavedReply
 from coatcheck.desk.web.pages import Operator, Visit, go
-from coatcheck.desk.worklist import View, Wanted
 from coatcheck.errors import InputError
 from coatcheck.settings.desk import Priority
 from coatcheck.vault import destroy_scopes

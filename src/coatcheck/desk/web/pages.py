@@ -14,9 +14,10 @@ from fastapi.concurrency import run_in_threadpool
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.responses import HTMLResponse, RedirectResponse
 
-from coatcheck.desk import evidence, users
+from coatcheck.desk import users
+from coatcheck.desk.channels.mail import poller
 from coatcheck.desk.desk import Desk
-from coatcheck.desk.mail import poller
+from coatcheck.desk.drafting import evidence
 from coatcheck.desk.records import User
 from coatcheck.errors import AccessError, ForbiddenError
 

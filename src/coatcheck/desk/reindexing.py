@@ -2,8 +2,9 @@
 
 from collections.abc import Collection
 
-from coatcheck.desk import articles, conversation
+from coatcheck.desk.cases import conversation
 from coatcheck.desk.desk import Desk
+from coatcheck.desk.learning import articles
 from coatcheck.gate import Gate
 
 

@@ -5,10 +5,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from coatcheck.desk import articles, asking, conversation, drafting, evidence, outcomes
-from coatcheck.desk.asking import Instructions
+from coatcheck.desk.cases import conversation
 from coatcheck.desk.desk import ACTOR, Desk
-from coatcheck.desk.model import Model
+from coatcheck.desk.drafting import drafter, evidence, prompts
+from coatcheck.desk.drafting.model import Model
+from coatcheck.desk.drafting.prompts import Instructions
+from coatcheck.desk.learning import articles, outcomes
 from coatcheck.desk.records import Case, Message
 from coatcheck.detect import DENIED
 from coatcheck.errors import BlockedError, UpstreamError
@@ -45,7 +47,7 @@ def replay_all(
     ):
         case = desk.cases.one(reply.case_id)
         messages = conversation.messages_of(desk, case)
-        before = asking.for_the_model(
+        before = prompts.for_the_model(
             messages[: [each.id for each in messages].index(reply.id)]
         )
         if (
@@ -81,17 +83,17 @@ def _replay(
         articles.source_of(each.id)
         for each in desk.articles.all(desk.articles.c.case_id == case.id)
     ]
-    results = drafting.gather(desk, case, scope, before, reply.at, own_articles)
+    results = drafter.gather(desk, case, scope, before, reply.at, own_articles)
     try:
         masked, items = (
-            asking.masked_conversation(scope, case, before),
+            prompts.masked_conversation(scope, case, before),
             evidence.masked_items(scope, results),
         )
-        answer = asking.ask(
+        answer = prompts.ask(
             model,
             scope,
             instructions,
-            asking.prompt_of(scope, masked, items),
+            prompts.prompt_of(scope, masked, items),
             {item["id"] for item in items},
         )
         failure = "malformed"

@@ -5,9 +5,9 @@ import time
 
 from sqlalchemy import select
 
-from coatcheck.desk import conversation, tables
+from coatcheck.desk import quotes, schema
+from coatcheck.desk.cases import conversation
 from coatcheck.desk.desk import ACTOR, Desk
-from coatcheck.desk.mail import quotes
 from coatcheck.desk.records import Article, Case, User
 from coatcheck.errors import InputError
 from coatcheck.gate import Scope
@@ -76,9 +76,9 @@ def approve(desk: Desk, user: User, article_id: int, title: str, body: str) -> N
         article.state, article.at = "approved", time.time()
         desk.articles.save(article)
         connection.execute(
-            tables.published.delete().where(tables.published.c.article_id == article.id)
+            schema.published.delete().where(schema.published.c.article_id == article.id)
         )
-        connection.execute(tables.published.insert().values(article_id=article.id))
+        connection.execute(schema.published.insert().values(article_id=article.id))
         desk.audit(user.actor, "approve", source_of(article.id))
     publish(desk, article)
     withdraw_orphans(desk)  # in case an erasure came in between
@@ -101,10 +101,10 @@ def discard(desk: Desk, user: User, article_id: int) -> None:
 
 def withdraw_orphans(desk: Desk) -> None:
     """Takes out of the knowledge index each article that was discarded, erased or has expired."""
-    is_orphan = tables.published.c.article_id.not_in(select(tables.articles.c.id))
+    is_orphan = schema.published.c.article_id.not_in(select(schema.articles.c.id))
     with desk.write() as connection:
         for article_id in connection.scalars(
-            select(tables.published.c.article_id).where(is_orphan)
+            select(schema.published.c.article_id).where(is_orphan)
         ).all():
             desk.index.remove(source_of(article_id))
-        connection.execute(tables.published.delete().where(is_orphan))
+        connection.execute(schema.published.delete().where(is_orphan))

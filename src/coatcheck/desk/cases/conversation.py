@@ -6,22 +6,22 @@ from typing import Any, cast
 
 from sqlalchemy import bindparam, select
 
-from coatcheck.desk import fulltext, tables, triage
+from coatcheck.desk import fulltext, quotes, schema
+from coatcheck.desk.cases import triage
+from coatcheck.desk.channels.mail.parsing import File, text_of_html
 from coatcheck.desk.desk import ACTOR, Desk
-from coatcheck.desk.mail import quotes
-from coatcheck.desk.mail.parsing import File, text_of_html
 from coatcheck.desk.records import Attachment, Case, Channel, Content, Message
 from coatcheck.gate import Scope
 
 _REFERRING = (
-    select(tables.references)
-    .join(tables.messages)
+    select(schema.references)
+    .join(schema.messages)
     .where(
-        tables.references.c.key_hash.in_(bindparam("hashes", expanding=True)),
-        tables.messages.c.state != "suggested",
+        schema.references.c.key_hash.in_(bindparam("hashes", expanding=True)),
+        schema.messages.c.state != "suggested",
     )
 )
-_NEW_THREAD = tables.threads.insert().returning(tables.threads.c.id)
+_NEW_THREAD = schema.threads.insert().returning(schema.threads.c.id)
 
 
 def open_case(desk: Desk, first: Content, channel: str) -> Case:
@@ -59,7 +59,7 @@ def new_thread(desk: Desk, case: Case, channel: str) -> int:
 
 def thread_for(desk: Desk, case: Case, channel: str) -> int:
     """The case's latest thread of this channel."""
-    threads = tables.threads.c
+    threads = schema.threads.c
     with desk.write() as connection:
         latest = connection.scalar(
             select(threads.id)
@@ -74,7 +74,7 @@ def channels_of(desk: Desk, case: Case) -> dict[int, str]:
         return {
             row.id: row.channel
             for row in connection.execute(
-                select(tables.threads).where(tables.threads.c.case_id == case.id)
+                select(schema.threads).where(schema.threads.c.case_id == case.id)
             )
         }
 
@@ -112,7 +112,7 @@ def remember_ids(
     ]
     with desk.write() as connection:
         if rows:
-            connection.execute(tables.references.insert(), rows)
+            connection.execute(schema.references.insert(), rows)
 
 
 def searchable(content: Content) -> str:

@@ -7,9 +7,9 @@ from email.parser import BytesHeaderParser
 from itertools import groupby
 from pathlib import Path
 
-from coatcheck.desk import intake
+from coatcheck.desk.cases import intake
+from coatcheck.desk.channels.mail import parsing
 from coatcheck.desk.desk import Desk
-from coatcheck.desk.mail import parsing
 from coatcheck.errors import InputError
 
 # Not every program escapes a "From " that starts a line of text, so a separator needs its time too.

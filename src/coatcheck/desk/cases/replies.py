@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from email.utils import make_msgid
 
-from coatcheck.desk import cases, conversation, linking
+from coatcheck.desk.cases import actions, conversation, linking
+from coatcheck.desk.channels.mail.parsing import DAEMON, File
 from coatcheck.desk.desk import Desk
-from coatcheck.desk.mail.parsing import DAEMON, File
 from coatcheck.desk.records import Case, Content, Message, User
 from coatcheck.errors import ConflictError, InputError, SetupError, TooLargeError
 
@@ -113,7 +113,7 @@ def queue(desk: Desk, user: User, case_id: int, reply: Reply) -> Message:
             desk, case, content, reply.files, thread_id=thread_id, **fields
         )
         conversation.touch(desk, case, assignee_id=case.assignee_id or user.id)
-        cases.keep_composition(desk, user, case.id, "")
+        actions.keep_composition(desk, user, case.id, "")
         desk.audit(
             user.actor,
             "approve reply",
@@ -172,7 +172,7 @@ def settle(desk: Desk, user: User, message_id: int, *, was_sent: bool) -> None:
         if was_sent:
             linking.mark_sent(desk, case, message)
         else:
-            cases.keep_composition(desk, user, case.id, message.text)
+            actions.keep_composition(desk, user, case.id, message.text)
             desk.messages.set(message, state="failed")
             conversation.touch(desk, case, alert="", updated_at=time.time())
         desk.audit(

@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from coatcheck.desk import asking, cases, conversation, evidence, sources, triage
-from coatcheck.desk.asking import Answer, Instructions
+from coatcheck.desk.cases import actions, conversation, triage
 from coatcheck.desk.desk import ACTOR, Desk
-from coatcheck.desk.evidence import Result
-from coatcheck.desk.model import Model
+from coatcheck.desk.drafting import evidence, prompts, sources
+from coatcheck.desk.drafting.evidence import Result
+from coatcheck.desk.drafting.model import Model
+from coatcheck.desk.drafting.prompts import Answer, Instructions
 from coatcheck.desk.records import Case, Draft, Message
 from coatcheck.detect import DENIED
 from coatcheck.errors import BlockedError, NoConsentError, NotFoundError, UpstreamError
@@ -32,7 +33,7 @@ def gather(
     for other in sources.cases_before(desk, case, at):
         for value in desk.scope(other).values(DENIED) if other.hidden_by_hand else ():
             scope.hide(value)
-    question = scope.learn(asking.question_in(messages)).replace(HIDDEN, " ")[:1000]
+    question = scope.learn(prompts.question_in(messages)).replace(HIDDEN, " ")[:1000]
     declared = [sources.declared(each, case.customer) for each in desk.settings.sources]
     return evidence.gather(
         [
@@ -52,7 +53,7 @@ class Drafter:
         slowest_source = max((each.timeout for each in settings.sources), default=10)
         self._lease = (
             slowest_source
-            + asking.ATTEMPTS * (settings.model.timeout if settings.model else 0)
+            + prompts.ATTEMPTS * (settings.model.timeout if settings.model else 0)
             + _LEASE_MARGIN
         )
 
@@ -89,7 +90,7 @@ class Attempt:
                 desk.cases.one(case.id),
                 desk.vault.key_of(case.scope_id),
             )
-            self._messages = asking.for_the_model(conversation.messages_of(desk, case))
+            self._messages = prompts.for_the_model(conversation.messages_of(desk, case))
         self._lease = case.draft_at
         self._scope = desk.gate.scope_of(
             self._locker,
@@ -116,7 +117,7 @@ class Attempt:
                     self._instructions.version,
                 )
                 draft.instructions, draft.prompt = self._instructions.text, prompt
-                answer = asking.ask(
+                answer = prompts.ask(
                     self._model,
                     self._scope,
                     self._instructions,
@@ -150,7 +151,7 @@ class Attempt:
         }
         if not self._desk.gate.consent_of(others).model:
             raise NoConsentError("Somebody who wrote in this case has not consented.")
-        masked = asking.masked_conversation(self._scope, self._case, self._messages)
+        masked = prompts.masked_conversation(self._scope, self._case, self._messages)
         self._draft.evidence = evidence.masked_items(self._scope, results)
         declared = {each.name for each in self._desk.settings.sources}
         self._scope.attribute(
@@ -160,7 +161,7 @@ class Attempt:
                 if item["source"] in declared
             )
         )
-        return asking.prompt_of(self._scope, masked, self._draft.evidence)
+        return prompts.prompt_of(self._scope, masked, self._draft.evidence)
 
     def _save(self, results: Sequence[Result], answer: Answer | None) -> None:
         desk, draft = self._desk, self._draft
@@ -188,7 +189,7 @@ class Attempt:
             desk.drafts.add(draft)
             desk.cases.set(case, desk.cases.c.draft_at == self._lease, draft_at=None)
             if answer and not case.is_triaged:
-                cases.set_triage(
+                actions.set_triage(
                     desk,
                     ACTOR,
                     case.id,

@@ -10,7 +10,8 @@ from typing import Any
 
 from sqlalchemy import Row, select
 
-from coatcheck.desk import tables, triage
+from coatcheck.desk import schema
+from coatcheck.desk.cases import triage
 from coatcheck.desk.desk import Desk
 from coatcheck.store import DAY
 
@@ -63,7 +64,7 @@ def _week(reply: Row[*tuple[Any, ...]]) -> str:
 
 class Insights:
     def __init__(self, desk: Desk, days: float) -> None:
-        case, message, draft = tables.cases.c, tables.messages.c, tables.drafts.c
+        case, message, draft = schema.cases.c, schema.messages.c, schema.drafts.c
         since = time.time() - days * DAY
         case_columns = (
             case.status,
@@ -81,9 +82,9 @@ class Insights:
             draft.prompt_version,
             draft.sources,
         )
-        replied = tables.messages.join(
-            tables.cases, case.id == message.case_id
-        ).outerjoin(tables.drafts, draft.id == message.draft_id)
+        replied = schema.messages.join(
+            schema.cases, case.id == message.case_id
+        ).outerjoin(schema.drafts, draft.id == message.draft_id)
         with desk.read() as connection:
             cases = connection.execute(
                 select(*case_columns).where(

@@ -13,9 +13,9 @@ from pydantic_core import to_jsonable_python
 from sqlalchemy import NullPool, create_engine, text
 from sqlalchemy.exc import DBAPIError
 
-from coatcheck.desk import conversation
+from coatcheck.desk import quotes
+from coatcheck.desk.cases import conversation
 from coatcheck.desk.desk import Desk
-from coatcheck.desk.mail import quotes
 from coatcheck.desk.records import Case
 from coatcheck.errors import UpstreamError
 from coatcheck.gate.tokens import HIDDEN

@@ -3,8 +3,10 @@
 import time
 from collections.abc import Collection
 
-from coatcheck.desk import articles, conversation, intake, tables, triage
+from coatcheck.desk import schema
+from coatcheck.desk.cases import conversation, intake, triage
 from coatcheck.desk.desk import Desk
+from coatcheck.desk.learning import articles
 from coatcheck.desk.records import Case, Composition, Content, Status, User
 from coatcheck.detect import DENIED
 from coatcheck.errors import ConflictError, InputError
@@ -144,13 +146,13 @@ def merge(desk: Desk, user: User, source_id: int, target_id: int) -> None:
             desk.scope(target).absorb(desk.scope(source))
         _carry_hidden(desk, source, target)
         connection.execute(
-            tables.threads.update()
-            .where(tables.threads.c.case_id == source.id)
+            schema.threads.update()
+            .where(schema.threads.c.case_id == source.id)
             .values(case_id=target.id)
         )
         connection.execute(
-            tables.articles.update()
-            .where(tables.articles.c.case_id == source.id)
+            schema.articles.update()
+            .where(schema.articles.c.case_id == source.id)
             .values(case_id=target.id)
         )
         for message in desk.messages.all(desk.messages.c.case_id == source.id):

@@ -5,11 +5,12 @@ import time
 
 from rapidfuzz import fuzz
 
-from coatcheck.desk import conversation, outcomes
+from coatcheck.desk.cases import conversation
+from coatcheck.desk.channels.mail.parsing import Mail
 from coatcheck.desk.desk import ACTOR, Desk
-from coatcheck.desk.mail.parsing import Mail
+from coatcheck.desk.learning import outcomes
 from coatcheck.desk.records import ACTIVE, Case, Content, Message
-from coatcheck.desk.tables import SUGGESTION_DAYS
+from coatcheck.desk.schema import SUGGESTION_DAYS
 from coatcheck.errors import ConflictError, InputError
 from coatcheck.store import DAY
 

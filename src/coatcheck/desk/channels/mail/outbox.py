@@ -7,10 +7,10 @@ from email.policy import EmailPolicy
 from email.utils import formataddr, formatdate
 from typing import Literal
 
-from coatcheck.desk import conversation, intake, linking
+from coatcheck.desk.cases import conversation, intake, linking
+from coatcheck.desk.channels.mail import servers
+from coatcheck.desk.channels.mail.parsing import REPLY_HEADER
 from coatcheck.desk.desk import ACTOR, Desk
-from coatcheck.desk.mail import servers
-from coatcheck.desk.mail.parsing import REPLY_HEADER
 from coatcheck.desk.records import Message
 from coatcheck.errors import CoatcheckError, NotFoundError, UpstreamError
 

@@ -7,18 +7,19 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import bindparam, select
 
-from coatcheck.desk import conversation, linking, tables, triage
+from coatcheck.desk import schema
+from coatcheck.desk.cases import conversation, linking, triage
+from coatcheck.desk.channels.mail import parsing
+from coatcheck.desk.channels.mail.parsing import DAEMON, File, Mail
 from coatcheck.desk.desk import Desk
-from coatcheck.desk.mail import parsing
-from coatcheck.desk.mail.parsing import DAEMON, File, Mail
 from coatcheck.desk.records import ACTIVE, Case, Channel, Content, Message, Quarantined
 from coatcheck.errors import InputError
 
 _KEPT_OF_OVERSIZED = 1 << 20
 _SEEN = (
-    select(tables.messages.c.case_id, tables.messages.c.id)
-    .select_from(tables.ledger.outerjoin(tables.messages))
-    .where(tables.ledger.c.identity_hash == bindparam("identity"))
+    select(schema.messages.c.case_id, schema.messages.c.id)
+    .select_from(schema.ledger.outerjoin(schema.messages))
+    .where(schema.ledger.c.identity_hash == bindparam("identity"))
 )
 
 
@@ -61,7 +62,7 @@ def _enter(
             "at": time.time(),
             "message_id": taken.message_id,
         }
-        connection.execute(tables.ledger.insert(), row | place)
+        connection.execute(schema.ledger.insert(), row | place)
     return taken
 
 

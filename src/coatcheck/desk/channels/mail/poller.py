@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 from imapclient import IMAPClient
 from imapclient.imapclient import SENT
 
-from coatcheck.desk import intake
+from coatcheck.desk.cases import intake
+from coatcheck.desk.channels.mail import servers
+from coatcheck.desk.channels.mail.parsing import LARGEST_MAIL
 from coatcheck.desk.desk import Desk
-from coatcheck.desk.mail import servers
-from coatcheck.desk.mail.parsing import LARGEST_MAIL
 from coatcheck.errors import CoatcheckError, SetupError
 from coatcheck.statuses import explained
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from typing import Any, NamedTuple
 
-from coatcheck.desk.sources import Found, Source
+from coatcheck.desk.drafting.sources import Found, Source
 from coatcheck.errors import CoatcheckError
 from coatcheck.gate import Scope
 from coatcheck.gate.tokens import LONGEST, TOKEN

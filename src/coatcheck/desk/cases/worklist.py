@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args
 
 from sqlalchemy import ColumnElement, func, literal, select, union
 
-from coatcheck.desk import fulltext, tables
+from coatcheck.desk import fulltext, schema
 from coatcheck.desk.desk import Desk
 from coatcheck.desk.records import ACTIVE, Case, User
 
@@ -25,7 +25,7 @@ class Wanted:
 
 
 def _in_view(view: View, user: User) -> ColumnElement[bool]:
-    cases = tables.cases.c
+    cases = schema.cases.c
     active = cases.status.in_(ACTIVE)
     return {
         "open": active,
@@ -39,7 +39,7 @@ def _in_view(view: View, user: User) -> ColumnElement[bool]:
 
 def _matching(desk: Desk, query: str) -> ColumnElement[bool]:
     """By words, by a hidden value such as an address or a name, or by number."""
-    cases, messages = tables.cases.c, tables.messages.c
+    cases, messages = schema.cases.c, schema.messages.c
     with desk.read() as connection:
         holding_words = fulltext.matching(connection, desk.database.keys.lookup, query)
     by_words = select(messages.case_id).where(messages.id.in_(holding_words))
@@ -64,7 +64,7 @@ def _matching(desk: Desk, query: str) -> ColumnElement[bool]:
 
 def cases_for(desk: Desk, user: User, wanted: Wanted) -> list[Case]:
     """One more than a page, if there is another page. A search looks through all cases."""
-    cases, query = tables.cases.c, wanted.q.strip()[:300]
+    cases, query = schema.cases.c, wanted.q.strip()[:300]
     filters = [
         cases[name] == value
         for name in ("topic", "priority", "channel")
@@ -92,7 +92,7 @@ def counts_for(desk: Desk, user: User) -> dict[str, int]:
     """Counted only up to a little past MOST_COUNTED, so that a long history costs nothing."""
     some = {
         view: select(literal(1))
-        .select_from(tables.cases)
+        .select_from(schema.cases)
         .where(_in_view(view, user))
         .limit(MOST_COUNTED + 1)
         for view in get_args(View)
@@ -111,7 +111,7 @@ def counts_for(desk: Desk, user: User) -> dict[str, int]:
 
 def overview(desk: Desk) -> list[dict[str, Any]]:
     """Every case, by its clear columns."""
-    cases, messages = tables.cases.c, tables.messages.c
+    cases, messages = schema.cases.c, schema.messages.c
     count = select(func.count()).where(
         messages.case_id == cases.id,
         messages.direction != "note",

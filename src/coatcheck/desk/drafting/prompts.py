@@ -10,10 +10,11 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from coatcheck.desk import evidence, triage
+from coatcheck.desk import quotes
+from coatcheck.desk.cases import triage
 from coatcheck.desk.desk import Desk
-from coatcheck.desk.mail import quotes
-from coatcheck.desk.model import Model
+from coatcheck.desk.drafting import evidence
+from coatcheck.desk.drafting.model import Model
 from coatcheck.desk.records import Case, Message
 from coatcheck.errors import SetupError
 from coatcheck.gate import Masked, Scope

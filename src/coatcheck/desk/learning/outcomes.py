@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
+from coatcheck.desk import quotes
 from coatcheck.desk.desk import Desk
-from coatcheck.desk.mail import quotes
 from coatcheck.desk.records import Case, Draft, Message
 
 REWRITTEN_FROM = 0.5  # of the words

@@ -1,0 +1,1 @@
+"""Cases and their messages: taking them in, acting on them and replying."""

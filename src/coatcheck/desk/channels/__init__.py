@@ -1,0 +1,1 @@
+"""The connections through which messages arrive and leave."""

@@ -1,0 +1,1 @@
+"""What the desk learns from sent replies: outcomes, figures and articles."""

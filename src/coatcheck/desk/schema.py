@@ -1,0 +1,177 @@
+"""The desk's tables. What people wrote is in `sealed`, under the key of its case; other columns are never personal."""
+
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    String,
+    Table,
+)
+
+from coatcheck.store import metadata
+
+SUGGESTION_DAYS, PROPOSAL_DAYS = 14, 90
+
+
+def _belongs_to(name: str, target: str) -> Column[Any]:
+    return Column(
+        name,
+        String if name == "scope_id" else Integer,
+        ForeignKey(target, ondelete="CASCADE"),
+        nullable=False,
+        index=True,
+    )
+
+
+def _needed(kind: Any, *names: str) -> list[Column[Any]]:
+    return [Column(name, kind, nullable=False) for name in names]
+
+
+def _optional(kind: Any, *names: str) -> list[Column[Any]]:
+    return [Column(name, kind) for name in names]
+
+
+def _sealed(name: str, *columns: Any) -> Table:
+    """Ids are never used twice, so a stale page or a slow worker cannot reach somebody else's row."""
+    own = (
+        Column("id", Integer, primary_key=True),
+        _belongs_to("scope_id", "vault_scopes.id"),
+        Column("sealed", LargeBinary, nullable=False),
+    )
+    return Table(name, metadata, *own, *columns, sqlite_autoincrement=True)
+
+
+users = _sealed(
+    "desk_users",
+    Column("login_hash", LargeBinary, nullable=False, unique=True),
+    *_needed(String, "role", "language"),
+)
+sessions = Table(
+    "desk_sessions",
+    metadata,
+    Column("token_hash", LargeBinary, primary_key=True),
+    _belongs_to("user_id", "desk_users.id"),
+    Column("expires_at", Double, nullable=False),
+)
+attempts = Table(
+    "desk_attempts",
+    metadata,
+    Column("key_hash", LargeBinary, nullable=False, index=True),
+    Column("at", Double, nullable=False),
+)
+
+cases = _sealed(
+    "desk_cases",
+    Column("customer_hash", LargeBinary, index=True),
+    *_needed(String, "status", "topic", "priority", "language", "channel", "alert"),
+    *_needed(Double, "created_at", "updated_at", "due_at"),
+    *_optional(Double, "first_reply_at"),
+    Column("resolved_at", Double, index=True),
+    Column("draft_at", Double, index=True),
+    Column("assignee_id", Integer, ForeignKey("desk_users.id", ondelete="SET NULL")),
+    *_needed(Integer, "revision", "reopened", "hidden_by_hand"),
+    *_needed(Boolean, "is_triaged"),
+    Index(
+        "ix_desk_cases_worklist", "status", "due_at", "assignee_id", "topic", "priority"
+    ),
+    Index("ix_desk_cases_assignee", "assignee_id", "status", "due_at"),
+    Index("ix_desk_cases_latest", "status", "updated_at"),
+)
+threads = Table(
+    "desk_threads",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _belongs_to("case_id", "desk_cases.id"),
+    Column("channel", String, nullable=False),
+    sqlite_autoincrement=True,
+)
+drafts = _sealed(
+    "desk_drafts",
+    _belongs_to("case_id", "desk_cases.id"),
+    Column("at", Double, nullable=False, index=True),
+    *_needed(Integer, "revision"),
+    *_needed(String, "state", "model", "prompt_version"),
+    *_needed(JSON, "sources", "counts"),
+)
+messages = _sealed(
+    "desk_messages",
+    _belongs_to("case_id", "desk_cases.id"),
+    _belongs_to("thread_id", "desk_threads.id"),
+    Column("at", Double, nullable=False),
+    Column("state", String, nullable=False),
+    *_needed(String, "direction", "kind", "linked_by", "outcome"),
+    *_optional(Double, "lease_until", "distance"),
+    *_optional(Integer, "author_id", "draft_id"),
+    Index("ix_desk_messages_state", "state", "at"),
+)
+references = Table(
+    "desk_references",
+    metadata,
+    Column("key_hash", LargeBinary, primary_key=True),
+    Column(
+        "message_id",
+        Integer,
+        ForeignKey("desk_messages.id", ondelete="CASCADE"),
+        primary_key=True,
+        index=True,
+    ),
+    Column("is_own", Boolean, nullable=False),
+)
+attachments = _sealed(
+    "desk_attachments",
+    _belongs_to("message_id", "desk_messages.id"),
+    *_needed(Integer, "size"),
+    *_needed(LargeBinary, "content"),
+)
+compositions = _sealed(
+    "desk_compositions",
+    _belongs_to("case_id", "desk_cases.id"),
+    _belongs_to("user_id", "desk_users.id"),
+)
+quarantine = _sealed(
+    "desk_quarantine",
+    *_needed(Double, "at"),
+    *_needed(String, "reason"),
+    *_needed(Integer, "size"),
+    *_needed(LargeBinary, "content"),
+)
+articles = _sealed(
+    "desk_articles",
+    Column("case_id", Integer, nullable=False, index=True),
+    *_needed(Double, "at"),
+    *_needed(String, "state", "topic"),
+)
+published = Table(
+    "desk_published", metadata, Column("article_id", Integer, primary_key=True)
+)
+saved_replies = _sealed("desk_saved_replies")
+secrets = _sealed(
+    "desk_secrets", Column("name_hash", LargeBinary, nullable=False, unique=True)
+)
+ledger = Table(
+    "desk_ledger",
+    metadata,
+    Column("identity_hash", LargeBinary, primary_key=True),
+    Column("at", Double, nullable=False, index=True),
+    Column(
+        "message_id",
+        Integer,
+        ForeignKey("desk_messages.id", ondelete="SET NULL"),
+        index=True,
+    ),
+    Column("mailbox", String),
+    *_optional(Double, "uid_validity", "uid"),
+)
+state = Table(
+    "desk_state",
+    metadata,
+    Column("name", String, primary_key=True),
+    Column("value", JSON, nullable=False),
+)

@@ -21,8 +21,10 @@ from coatcheck.store.keys import Key
 from coatcheck.store.tables import DAY
 from coatcheck.vault.entry import Entry
 from coatcheck.vault.records import Record
+from coatcheck.vault.rows import entry_row
+from coatcheck.vault.scope_key import ScopeKey
 from coatcheck.vault.tables import entries, scopes
-from coatcheck.vault.vault import KEPT, ScopeKey, entry_row, expiry
+from coatcheck.vault.vault import KEPT, expiry
 
 SHOP, CASES_EACH = "help@shop.example", 4
 _TEXTS = [example.text for example in read_examples(SUPPORT)]

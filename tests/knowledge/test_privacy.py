@@ -11,7 +11,7 @@ from coatcheck.knowledge.index import Index
 from coatcheck.knowledge.prepare import prepare, prepare_unmasked, steps
 from coatcheck.knowledge.report import write_report
 from coatcheck.store.catalogue import stores
-from coatcheck.vault.vault import value_hash
+from coatcheck.vault import value_hash
 from tests.knowledge.support import FILLER, folder_of, text_of
 from tests.support.helpers import (
     CARD,

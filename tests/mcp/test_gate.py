@@ -28,7 +28,7 @@ from tests.support.helpers import (
 )
 from tests.support.upstream import completion
 
-SERVER = [sys.executable, str(ROOT / "tests/support/crm_server.py")]
+SERVER = [sys.executable, "-P", str(ROOT / "tests/support/crm_server.py")]
 REVISIONS = {"legacy": "2025-11-25", "auto": "2026-07-28"}
 
 

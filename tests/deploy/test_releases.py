@@ -60,7 +60,7 @@ def test_a_stale_build_that_is_healthy_is_caught(site):
 
 def test_a_build_that_lacks_a_dependency_of_an_extra_is_caught(site):
     live = site.state.live
-    with site.edited("knowledge/index.py", "with needing('knowledge'): import never_declared"), site.traffic():
+    with site.edited("knowledge/index/__init__.py", "with needing('knowledge'): import never_declared"), site.traffic():
         said = site.run(expect=1, extras=["knowledge"]).stderr
     assert ("no module never_declared" in said, "Flipped" in said) == (True, False)
     site.assert_only_live(live.revision)

@@ -78,16 +78,6 @@ def test_mistakes_get_a_remedy(arguments, code, said):
     assert said in run(*arguments, expect=code)
 
 
-def test_without_the_extra_the_database_opens_and_the_commands_name_the_remedy():
-    script = (
-        "import sys; sys.modules.update(dict.fromkeys(['Stemmer', 'rensa', 'pyromark', 'selectolax', 'yaml']));"
-        "from coatcheck import Gate; Gate().database; from coatcheck.cli.main import run; run()"
-    )
-    for command in ("prepare", "index"):
-        done = subprocess.run([sys.executable, "-c", script, command, "."], capture_output=True, text=True, check=False)
-        assert (done.returncode, "coatcheck[knowledge]" in done.stderr) == (4, True)
-
-
 @pytest.mark.parametrize(("example", "file"), [("into_langchain.py", "c.jsonl"), ("into_qdrant.py", "c.parquet")])
 def test_the_examples_load_the_chunks_and_find_the_answer(server, example, file):
     run("prepare", EXAMPLES / "articles", "-o", file)

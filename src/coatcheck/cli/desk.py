@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from coatcheck.errors import SetupError
+from coatcheck.extras import needing
 
 if TYPE_CHECKING:
     from coatcheck.desk import Desk
@@ -19,15 +19,8 @@ Port = Annotated[int, Option(min=0, max=65535)]
 
 @commands.callback()
 def _needs_its_extra() -> None:
-    try:
+    with needing("desk"):
         from coatcheck.desk import create_app  # noqa: F401
-    except (
-        ModuleNotFoundError,
-        SetupError,
-    ):  # the latter from the knowledge part, which this extra includes
-        raise SetupError(
-            'The desk needs its extra. In the checkout, run: pip install ".[desk]"'
-        ) from None
 
 
 def _desk() -> "Desk":

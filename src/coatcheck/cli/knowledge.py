@@ -19,7 +19,8 @@ Documents = Annotated[
 Code = Annotated[
     Literal["keep", "remove", "combine"] | None,
     Option(
-        help="Code blocks: chunks of their own, a placeholder, or with their explanation (the default)."
+        help="Code blocks: chunks of their own, a placeholder, "
+        "or with their explanation (the default)."
     ),
 ]
 ChunkSize = Annotated[
@@ -77,14 +78,8 @@ def prepare(
     settings = runs.settings_with(
         code=code, chunk_size=chunk_size, exclude=exclude, encoding=encoding
     )
-    runs.prepare(
-        path,
-        settings,
-        runs.Outputs(output, report, drops),
-        jobs,
-        mask=not no_mask,
-        ray=ray,
-    )
+    outputs = runs.Outputs(output, report, drops)
+    runs.prepare(path, settings, outputs, jobs, mask=not no_mask, ray=ray)
 
 
 @commands.command()
@@ -136,16 +131,23 @@ def search(
         raise InputError(
             "Give a QUERY, or --jsonl to read questions from standard input."
         )
-    wanted = dict(each.partition("=")[::2] for each in filters or [] if "=" in each)
-    if len(wanted) < len(filters or []):
-        raise InputError(
-            "Write each filter as --filter KEY=VALUE, and name a key only once."
-        )
+    wanted = _parsed_filters(filters or [])
     from coatcheck.cli import knowledge_search
 
     if jsonl:
-        knowledge_search.answer_lines(
-            Path(query) if query else None, limit or 50, wanted
-        )
+        path = Path(query) if query else None
+        knowledge_search.answer_lines(path, limit or 50, wanted)
     else:
         knowledge_search.show_hits(query or "", limit or 10, wanted)
+
+
+def _parsed_filters(filters: list[str]) -> dict[str, str]:
+    parsed: dict[str, str] = {}
+    for each in filters:
+        key, equals, value = each.partition("=")
+        if not equals or key in parsed:
+            raise InputError(
+                "Write each filter as --filter KEY=VALUE, and name a key only once."
+            )
+        parsed[key] = value
+    return parsed

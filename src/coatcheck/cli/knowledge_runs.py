@@ -8,26 +8,36 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from coatcheck.cli.terminal import counted, printable, say
 from coatcheck.errors import InputError, NotFoundError
+from coatcheck.extras import needing
 from coatcheck.gate import Gate
-from coatcheck.knowledge import Problem, Progress
+from coatcheck.knowledge import Problem, Progress, output
 from coatcheck.settings import Settings
+
+if TYPE_CHECKING:
+    from coatcheck.knowledge import Index
+    from coatcheck.knowledge.prepare import Prepared
+
+# Blocks form no cycles, and looking for some at the usual rate takes a fifth of a run.
+_ALLOCATIONS_PER_COLLECTION = 100_000
 
 
 class Outputs(NamedTuple):
+    """The files that `prepare` is asked to write."""
+
     chunks: Path | None
     report: Path | None
     drops: Path | None
 
 
-def settings_with(**options: Any) -> Settings:
-    """Options go over the settings, except that exclusions add up."""
-    options["exclude"] = [*Settings().knowledge.exclude, *(options["exclude"] or [])]
-    return Settings(
-        knowledge={name: value for name, value in options.items() if value is not None}
-    )
+def settings_with(exclude: list[str] | None, **options: Any) -> Settings:
+    """The settings with the given options over them. Exclusions add up instead."""
+    knowledge = {name: value for name, value in options.items() if value is not None}
+    knowledge["exclude"] = [*Settings().knowledge.exclude, *(exclude or [])]
+    return Settings(knowledge=knowledge)
 
 
 def prepare(
@@ -39,104 +49,115 @@ def prepare(
     mask: bool,
     ray: str | None = None,
 ) -> None:
-    from coatcheck.knowledge import SAMPLES, output, write_report
-    from coatcheck.knowledge import prepare as preparing
+    """Prepare the documents, write the outputs, and sum up on standard error."""
+    with needing("knowledge" if ray is None else "ray"):
+        from coatcheck.knowledge import SAMPLES
+        from coatcheck.knowledge.prepare import prepare, prepare_unmasked
 
-    started, samples = time.monotonic(), SAMPLES if outputs.report else 0
-    gc.set_threshold(
-        100_000
-    )  # blocks form no cycles, and looking for some takes a fifth of the time
-    settings = _without_outputs(path, settings, outputs)
+    if outputs.chunks:
+        output.require_writer(outputs.chunks)
+    started = time.monotonic()
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    settings = _excluding_outputs(path, settings, outputs)
+    samples = SAMPLES if outputs.report else 0
     with _progress_bar() as progress:
+        options: dict[str, Any] = {"samples": samples, "progress": progress, "ray": ray}
         if mask:
-            prepared = preparing.prepare(
-                path,
-                Gate(settings),
-                jobs=jobs,
-                samples=samples,
-                progress=progress,
-                ray=ray,
-            )
+            prepared = prepare(path, Gate(settings), jobs=jobs, **options)
         else:
-            prepared = preparing.prepare_unmasked(
-                path, settings, samples=samples, progress=progress, ray=ray
-            )
+            prepared = prepare_unmasked(path, settings, **options)
     if not (prepared.documents or prepared.problems):
         raise NotFoundError(
             "There are no documents in that folder. Check the path and --exclude."
         )
+    _write(prepared, outputs)
+    _sum_up(prepared, time.monotonic() - started, masked=mask)
+    _fail_on(prepared.problems)
+
+
+def _write(prepared: "Prepared", outputs: Outputs) -> None:
+    from coatcheck.knowledge import write_report
+
     if outputs.chunks and str(outputs.chunks) != "-":
         output.write(prepared.chunks, outputs.chunks)
     else:
-        output.write_lines(
-            (chunk.as_record() for chunk in prepared.chunks), sys.stdout.buffer
-        )
+        records = (chunk.as_record() for chunk in prepared.chunks)
+        output.write_lines(records, sys.stdout.buffer)
     if outputs.report:
         write_report(prepared, outputs.report)
     if outputs.drops:
         with output.replacing(outputs.drops) as file:
             output.write_lines((drop._asdict() for drop in prepared.drops), file)
-    hidden = (
-        f"{_count(prepared.hidden_values, 'value')} hidden" if mask else "NOT masked"
-    )
-    _say(
-        f"{_count(prepared.documents, 'document')} to {_count(len(prepared.chunks), 'chunk')} "
-        f"in {time.monotonic() - started:.1f} s; {hidden}."
-    )
-    if reasons := Counter(drop.reason for drop in prepared.drops).most_common():
-        _say(
-            f"Dropped: {', '.join(f'{reason} {count:,}' for reason, count in reasons)}."
-        )
-    _fail_on(prepared.problems)
+
+
+def _sum_up(prepared: "Prepared", seconds: float, *, masked: bool) -> None:
+    documents = counted(prepared.documents, "document")
+    chunks = counted(len(prepared.chunks), "chunk")
+    hidden = "NOT masked"
+    if masked:
+        hidden = f"{counted(prepared.hidden_values, 'value')} hidden"
+    say(f"{documents} to {chunks} in {seconds:.1f} s; {hidden}.")
+
+    reasons = Counter(drop.reason for drop in prepared.drops).most_common()
+    if reasons:
+        listed = ", ".join(f"{reason} {count:,}" for reason, count in reasons)
+        say(f"Dropped: {listed}.")
 
 
 def index(path: Path, settings: Settings, jobs: int | None) -> None:
-    from coatcheck.knowledge import Index
-
-    started, gate = time.monotonic(), Gate(settings)
-    with closing(gate.database), _progress_bar() as progress:
-        changes = Index(gate).sync(path, jobs=jobs, progress=progress)
-    embedded = (
-        f"; {_count(changes.embedded, 'chunk')} embedded" if changes.embedded else ""
+    """Bring the index in step with `path`, and sum up on standard error."""
+    started = time.monotonic()
+    with opened_index(settings) as index, _progress_bar() as progress:
+        changes = index.sync(path, jobs=jobs, progress=progress)
+    summary = (
+        f"{changes.added:,} added, {changes.replaced:,} replaced, "
+        f"{changes.removed:,} removed, {changes.unchanged:,} unchanged"
     )
-    _say(
-        f"{changes.added:,} added, {changes.replaced:,} replaced, {changes.removed:,} removed, "
-        f"{changes.unchanged:,} unchanged{embedded} in {time.monotonic() - started:.1f} s."
-    )
+    if changes.embedded:
+        summary += f"; {counted(changes.embedded, 'chunk')} embedded"
+    say(f"{summary} in {time.monotonic() - started:.1f} s.")
     _fail_on(changes.problems)
 
 
 def forget(path: Path, settings: Settings) -> None:
-    from coatcheck.knowledge import Index
+    """Take what came from `path` out of the index."""
+    with opened_index(settings) as index:
+        count = index.forget(path)
+    if not count:
+        raise NotFoundError(
+            "Nothing was indexed from that path. "
+            "Give it as it was given to `coatcheck index`."
+        )
+    say(f"{counted(count, 'document')} removed.")
+
+
+@contextmanager
+def opened_index(settings: Settings) -> Iterator["Index"]:
+    """The index, whose database is closed after the block."""
+    knowledge = settings.knowledge
+    embeds_here = knowledge.embedding_model and not knowledge.embedding_url
+    with needing("local-embeddings" if embeds_here else "knowledge"):
+        from coatcheck.knowledge import Index
 
     gate = Gate(settings)
     with closing(gate.database):
-        if not (count := Index(gate).forget(path)):
-            raise NotFoundError(
-                "Nothing was indexed from that path. Give it as it was given to `coatcheck index`."
-            )
-    _say(f"{_count(count, 'document')} removed.")
+        yield Index(gate)
 
 
-def _without_outputs(path: Path, settings: Settings, outputs: Outputs) -> Settings:
-    """A second run must not take the first one's report for a document."""
-    root, targets = path.resolve(), [each.resolve() for each in outputs if each]
-    if (
-        root in targets
-        or len(set(targets)) < len(targets)
-        or any(each.is_dir() for each in targets)
-    ):
+def _excluding_outputs(path: Path, settings: Settings, outputs: Outputs) -> Settings:
+    """Exclude the outputs, or a second run would take the report for a document."""
+    root = path.resolve()
+    targets = [each.resolve() for each in outputs if each]
+    are_distinct = len({root, *targets}) == len(targets) + 1
+    if not are_distinct or any(target.is_dir() for target in targets):
         raise InputError(
             "Give -o, --report and --drops each a file of its own, other than PATH."
         )
-    inside = [
-        glob.escape(each.relative_to(root).as_posix())
-        for each in targets
-        if each.is_relative_to(root)
-    ]
-    knowledge = settings.knowledge.model_copy(
-        update={"exclude": [*settings.knowledge.exclude, *inside]}
-    )
+    exclude = list(settings.knowledge.exclude)
+    for target in targets:
+        if target.is_relative_to(root):
+            exclude.append(glob.escape(target.relative_to(root).as_posix()))
+    knowledge = settings.knowledge.model_copy(update={"exclude": exclude})
     return settings.model_copy(update={"knowledge": knowledge})
 
 
@@ -145,41 +166,27 @@ def _progress_bar() -> Iterator[Progress | None]:
     if not sys.stderr.isatty():
         yield None
         return
-    from rich import console, progress
+    from rich import progress
+    from rich.console import Console
 
     columns = (*progress.Progress.get_default_columns(), progress.MofNCompleteColumn())
-    with progress.Progress(
-        *columns, console=console.Console(stderr=True), transient=True
-    ) as bar:
-        tasks: dict[str, progress.TaskID] = {}
+    bar = progress.Progress(*columns, console=Console(stderr=True), transient=True)
+    tasks: dict[str, progress.TaskID] = {}
 
-        def show(stage: str, done: int, total: int) -> None:
-            if stage not in tasks:
-                tasks[stage] = bar.add_task(stage)
-            bar.update(tasks[stage], completed=done, total=total)
+    def show(stage: str, done: int, total: int) -> None:
+        if stage not in tasks:
+            tasks[stage] = bar.add_task(stage)
+        bar.update(tasks[stage], completed=done, total=total)
 
+    with bar:
         yield show
 
 
 def _fail_on(problems: Sequence[Problem]) -> None:
     for problem in problems:
-        _say(f"{printable(problem.source)}: {problem.cause}")
+        say(f"{printable(problem.source)}: {problem.cause}")
     if problems:
         raise InputError(
-            f"{_count(len(problems), 'file')} could not be taken in, as listed above. The rest is done."
+            f"{counted(len(problems), 'file')} could not be taken in, as listed above. "
+            "The rest is done."
         )
-
-
-def printable(text: str) -> str:
-    """A document must not be able to steer the terminal."""
-    return "".join(
-        each if each.isprintable() or each in "\n\t" else " " for each in text
-    )
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def _say(line: str) -> None:
-    print(line, file=sys.stderr)

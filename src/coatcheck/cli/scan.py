@@ -1,44 +1,50 @@
 """`coatcheck scan`."""
 
 import json
-import sys
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from coatcheck.bulk import opened, write_out
-from coatcheck.errors import InputError
+from coatcheck.cli.terminal import say
+from coatcheck.detect import Finding
 from coatcheck.gate import Gate
 
 
 def scan_text(path: Path | None, encoding: str | None, show: bool) -> None:
+    """Print a row for each finding in one text, with its value only if `show`."""
     with opened(path, encoding) as source:
         text = source.whole()
-    findings, rows = Gate().scan(text), []
-    line, line_start, at = 1, 0, 0
-    for finding in findings:
-        line += text.count("\n", at, finding.start)
-        line_start, at = (
-            max(line_start, text.rfind("\n", at, finding.start) + 1),
-            finding.start,
-        )
-        value = f"  {text[finding.start : finding.end]!r}" if show else ""
-        rows.append(
-            f"{f'{line}:{at - line_start + 1}':<8} {finding.label:<12} {finding.score:.2f}  {finding.reason}{value}\n"
-        )
+    findings = Gate().scan(text)
+    rows = []
+    for finding, place in zip(findings, _places(text, findings), strict=True):
+        row = f"{place:<8} {finding.label:<12} {finding.score:.2f}  {finding.reason}"
+        if show:
+            row += f"  {text[finding.start : finding.end]!r}"
+        rows.append(row + "\n")
     write_out("".join(rows))
     if not findings:
-        print("Nothing to hide.", file=sys.stderr)
+        say("Nothing to hide.")
+
+
+def _places(text: str, findings: Sequence[Finding]) -> Iterator[str]:
+    """`LINE:COLUMN` of each finding, in one pass over the text."""
+    line = 1
+    line_start = 0
+    previous = 0
+    for finding in findings:
+        line += text.count("\n", previous, finding.start)
+        line_start = max(line_start, text.rfind("\n", previous, finding.start) + 1)
+        previous = finding.start
+        yield f"{line}:{finding.start - line_start + 1}"
 
 
 def scan_lines(path: Path | None, encoding: str | None) -> None:
+    """Write a `{"spans"}` line for each `{"text"}` line."""
     gate = Gate()
     with opened(path, encoding) as source:
-        for number, record in source.records():
-            if not isinstance(record, dict) or not isinstance(record.get("text"), str):
-                raise InputError(
-                    f'Line {number} of {source.name} has no "text" string.'
-                )
+        for text in source.strings("text"):
             spans = [
                 {"start": each.start, "end": each.end, "label": each.label}
-                for each in gate.scan(record["text"])
+                for each in gate.scan(text)
             ]
             write_out(json.dumps({"spans": spans}) + "\n")

@@ -1,4 +1,5 @@
 from .embedders import configured_embedder as configured_embedder
+from .index import Hit as Hit
 from .index import Index as Index
 from .model import Problem as Problem
 from .model import Progress as Progress

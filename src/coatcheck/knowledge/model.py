@@ -1,4 +1,4 @@
-"""What the steps hand to each other: documents of blocks, then chunks."""
+"""What preparing and indexing give: chunks, drops, problems and progress."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -7,10 +7,13 @@ from typing import NamedTuple
 from coatcheck.formats import Block, Metadata, embed_text
 
 Progress = Callable[[str, int, int], None]  # stage, done, of how many
+RECORD_FIELDS = ("id", "source", "headings", "text", "embed_text", "metadata")
 
 
 @dataclass
 class Chunk:
+    """A passage of one document, small enough to embed."""
+
     id: str
     source: str
     headings: list[str]
@@ -20,16 +23,17 @@ class Chunk:
 
     @property
     def embed_text(self) -> str:
+        """The headings and the text, as an embedding model should get them."""
         return embed_text(self.headings, self.text)
 
     def as_record(self) -> dict[str, object]:
-        return {
-            name: getattr(self, name)
-            for name in ("id", "source", "headings", "text", "embed_text", "metadata")
-        }
+        """The fields that an output file holds."""
+        return {name: getattr(self, name) for name in RECORD_FIELDS}
 
 
 class Drop(NamedTuple):
+    """Text that was left out of the chunks, and why."""
+
     source: str
     reason: str
     text: str
@@ -38,5 +42,7 @@ class Drop(NamedTuple):
 
 
 class Problem(NamedTuple):
+    """A file that could not be taken in, wholly or in part."""
+
     source: str
     cause: str

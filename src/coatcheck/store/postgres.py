@@ -3,7 +3,6 @@
 import zlib
 from collections.abc import Mapping
 from contextlib import suppress
-from importlib.util import find_spec
 from typing import Any
 
 from sqlalchemy import (
@@ -20,6 +19,7 @@ from sqlalchemy import (
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from coatcheck.errors import SetupError
+from coatcheck.extras import require
 from coatcheck.store.backend import LOCK_SECONDS
 
 _OURS = 0x636F6174  # sets our advisory locks apart from other programs'
@@ -49,11 +49,7 @@ _LAST_IDS = text("""
 class Postgres:
     def __init__(self, address: str) -> None:
         url = _parse_address(address)
-        if not (find_spec("psycopg") and find_spec("pgvector")):
-            raise SetupError(
-                "database_url needs the `postgres` extra: "
-                "pip install 'coatcheck[postgres]'."
-            )
+        require("postgres", "psycopg", "pgvector")
         self.place = f"{url.database} on {url.host or 'the local socket'}"
         self.engine = create_engine(
             url.set(drivername="postgresql+psycopg", query=_CLIENT | dict(url.query)),

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
 from coatcheck.errors import CoatcheckError, SetupError
+from coatcheck.extras import MissingExtraError
 from coatcheck.gate import Gate
 from coatcheck.settings import Settings
 from coatcheck.settings.knowledge import KnowledgeSettings
@@ -61,12 +62,10 @@ def answer(fetch: Callable[[Any], bytes], kit: object, batch: bytes) -> bytes:
             for item in items:
                 results.append(function(gate, pickle.loads(item)))
         return pickle.dumps(Answer(results))
+    except MissingExtraError as error:
+        failure: CoatcheckError = SetupError(f"On a Ray worker: {error}")
     except CoatcheckError as error:
         return pickle.dumps(Answer(results, error))
-    except ImportError as error:
-        failure: CoatcheckError = SetupError(
-            f"A Ray worker lacks {error.name}. Install coatcheck[ray] on every node."
-        )
     except Exception as error:
         failure = CoatcheckError(
             f"Unexpected {type(error).__name__} on a Ray worker. Try it without --ray."

@@ -13,6 +13,7 @@ from coatcheck.detect.dictionary import WEIGHTS, lexicon
 from coatcheck.detect.tagger.features import describe
 from coatcheck.detect.tagger.units import Indices, cut
 from coatcheck.errors import SetupError
+from coatcheck.extras import needing
 
 CLASSES = ("O", "PERSON", "ADDRESS", "LOCATION", "ORG")
 _ALIASES = {
@@ -62,12 +63,8 @@ class TokenClassifier:
     """A folder with model.onnx, tokenizer.json and config.json, as Hugging Face's exporter writes it."""
 
     def __init__(self, folder: Path, threads: int) -> None:
-        try:
+        with needing("custom-tagger"):
             from tokenizers import Tokenizer
-        except ImportError:
-            raise SetupError(
-                "The `tagger` setting needs the `custom-tagger` extra. Install it."
-            ) from None
         if missing := [
             name
             for name in ("model.onnx", "tokenizer.json", "config.json")

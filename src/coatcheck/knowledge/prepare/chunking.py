@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from coatcheck.extras import needing
 from coatcheck.formats import Block, Document, sentences
 from coatcheck.knowledge.model import Chunk
 from coatcheck.knowledge.prepare.pieces import joined, pieces
@@ -108,7 +109,8 @@ def _drafts(section: _Draft, settings: KnowledgeSettings) -> Iterator[_Draft]:
 
 
 def _kept_code(block: Block, headings: list[str], size: int) -> Iterator[_Draft]:
-    from coatcheck.knowledge.prepare.comments import long_comments
+    with needing("knowledge"):  # here, since Pygments is slow to import
+        from coatcheck.knowledge.prepare.comments import long_comments
 
     yield from (
         _Draft(headings, [piece], "code", block.language)

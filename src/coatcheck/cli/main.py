@@ -11,6 +11,7 @@ from typer import Argument, Option
 
 from coatcheck import errors
 from coatcheck.cli import deploy, desk, knowledge, privacy
+from coatcheck.cli.terminal import configure_streams, say
 
 app = typer.Typer(
     help="Keeps personal data away from language models.",
@@ -125,14 +126,16 @@ def mask(
     encoding: Encoding = None,
     caller: Caller = "local",
 ) -> None:
-    """Swap personal values for tokens, in a text, a CSV or JSON Lines file, or a folder."""
+    """Swap personal values for tokens, in text, CSV or JSON Lines, or a folder."""
     if (scope is not None) == redact:
         raise errors.InputError(
-            "Give --scope NAME, to restore the values later, or --redact, to remove them for good."
+            "Give --scope NAME, to restore the values later, "
+            "or --redact, to remove them for good."
         )
     if ray is not None and not redact:
         raise errors.InputError(
-            "--ray needs --redact: a scope's tokens are issued on this machine, one after another."
+            "--ray needs --redact: "
+            "a scope's tokens are issued on this machine, one after another."
         )
     from coatcheck.bulk import Masking, RedactingOnCluster, cluster_at, convert, cores
     from coatcheck.gate import Gate
@@ -224,7 +227,8 @@ def mcp(
     """Put the gate around an MCP server."""
     if bool(command) == bool(url) or (command and (port or header)):
         raise errors.InputError(
-            "Give either `-- COMMAND...` or --url URL. --port and --header go with --url."
+            "Give either `-- COMMAND...` or --url URL. "
+            "--port and --header go with --url."
         )
     from coatcheck.cli import mcp as around
 
@@ -243,48 +247,46 @@ def init() -> None:
 
     template = files("coatcheck.settings").joinpath("template.toml").read_bytes()
     try:
-        with open(
-            "coatcheck.toml",
-            "xb",
-            opener=lambda path, flags: os.open(path, flags, 0o600),
-        ) as file:
+        with open("coatcheck.toml", "xb", opener=_open_private) as file:
             file.write(template)
     except FileExistsError:
         raise errors.InputError(
             "There is a coatcheck.toml here already. It was left as it is."
         ) from None
-    print(
-        "Wrote coatcheck.toml. Edit it, then run `coatcheck doctor`.", file=sys.stderr
-    )
+    say("Wrote coatcheck.toml. Edit it, then run `coatcheck doctor`.")
+
+
+def _open_private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
 
 
 @app.command()
 def doctor() -> None:
-    """Try the key, the database, and each model, mailbox and source that the settings name."""
+    """Try the key, the database, and each configured model, mailbox and source."""
     from coatcheck.cli.doctor import examine
 
     examine()
 
 
 def run() -> None:
+    """The entry of every command. An error becomes a message and an exit code."""
+    configure_streams()
     try:
         app(prog_name="coatcheck")
     except errors.CoatcheckError as error:
-        print(f"coatcheck: {error}", file=sys.stderr)
-        sys.exit(
-            next((code for kind, code in _EXIT_CODES if isinstance(error, kind)), 1)
-        )
+        say(f"coatcheck: {error}")
+        sys.exit(_exit_code(error))
     except OSError as error:
-        print(
-            f"coatcheck: {error.filename or 'input or output'}: {error.strerror}.",
-            file=sys.stderr,
-        )
+        say(f"coatcheck: {error.filename or 'input or output'}: {error.strerror}.")
         sys.exit(2)
     except Exception as error:  # its message may quote the text that was being read
-        print(
-            f"coatcheck: unexpected {type(error).__name__}",
-            *traceback.format_tb(error.__traceback__),
-            sep="\n",
-            file=sys.stderr,
-        )
+        say(f"coatcheck: unexpected {type(error).__name__}")
+        say("\n".join(traceback.format_tb(error.__traceback__)))
         sys.exit(1)
+
+
+def _exit_code(error: errors.CoatcheckError) -> int:
+    for kind, code in _EXIT_CODES:
+        if isinstance(error, kind):
+            return code
+    return 1

@@ -88,7 +88,10 @@ class Embeddings(BaseHTTPRequestHandler):
         status = server.statuses.pop(0) if server.statuses else 200
         rows = [{"index": at, "embedding": self.vector(text)} for at, text in enumerate(body["input"])]
         reply = server.reply or json.dumps({"data": rows}).encode()
+        server.targets.append(self.path)
         self.send_response(status)
+        if status == 429:
+            self.send_header("Retry-After", server.retry_after)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(reply)))
         self.end_headers()
@@ -108,6 +111,7 @@ class Embeddings(BaseHTTPRequestHandler):
 def embeddings_server():
     with ThreadingHTTPServer(("127.0.0.1", 0), Embeddings) as server:
         server.texts, server.statuses, server.salt, server.reply = [], [], "", None
+        server.targets, server.retry_after = [], "7"
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         yield server

@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from coatcheck import Gate
+from coatcheck import Gate, http_client
 from coatcheck.detect.rules.recognizer import Recognizer
 from coatcheck.errors import SetupError, UpstreamError
+from coatcheck.gate import Masked
 from coatcheck.knowledge.embedders import EndpointEmbedder
 from coatcheck.knowledge.index import Index
 from coatcheck.knowledge.search import keywords
@@ -241,6 +242,28 @@ def test_when_the_embedder_fails_keywords_work_and_the_next_run_goes_on(server, 
         with_vectors(server, embedding_batch=1).sync(folder := folder_of(FILES))
     assert len(sources(index, "days")) == 2
     assert with_vectors(server).sync(folder).embedded == 1
+
+
+def test_a_rate_limit_is_waited_out_as_the_server_asks(server, monkeypatch):
+    waits = []
+    monkeypatch.setattr(http_client.time, "sleep", waits.append)
+    embedder = EndpointEmbedder(server.url, "small")
+    server.statuses = [429, 429]
+    assert embedder.embed([Masked("A parcel.")]).shape == (1, 256)
+    assert waits == [7, 7]
+
+    server.statuses, server.retry_after = [429], "86400"
+    with pytest.raises(UpstreamError, match="rate limit"):
+        embedder.embed([Masked("A parcel.")])
+    assert waits == [7, 7]
+
+
+def test_the_embedder_goes_through_the_environments_proxy(server, monkeypatch):
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("http_proxy", server.url.removesuffix("/v1"))
+    EndpointEmbedder("http://embeddings.invalid/v1", "small").embed([Masked("A parcel.")])
+    assert server.targets == ["http://embeddings.invalid/v1/embeddings"]
 
 
 @pytest.mark.parametrize("reply", [b"<html>", b'{"data": []}', b'{"data": [{"embedding": "abc"}]}'])

@@ -1,8 +1,11 @@
-"""`coatcheck demo`: the real proxy, in front of a model that only echoes. Everyone in it is invented."""
+"""`coatcheck demo`: the real proxy, in front of a model that only echoes.
+
+Everyone in it is invented.
+"""
 
 import json
 import tempfile
-import urllib.request
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +16,18 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
+from coatcheck import http_client
+from coatcheck.errors import UpstreamError
 from coatcheck.gate import Gate
 from coatcheck.gate.tokens import TOKEN
 from coatcheck.proxy import create_app
 from coatcheck.serving import in_background
 from coatcheck.settings import Settings
 
+_TIMEOUT_SECONDS = 120
 _TICKET = (
-    "Hi, this is Noor van der Linden. Order 58213 never arrived. Write to noor.vdl@example.nl.\n"
+    "Hi, this is Noor van der Linden. Order 58213 never arrived. "
+    "Write to noor.vdl@example.nl.\n"
     "담당자 김서윤 님께는 010-2345-6789로 연락해 주세요."
 )
 _CRM_RESULT = {
@@ -54,41 +61,45 @@ def _echo_model(seen: list[str]) -> Starlette:
     async def complete(request: Request) -> JSONResponse:
         seen.append(_transcript((await request.json())["messages"]))
         message = {"role": "assistant", "content": f"You told me this.\n{seen[-1]}"}
-        return JSONResponse(
-            {
-                "object": "chat.completion",
-                "choices": [{"index": 0, "message": message, "finish_reason": "stop"}],
-            }
-        )
+        choice = {"index": 0, "message": message, "finish_reason": "stop"}
+        return JSONResponse({"object": "chat.completion", "choices": [choice]})
 
     return Starlette(routes=[Route("/chat/completions", complete, methods=["POST"])])
 
 
 def _ask(proxy: str) -> str:
-    body = json.dumps({"model": "echo", "messages": _MESSAGES}).encode()
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with direct.open(f"{proxy}/v1/chat/completions", body) as response:
-        return str(json.load(response)["choices"][0]["message"]["content"])
+    url = f"{proxy}/v1/chat/completions"
+    body = {"model": "echo", "messages": _MESSAGES}
+    reply = http_client.request("POST", url, json=body, timeout=_TIMEOUT_SECONDS)
+    if not reply.ok:
+        raise UpstreamError(f"The demo's proxy answered {reply.status}: {reply.text()}")
+    return str(reply.json()["choices"][0]["message"]["content"])
 
 
-def show_demo() -> None:
+def _exchange() -> tuple[str, str]:
+    """What the model saw, and the answer that came back through the proxy."""
     seen: list[str] = []
     with (
         tempfile.TemporaryDirectory() as home,
         in_background(_echo_model(seen)) as model,
     ):
-        # Defaults only: the demo shows the same on every machine, and leaves nothing behind.
+        # Defaults only, so that every machine shows the same and keeps nothing.
         gate = Gate(Settings.model_construct(home=Path(home), openai_url=model))
-        with in_background(create_app(gate)) as proxy:
+        with closing(gate.database), in_background(create_app(gate)) as proxy:
             answer = _ask(proxy)
-        gate.database.close()
+    return seen[0], answer
 
+
+def show_demo() -> None:
+    """Print one exchange as it was sent, as the model saw it, and as it came back."""
+    seen, answer = _exchange()
+    views = {
+        "What was sent (invented)": _transcript(_MESSAGES),
+        "What the model saw": seen,
+        "What came back": answer,
+    }
     console = Console(highlight=False, soft_wrap=True)
-    for title, text in (
-        ("What was sent (invented)", _transcript(_MESSAGES)),
-        ("What the model saw", seen[0]),
-        ("What came back", answer),
-    ):
+    for title, text in views.items():
         shown = Text(f"{text}\n")
         shown.highlight_regex(TOKEN, "bold yellow")
         console.print(Text(title, "bold underline"), shown, sep="\n")

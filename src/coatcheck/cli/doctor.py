@@ -1,12 +1,10 @@
 """`coatcheck doctor`: tries each thing that the settings name."""
 
-import asyncio
 import os
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 
-import aiohttp
-
+from coatcheck import http_client
 from coatcheck.errors import CoatcheckError, SetupError, UpstreamError
 from coatcheck.extras import needing
 from coatcheck.gate import Gate, Masked
@@ -15,7 +13,17 @@ from coatcheck.settings.desk import SourceSettings
 from coatcheck.store import VARIABLE, MasterKeys, audit
 
 _NOBODY = "nobody@example.com"
-_SECONDS = 10
+_TIMEOUT_SECONDS = 10
+_MODEL_LISTS = {"openai_url": "/models", "anthropic_url": "/v1/models"}
+# The client brings the provider's key, so a refusal shows that the provider is there.
+_SIGNS_OF_LIFE = (200, 400, 401, 403, 429)
+_SOURCE_KEYS = {
+    "http": "url and headers",
+    "sql": "url and query",
+    "csv": "path, column and encoding",
+}
+
+# A name, and a function that raises or else may say what it found.
 Check = tuple[str, Callable[[], str | None]]
 
 
@@ -25,15 +33,14 @@ def _master_key(settings: Settings) -> str:
         return "none yet; new data gets one"
     if len(keys.known) > 1:
         raise SetupError(
-            "A rotation is not finished. Run `coatcheck keys rotate`, and follow what it says."
+            "A rotation is not finished. "
+            "Run `coatcheck keys rotate`, and follow what it says."
         )
-    if (
-        not keys.in_environment
-        and os.name == "posix"
-        and keys.path.stat().st_mode & 0o077
-    ):
+    if keys.in_environment:
+        return f"in {VARIABLE}"
+    if os.name == "posix" and keys.path.stat().st_mode & 0o077:
         raise SetupError(f"Other users can read it. Run: chmod 600 {keys.path}")
-    return f"in {VARIABLE if keys.in_environment else keys.path}"
+    return f"in {keys.path}"
 
 
 def _database(gate: Gate) -> str:
@@ -42,48 +49,43 @@ def _database(gate: Gate) -> str:
     except SetupError as error:
         if "cannot be used" not in str(error):
             raise
-        remedy = (
-            "Check database_url, and that the server runs."
-            if gate.settings.database_url
-            else "Restore a backup."
-        )
+        remedy = "Restore a backup."
+        if gate.settings.database_url:
+            remedy = "Check database_url, and that the server runs."
         raise SetupError(f"{error} {remedy}") from None
-    return f"{database.backend.place}; the key opens it, and its {audit.verify(database)} audit events verify"
+    place = database.backend.place
+    events = audit.verify(database)
+    return f"{place}; the key opens it, and its {events} audit events verify"
 
 
 def _detector(gate: Gate) -> str:
     gate.scan(f"Write to Noor de Wit at {_NOBODY}.")
-    return f"the tagger, the policy and {len(gate.settings.recognizers)} recognizers of your own load"
+    own = len(gate.settings.recognizers)
+    return f"the tagger, the policy and {own} recognizers of your own load"
 
 
-async def _upstream(url: str, setting: str) -> str:
-    """The client brings the provider's key, so a refusal shows that the provider is there."""
+def _upstream(settings: Settings, setting: str) -> None:
+    url = getattr(settings, setting).rstrip("/") + _MODEL_LISTS[setting]
     try:
-        async with (
-            aiohttp.ClientSession(
-                trust_env=True, timeout=aiohttp.ClientTimeout(_SECONDS)
-            ) as session,
-            session.get(url, allow_redirects=False) as response,
-        ):
-            status = response.status
-    except (aiohttp.ClientError, TimeoutError) as error:
+        reply = http_client.request("GET", url, timeout=_TIMEOUT_SECONDS)
+    except http_client.HttpError as error:
         raise UpstreamError(
-            f"It cannot be reached ({type(error).__name__}). Start it, or mend {setting}."
+            f"It cannot be reached. {error} Start it, or mend {setting}."
         ) from None
-    if status not in (200, 400, 401, 403, 429):
+    if reply.status not in _SIGNS_OF_LIFE:
         raise UpstreamError(
-            f"Listing its models gave HTTP {status}. {setting} must be that SDK's base_url."
+            f"Listing its models gave HTTP {reply.status}. "
+            f"{setting} must be that SDK's base_url."
         )
-    return "it answers"
 
 
 def _embedder(settings: Settings) -> str:
-    with needing("knowledge"):
-        from coatcheck.knowledge import configured_embedder
+    from coatcheck.knowledge import configured_embedder
 
     embedder = configured_embedder(settings)
     assert embedder is not None
-    return f"{len(embedder.embed([Masked('A coat.')])[0])} dimensions"
+    (vector,) = embedder.embed([Masked("A coat.")])
+    return f"{len(vector)} dimensions"
 
 
 def _source(settings: SourceSettings) -> None:
@@ -91,20 +93,13 @@ def _source(settings: SourceSettings) -> None:
 
     try:
         declared(settings, _NOBODY).look_up()
-    except (
-        Exception
-    ) as error:  # any driver's; its message may quote a URL with a password
-        cause = (
-            str(error)
-            if isinstance(error, CoatcheckError)
-            else f"{type(error).__name__}."
-        )
-        keys = {
-            "http": "url and headers",
-            "sql": "url and query",
-            "csv": "path, column and encoding",
-        }[settings.kind]
-        raise UpstreamError(f"{cause[:300]} Check this source's {keys}.") from None
+    except CoatcheckError as error:
+        cause = str(error)[:300]
+    except Exception as error:  # a driver's message may quote a URL with a password
+        cause = f"{type(error).__name__}."
+    else:
+        return
+    raise UpstreamError(f"{cause} Check this source's {_SOURCE_KEYS[settings.kind]}.")
 
 
 def _desk_checks(gate: Gate) -> Iterator[Check]:
@@ -133,15 +128,9 @@ def _checks(gate: Gate) -> Iterator[Check]:
     yield "master key", partial(_master_key, settings)
     yield "database", partial(_database, gate)
     yield "detector", partial(_detector, gate)
-    for setting, path in (("openai_url", "/models"), ("anthropic_url", "/v1/models")):
-        if (
-            setting in settings.model_fields_set
-        ):  # a provider that the user never named is not called
-            url = getattr(settings, setting).rstrip("/") + path
-            yield (
-                setting,
-                partial(lambda *given: asyncio.run(_upstream(*given)), url, setting),
-            )
+    for setting in _MODEL_LISTS:
+        if setting in settings.model_fields_set:  # a default provider is not called
+            yield setting, partial(_upstream, settings, setting)
     if settings.knowledge.embedding_model:
         yield "embedding model", partial(_embedder, settings)
     if settings.desk.mailbox or settings.desk.model or settings.desk.sources:
@@ -149,6 +138,7 @@ def _checks(gate: Gate) -> Iterator[Check]:
 
 
 def examine() -> None:
+    """Print the outcome of every check. Raises SetupError if any failed."""
     failed = []
     for name, check in _checks(Gate()):
         try:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from coatcheck import http_client
 from coatcheck.errors import SetupError, UpstreamError
 from coatcheck.extras import needing
 from coatcheck.gate import Masked
@@ -17,35 +18,40 @@ Vectors = NDArray[np.float32]
 
 
 class Embedder(ABC):
+    """Turns masked text into vectors. A subclass gives `name` and `_vectors`."""
+
     name: str
 
     def embed(self, texts: Sequence[Masked]) -> Vectors:
         """One row of length 1 for each text."""
         if not all(isinstance(text, Masked) for text in texts):
             raise TypeError(
-                "Only text that has passed the gate can be embedded. Use scope.mask first."
+                "Only text that has passed the gate can be embedded. "
+                "Use scope.mask first."
             )
-        rows = self._vectors(texts)
-        try:
-            vectors = np.asarray(rows, dtype=np.float32)
-        except (TypeError, ValueError):
-            vectors = np.empty(0, np.float32)
-        if (
-            vectors.ndim != 2
-            or len(vectors) != len(texts)
-            or not vectors.size
-            or not np.isfinite(vectors).all()
-        ):
+        vectors = _as_matrix(self._vectors(texts))
+        if vectors is None or len(vectors) != len(texts):
             raise UpstreamError(
-                "The embedder did not give one vector of numbers for each text. Check the model."
+                "The embedder did not give one vector of numbers for each text. "
+                "Check the model."
             )
-        return np.asarray(
-            vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12),
-            np.float32,
-        )
+        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+        return np.asarray(vectors / np.maximum(lengths, 1e-12), np.float32)
 
     @abstractmethod
-    def _vectors(self, texts: Sequence[Masked]) -> Any: ...
+    def _vectors(self, texts: Sequence[Masked]) -> Any:
+        """A row of numbers for each text, of any length. `embed` checks them."""
+
+
+def _as_matrix(rows: Any) -> Vectors | None:
+    """None unless the rows hold equally many finite numbers, and at least one."""
+    try:
+        matrix = np.asarray(rows, dtype=np.float32)
+    except (TypeError, ValueError):
+        return None
+    if matrix.ndim != 2 or not matrix.size or not np.isfinite(matrix).all():
+        return None
+    return matrix
 
 
 class EndpointEmbedder(Embedder):
@@ -54,62 +60,55 @@ class EndpointEmbedder(Embedder):
     def __init__(
         self, url: str, model: str, key: str | None = None, timeout: float = 600
     ) -> None:
-        with needing("knowledge"):
-            import urllib3
-
-        self.name, self._url = model, f"{url.rstrip('/')}/embeddings"
-        retries = urllib3.Retry(
-            3,
-            allowed_methods=None,
-            status_forcelist=(429, 500, 502, 503, 504),
-            backoff_factor=0.5,
-            raise_on_status=False,
-        )
-        headers = {"Authorization": f"Bearer {key}"} if key else {}
-        self._pool = urllib3.PoolManager(
-            headers=headers,
-            retries=retries,
-            timeout=urllib3.Timeout(connect=10, read=timeout),
-            maxsize=8,
-        )
+        self.name = model
+        self._url = f"{url.rstrip('/')}/embeddings"
+        self._headers = {"Authorization": f"Bearer {key}"} if key else {}
+        self._timeout = timeout
 
     def _vectors(self, texts: Sequence[Masked]) -> Any:
-        from urllib3.exceptions import HTTPError
-
-        try:
-            reply = self._pool.request(
-                "POST",
-                self._url,
-                json={"model": self.name, "input": texts},
-                redirect=False,
-            )
-        except HTTPError:
+        reply = self._post(texts)
+        if reply.status == 429:
             raise UpstreamError(
-                "The embeddings server cannot be reached. Check knowledge.embedding_url."
-            ) from None
+                "The embeddings server answered 429: its rate limit or quota is spent. "
+                "Run this again later, or lower knowledge.embedding_batch."
+            )
         if reply.status != 200:
             raise UpstreamError(
-                f"The embeddings server answered {reply.status}. "
-                "Check embedding_url, embedding_model, embedding_key and embedding_batch under [knowledge]."
+                f"The embeddings server answered {reply.status}. Check embedding_url, "
+                "embedding_model, embedding_key and embedding_batch under [knowledge]."
             )
         try:
-            return [
-                row["embedding"]
-                for row in sorted(
-                    reply.json()["data"], key=lambda row: row.get("index", 0)
-                )
-            ]
+            rows = sorted(reply.json()["data"], key=lambda row: row.get("index", 0))
+            return [row["embedding"] for row in rows]
         except (ValueError, LookupError, TypeError, AttributeError):
             raise UpstreamError(
-                "The server's answer holds no embeddings. Check knowledge.embedding_url."
+                "The server's answer holds no embeddings. "
+                "Check knowledge.embedding_url."
+            ) from None
+
+    def _post(self, texts: Sequence[Masked]) -> http_client.Reply:
+        try:
+            return http_client.request(
+                "POST",
+                self._url,
+                headers=self._headers,
+                json={"model": self.name, "input": texts},
+                timeout=self._timeout,
+                retry=True,
+            )
+        except http_client.HttpError as error:
+            raise UpstreamError(
+                f"The embeddings server cannot be reached. {error} "
+                "Check knowledge.embedding_url."
             ) from None
 
 
 class LocalEmbedder(Embedder):
-    """A sentence-transformers model, by name or from a folder. It is loaded when first needed."""
+    """A sentence-transformers model, by name or folder, loaded when first needed."""
 
     def __init__(self, model: str) -> None:
-        self.name, self._lock = model, threading.Lock()
+        self.name = model
+        self._lock = threading.Lock()
         self._model: Any = None
 
     def _vectors(self, texts: Sequence[Masked]) -> Any:
@@ -120,9 +119,9 @@ class LocalEmbedder(Embedder):
 
     def _load(self) -> Any:
         with needing("local-embeddings"):
-            from sentence_transformers import SentenceTransformer  # type: ignore[import-not-found,unused-ignore]
+            import sentence_transformers  # type: ignore[import-not-found,unused-ignore]
         try:
-            return SentenceTransformer(self.name)
+            return sentence_transformers.SentenceTransformer(self.name)
         except (OSError, ValueError):
             raise SetupError(
                 f"Cannot load the model {self.name!r}. Check knowledge.embedding_model."
@@ -130,6 +129,7 @@ class LocalEmbedder(Embedder):
 
 
 def configured_embedder(settings: Settings) -> Embedder | None:
+    """The embedder that the settings name, if they name one."""
     chosen = settings.knowledge
     if not chosen.embedding_model:
         return None

@@ -1,49 +1,28 @@
 import asyncio
 import json
-import os
 import subprocess
 import sys
-from contextlib import contextmanager
 
 import jsonschema
 import pytest
-from mcp import Client, MCPError, StdioServerParameters, types
+from mcp import Client, MCPError, types
 from openai import OpenAI
 
 from coatcheck import Gate, Settings
 from coatcheck.protocols.mcp.schemas import loosened
 from coatcheck.proxy.app import create_app
 from coatcheck.serving import in_background
+from tests.mcp.parties import REVISIONS, SERVER, gate_around, listening
 from tests.support.helpers import (
     COATCHECK,
     EMAIL,
     NAME,
-    ROOT,
     assert_nothing_planted,
     free_port,
-    is_listening,
     run,
     tokens_in,
-    wait_for,
 )
 from tests.support.upstream import completion
-
-SERVER = [sys.executable, "-P", str(ROOT / "tests/support/crm_server.py")]
-REVISIONS = {"legacy": "2025-11-25", "auto": "2026-07-28"}
-
-
-@contextmanager
-def listening(command, port):
-    with subprocess.Popen([*command, str(port)], stderr=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as process:
-        try:
-            wait_for(lambda: is_listening(port))
-            yield f"http://127.0.0.1:{port}/mcp"
-        finally:
-            process.kill()
-
-
-def gate_around(*arguments):
-    return StdioServerParameters(command=COATCHECK[0], args=[*COATCHECK[1:], "mcp", *arguments], env=dict(os.environ))
 
 
 @pytest.fixture(params=["stdio", "stdio to http", "http"])

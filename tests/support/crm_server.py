@@ -1,5 +1,9 @@
-"""An MCP server with one invented customer. It writes what its tools were given to the file in CRM_LOG."""
+"""An MCP server with one invented customer. It writes what its tools were given to the file in CRM_LOG.
 
+With a port as its argument it serves streamable HTTP, and its streams can be resumed.
+"""
+
+import asyncio
 import json
 import os
 import sys
@@ -8,9 +12,11 @@ from typing import Annotated
 
 from mcp.server.mcpserver import Context, Elicit, Image, MCPServer, Resolve
 from mcp.server.mcpserver.exceptions import ToolError
+from mcp.server.streamable_http import EventMessage, EventStore
 from pydantic import BaseModel, Field
 
 NAME, EMAIL, CARD = "Marit Oosterhuis", "marit.oosterhuis@postvak.nl", "4539 1488 0343 6467"
+RETRY_MILLISECONDS = 70
 server = MCPServer("crm", instructions=f"Ask {EMAIL} for access.")
 
 
@@ -57,6 +63,17 @@ def close_account(answer: Annotated[Confirmation, Resolve(confirm)]) -> str:
 
 
 @server.tool()
+async def audit(context: Context) -> str:
+    """Hangs up twice before it answers."""
+    note("audit")
+    for step in (1, 2):
+        await context.close_sse_stream()
+        await context.report_progress(step, 2, f"Step {step} for {EMAIL}")
+        await asyncio.sleep(0.2)
+    return f"Audited {EMAIL}"
+
+
+@server.tool()
 def fail() -> str:
     raise ToolError(f"The mailbox {EMAIL} is full")
 
@@ -88,5 +105,27 @@ def apology(email: str) -> str:
     return f"Apologise to {NAME} at {email}."
 
 
+class Events(EventStore):
+    """Numbers its events from zero, so a restarted server uses the same ids again."""
+
+    def __init__(self):
+        self.events = []
+
+    async def store_event(self, stream_id, message):
+        self.events.append((stream_id, message))
+        return str(len(self.events) - 1)
+
+    async def replay_events_after(self, last_event_id, send_callback):
+        last = int(last_event_id)
+        stream, _ = self.events[last]
+        for number, (stream_id, message) in enumerate(self.events):
+            if number > last and stream_id == stream and message:
+                await send_callback(EventMessage(message, str(number)))
+        return stream
+
+
 if __name__ == "__main__":
-    server.run("streamable-http", port=int(sys.argv[1])) if len(sys.argv) > 1 else server.run()
+    if len(sys.argv) > 1:
+        server.run("streamable-http", port=int(sys.argv[1]), event_store=Events(), retry_interval=RETRY_MILLISECONDS)
+    else:
+        server.run()

@@ -1,110 +1,113 @@
 """The gate as a stdio MCP server, in front of a URL."""
 
 import asyncio
-import contextlib
 from collections.abc import Mapping
+from contextlib import suppress
 
 from coatcheck import statuses
-from coatcheck.errors import CoatcheckError, UpstreamError
-from coatcheck.mcp.remote import SESSION, VERSION, Remote, events_of, masked, mirrored
-from coatcheck.mcp.stdio import GRACE_SECONDS, relay_input, write
+from coatcheck.errors import CoatcheckError
+from coatcheck.mcp.messages import (
+    CANCELLED,
+    INITIALIZED,
+    id_key,
+    is_initialize,
+    is_request,
+    parameter,
+)
+from coatcheck.mcp.mirroring import mirrored_headers
+from coatcheck.mcp.remote import Remote, no_answer
+from coatcheck.mcp.resuming import Call, listen
+from coatcheck.mcp.session import Session
+from coatcheck.mcp.signals import STOP_SECONDS, exit_on_signal
+from coatcheck.mcp.stdio import GRACE_SECONDS, log, relay_input, write
 from coatcheck.protocols import Json, Relay, error_for
 from coatcheck.serving import Upstream
 
 
 class Bridge:
-    """Plays the HTTP client for a stdio one: the session, the mirrored headers, and the stream of notifications."""
+    """Plays the HTTP client for a stdio one."""
 
-    def __init__(self, relay: Relay, remote: Remote) -> None:
-        self._relay, self._remote = relay, remote
-        self._session: dict[str, str] = {}
-        self._calls: dict[object, asyncio.Task[None]] = {}
-        self._listening: asyncio.Task[None] | None = None
+    def __init__(self, relay: Relay, remote: Remote, timeout: float) -> None:
+        self._relay = relay
+        self._remote = remote
+        self._timeout = timeout
+        self._session = Session(relay, remote)
+        self._calls: dict[str, asyncio.Task[None]] = {}
+        self._listener: asyncio.Task[None] | None = None
 
     async def run(self) -> None:
-        await relay_input(self._relay, self._send)
-        if self._calls:
-            await asyncio.wait(self._calls.values(), timeout=GRACE_SECONDS)
-        for task in filter(None, [self._listening, *self._calls.values()]):
-            task.cancel()
-        if SESSION in self._session:
-            with contextlib.suppress(UpstreamError):
-                async with self._remote.request("DELETE", self._session):
-                    pass
+        """Relays until the client's input ends, and then ends the session."""
+        try:
+            await relay_input(self._relay, self._send)
+            if self._calls:
+                await asyncio.wait(self._calls.values(), timeout=GRACE_SECONDS)
+        finally:
+            for call in self._calls.values():
+                call.cancel()
+            await self._end_session()
 
     async def _send(self, message: Json) -> None:
         method = message.get("method")
-        if method and "id" in message:
-            call = self._calls[key := repr(message["id"])] = asyncio.create_task(
-                self._post(message)
-            )
-            call.add_done_callback(lambda _: self._calls.pop(key, None))
-            return
-        if (
-            method == "notifications/cancelled" and not self._session
-        ):  # without a handshake, hanging up is how to cancel
-            if cancelled := self._calls.get(
-                repr(message.get("params", {}).get("requestId"))
-            ):
-                cancelled.cancel()
-            return
-        await self._post(message)
-        if method == "notifications/initialized":
-            self._listening = asyncio.create_task(self._listen())
+        if is_initialize(message):
+            await self._end_session()
+        if is_request(message):
+            self._start_call(message)
+        elif method == CANCELLED:
+            await self._cancel_call(message)
+        else:
+            await self._post(message)
+        if method == INITIALIZED and self._listener is None:
+            self._listener = asyncio.create_task(listen(self._session, write))
+
+    def _start_call(self, request: Json) -> None:
+        key = id_key(request["id"])
+        self._calls[key] = asyncio.create_task(self._call(request))
+        self._calls[key].add_done_callback(lambda _: self._calls.pop(key, None))
+
+    async def _call(self, request: Json) -> None:
+        try:
+            headers = mirrored_headers(self._relay, request, {})
+            await Call(self._session, request, write, self._timeout).run(headers)
+        except Exception as error:
+            _, problem = statuses.explained(error)
+            write(error_for(request["id"], problem))
+
+    async def _cancel_call(self, notification: Json) -> None:
+        call = self._calls.get(id_key(parameter(notification, "requestId")))
+        if self._session.is_initialized:  # without a session, hanging up says it all
+            await self._post(notification)
+        if call:
+            call.cancel()
 
     async def _post(self, message: Json) -> None:
-        is_waiting, problem = (
-            "method" in message and "id" in message,
-            "Coatcheck: the MCP server ended its reply without an answer.",
-        )
+        """Sends a notification or a response. Nobody waits to hear how that went."""
         try:
-            async with self._remote.request(
-                "POST", self._session | mirrored(self._relay, message, {}), message
-            ) as response:
-                if SESSION in response.headers:
-                    self._session[SESSION] = response.headers[SESSION]
-                async for event in events_of(response):
-                    reply = (
-                        await masked(self._relay, self._remote, event, self._session)
-                        if event.data
-                        else None
-                    )
-                    if reply and "method" not in reply:
-                        if not is_waiting or "jsonrpc" not in reply:
-                            raise UpstreamError(
-                                f"The MCP server answered with HTTP status {response.status}."
-                            )
-                        is_waiting, reply["id"] = False, message["id"]
-                        if message["method"] == "initialize" and "result" in reply:
-                            self._session[VERSION] = reply["result"]["protocolVersion"]
-                    write(reply)
-        except Exception as error:
-            problem = statuses.explained(error)[1]
-        if is_waiting:
-            write(error_for(message["id"], problem))
+            headers = mirrored_headers(self._relay, message, {})
+            async with self._session.request("POST", headers, message) as reply:
+                if not reply.response.ok:
+                    raise no_answer(reply.response)
+        except CoatcheckError as error:
+            log(f"a message did not reach the MCP server. {error}")
 
-    async def _listen(self) -> None:
-        while True:
-            with contextlib.suppress(CoatcheckError):
-                async with self._remote.request("GET", self._session) as response:
-                    if not response.ok:
-                        return
-                    async for event in events_of(response):
-                        write(
-                            await masked(
-                                self._relay, self._remote, event, self._session
-                            )
-                            if event.data
-                            else None
-                        )
-            await asyncio.sleep(GRACE_SECONDS)
+    async def _end_session(self) -> None:
+        if self._listener:
+            self._listener.cancel()
+            self._listener = None
+        session = self._session
+        self._session = Session(self._relay, self._remote)
+        if session.id:
+            with suppress(CoatcheckError, TimeoutError):
+                async with asyncio.timeout(STOP_SECONDS), session.request("DELETE", {}):
+                    pass
 
 
 async def around_url(
-    relay: Relay, url: str, headers: Mapping[str, str], patience: float
+    relay: Relay, url: str, headers: Mapping[str, str], upstream_timeout: float
 ) -> None:
-    client = Upstream(patience)
-    try:
-        await Bridge(relay, Remote(url, client, headers)).run()
-    finally:
-        await client.close()
+    """Relays between standard input and output and the server at `url`."""
+    with exit_on_signal():
+        client = Upstream(upstream_timeout)
+        try:
+            await Bridge(relay, Remote(url, client, headers), upstream_timeout).run()
+        finally:
+            await client.close()

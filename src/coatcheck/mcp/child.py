@@ -1,13 +1,24 @@
 """The gate as a stdio MCP server, in front of a command."""
 
 import asyncio
-import contextlib
-import os
 import sys
-from collections.abc import AsyncIterator, Callable, Sequence
+from asyncio.subprocess import Process
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
 
-from coatcheck.errors import InputError, SetupError, UpstreamError
-from coatcheck.mcp.stdio import GRACE_SECONDS, relay_input, write
+from coatcheck import statuses
+from coatcheck.errors import InputError, UpstreamError
+from coatcheck.mcp import process
+from coatcheck.mcp.messages import (
+    CANCELLED,
+    id_key,
+    is_request,
+    is_response,
+    parameter,
+)
+from coatcheck.mcp.signals import STOP_SECONDS, exit_on_signal
+from coatcheck.mcp.stdio import GRACE_SECONDS, log, relay_input, write
 from coatcheck.protocols import (
     MAX_BODY,
     Json,
@@ -17,96 +28,94 @@ from coatcheck.protocols import (
     parse_object,
 )
 
+_STOPPED = "Coatcheck: the MCP server stopped before it answered."
+
 
 class Child:
-    """An MCP server that runs as a child process."""
+    """Relays between the client and a server that runs as a child process."""
 
     def __init__(
-        self,
-        relay: Relay,
-        redact: Callable[[str], str],
-        process: asyncio.subprocess.Process,
+        self, relay: Relay, redact: Callable[[str], str], server: Process
     ) -> None:
-        assert process.stdin and process.stdout and process.stderr
-        self._relay, self._redact, self._process = relay, redact, process
-        self._input, self._output, self._log = (
-            process.stdin,
-            process.stdout,
-            process.stderr,
-        )
-        self._waiting: set[str | int] = set()
+        assert server.stdin and server.stdout and server.stderr
+        self._relay = relay
+        self._redact = redact
+        self._server = server
+        self._input = server.stdin
+        self._output = server.stdout
+        self._log = server.stderr
+        self._unanswered_ids: dict[str, Any] = {}
+        self._input_error: Exception | None = None
 
     async def run(self) -> int:
-        client, log = (
-            asyncio.create_task(self._from_client()),
-            asyncio.create_task(self._relay_log()),
-        )
+        """Relays until either side ends, and returns the server's exit code."""
+        from_client = asyncio.create_task(self._from_client())
+        from_log = asyncio.create_task(self._from_log())
         try:
             await self._from_server()
-            await asyncio.wait(
-                [log, asyncio.create_task(self._process.wait())], timeout=GRACE_SECONDS
-            )
+            await process.wait(self._server, GRACE_SECONDS)
         finally:
-            for message_id in self._waiting:
-                write(
-                    error_for(
-                        message_id,
-                        "Coatcheck: the MCP server stopped before it answered.",
-                    )
-                )
-            if self._process.returncode is None:
-                self._process.kill()
-        if client.done():
-            client.result()
-        return await self._process.wait()
-
-    async def _send(self, message: Json) -> None:
-        if "method" in message and isinstance(message.get("id"), str | int):
-            self._waiting.add(message["id"])
-        with contextlib.suppress(ConnectionError):  # `run` reports the server's end
-            self._input.write(encode_json(message) + b"\n")
-            await self._input.drain()
+            await process.stop(self._server)
+            for message_id in self._unanswered_ids.values():
+                write(error_for(message_id, _STOPPED))
+        await process.wait(self._server, STOP_SECONDS)
+        await asyncio.wait([from_log], timeout=GRACE_SECONDS)
+        if self._input_error:
+            raise self._input_error
+        from_client.cancel()
+        return process.exit_code(self._server)
 
     async def _from_client(self) -> None:
         try:
             await relay_input(self._relay, self._send)
-        finally:
-            self._input.close()
-            asyncio.get_running_loop().call_later(GRACE_SECONDS, self._terminate)
+        except Exception as error:
+            self._input_error = error
+        self._input.close()
+        await process.wait(self._server, GRACE_SECONDS)
+        await process.stop(self._server)
 
-    def _terminate(self) -> None:
-        if self._process.returncode is None:
-            self._process.terminate()
+    async def _send(self, message: Json) -> None:
+        if is_request(message):
+            self._unanswered_ids[id_key(message["id"])] = message["id"]
+        elif message.get("method") == CANCELLED:
+            self._unanswered_ids.pop(id_key(parameter(message, "requestId")), None)
+        with suppress(ConnectionError):  # `run` reports the server's end
+            self._input.write(encode_json(message) + b"\n")
+            await self._input.drain()
 
     async def _from_server(self) -> None:
-        async for line in _lines(self._output):
+        while line := await _next_line(self._output):
             try:
                 message = await asyncio.to_thread(parse_object, line)
             except InputError:
-                print(
-                    "coatcheck: dropped a line from the MCP server that is not a JSON-RPC message",
-                    file=sys.stderr,
-                )
+                log("dropped a line from the MCP server that is not a JSON-RPC message")
                 continue
-            if "method" not in message and isinstance(message.get("id"), str | int):
-                self._waiting.discard(message["id"])
-            outcome = await asyncio.to_thread(self._relay.to_client, message)
-            write(outcome.onward)
-            if outcome.back:
-                await self._send(outcome.back)
+            await self._to_client(message)
 
-    async def _relay_log(self) -> None:
-        """Hosts store a server's standard error in their logs, and some show it to the model."""
-        async for line in _lines(self._log):
-            sys.stderr.write(
-                await asyncio.to_thread(self._redact, line.decode(errors="replace"))
-            )
+    async def _to_client(self, message: Json) -> None:
+        outcome = await asyncio.to_thread(self._relay.to_client, message)
+        if is_response(message):
+            self._unanswered_ids.pop(id_key(message.get("id")), None)
+        write(outcome.onward)
+        if outcome.back:
+            await self._send(outcome.back)
+
+    async def _from_log(self) -> None:
+        """Hosts keep a server's standard error, and some show it to the model."""
+        try:
+            while line := await _next_line(self._log):
+                text = line.decode(errors="replace")
+                sys.stderr.write(await asyncio.to_thread(self._redact, text))
+        except Exception as error:
+            _, problem = statuses.explained(error)
+            log(f"dropping the rest of the MCP server's log. {problem}")
+        while await self._log.read(1 << 16):  # or the server would block on it
+            pass
 
 
-async def _lines(stream: asyncio.StreamReader) -> AsyncIterator[bytes]:
+async def _next_line(stream: asyncio.StreamReader) -> bytes:
     try:
-        async for line in stream:
-            yield line
+        return await stream.readline()
     except ValueError:
         raise UpstreamError(
             f"The MCP server sent a line of over {MAX_BODY >> 20} MB."
@@ -116,21 +125,13 @@ async def _lines(stream: asyncio.StreamReader) -> AsyncIterator[bytes]:
 async def around_command(
     relay: Relay, redact: Callable[[str], str], command: Sequence[str]
 ) -> int:
-    environment = {
-        name: value
-        for name, value in os.environ.items()
-        if not name.startswith("COATCHECK_")
-    }  # the master key above all
-    pipe = asyncio.subprocess.PIPE
-    try:
-        process = await asyncio.create_subprocess_exec(
-            *command,
-            stdin=pipe,
-            stdout=pipe,
-            stderr=pipe,
-            env=environment,
-            limit=MAX_BODY,
-        )
-    except OSError as error:
-        raise SetupError(f"Cannot start {command[0]}: {error.strerror}.") from None
-    return await Child(relay, redact, process).run()
+    """Runs a stdio server behind the gate, and returns its exit code."""
+    server: Process | None = None
+
+    def kill_server() -> None:
+        if server:
+            process.kill(server)
+
+    with exit_on_signal(kill_server):
+        server = await process.start(command)
+        return await Child(relay, redact, server).run()

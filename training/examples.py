@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coatcheck.detect.tagger.features import Lexicon, describe
+from coatcheck.detect.tagger.features import describe
+from coatcheck.detect.tagger.lexicon import Lexicon
 from coatcheck.detect.tagger.units import SYLLABLE, cut
 from training.corpus import ENTITIES, UNSURE, Document, Span, read_documents
 from training.network import GAP

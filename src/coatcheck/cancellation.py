@@ -1,12 +1,14 @@
 """Stops long work whose result nobody waits for any more."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import TypeVar
 
 from coatcheck.errors import CancelledError
 
+_T = TypeVar("_T")
 _event: ContextVar[threading.Event | None] = ContextVar("cancellation", default=None)
 
 
@@ -29,3 +31,16 @@ def checkpoint() -> None:
     event = _event.get()
     if event is not None and event.is_set():
         raise CancelledError("The work was stopped, since nobody waits for it.")
+
+
+def cancellable(items: Iterable[_T]) -> Iterable[_T]:
+    """The same items, for one pass, with a checkpoint before each."""
+    if _event.get() is None:
+        return items
+    return _with_checkpoints(items)
+
+
+def _with_checkpoints(items: Iterable[_T]) -> Iterator[_T]:
+    for item in items:
+        checkpoint()
+        yield item

@@ -1,11 +1,11 @@
 from .detector import Analysis as Analysis
 from .detector import Detector as Detector
-from .detector import read as read
 from .dictionary import splits_into_words as splits_into_words
 from .evaluation import Example as Example
 from .evaluation import Score as Score
 from .evaluation import Span as Span
 from .field_names import label_of as label_of
+from .finder import Candidates as Candidates
 from .findings import DENIED as DENIED
 from .findings import HIDDEN_LABELS as HIDDEN_LABELS
 from .findings import STRICT_LABELS as STRICT_LABELS
@@ -16,6 +16,7 @@ from .findings import touches as touches
 from .findings import value_of as value_of
 from .findings import values_of as values_of
 from .reading import Reading as Reading
+from .reading import read as read
 from .recurrence import KnownValues as KnownValues
 from .rules.recognizer import Recognizer as Recognizer
 from .rules.recognizer import named_checksum as named_checksum

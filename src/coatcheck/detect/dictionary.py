@@ -1,66 +1,69 @@
 """Is this an ordinary word of English, Korean or Dutch? The tagger's lexicon knows."""
 
 import re
-from functools import cache
-from pathlib import Path
 
-from coatcheck.detect.tagger.features import Lexicon
+from coatcheck.detect.phrases import is_hangul
+from coatcheck.detect.tagger.lexicon import built_in_lexicon
 from coatcheck.detect.tagger.units import key_of
 
-WEIGHTS = Path(__file__).parent / "tagger" / "weights"
-ORDINARY, PLACE_OR_MONTH = 1, 2  # the word classes of an alphabetic word
-_KOREAN_NOUN, _KOREAN_PREDICATE, _KOREAN_FREQUENT = 8, 16, 128
+# The word classes of an alphabetic word.
+ORDINARY = 1
+PLACE_OR_MONTH = 2
+# Those of a Korean word.
+_KOREAN_NOUN = 8
+_KOREAN_PREDICATE = 16
+_KOREAN_FREQUENT = 128
 _KOREAN_NAME = 1 | 64  # a person's, or a given one
+
 _LONGEST = 40
-
-
-@cache
-def lexicon() -> Lexicon:
-    return Lexicon(WEIGHTS / "lexicon.npz")
+_IDENTIFIER_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 
 
 def _classes(word: str) -> int:
-    return lexicon().classes_of(key_of(word)) if len(word) <= _LONGEST else 0
+    if len(word) > _LONGEST:
+        return 0
+    return built_in_lexicon().classes_of(key_of(word))
 
 
 def is_ordinary_word(word: str) -> bool:
     classes = _classes(word)
-    if "가" <= word[:1] <= "힣":
-        return bool(
-            classes & _KOREAN_FREQUENT and classes & (_KOREAN_NOUN | _KOREAN_PREDICATE)
-        )
-    return bool(classes & ORDINARY)
+    if not is_hangul(word[:1]):
+        return bool(classes & ORDINARY)
+    is_frequent = classes & _KOREAN_FREQUENT
+    return bool(is_frequent and classes & (_KOREAN_NOUN | _KOREAN_PREDICATE))
 
 
 def is_only_a_korean_noun(word: str) -> bool:
     """`메일` is; `하늘`, which people are called too, is not."""
+    if not is_hangul(word[:1]):
+        return False
     wanted = _KOREAN_NOUN | _KOREAN_FREQUENT
-    return (
-        "가" <= word[:1] <= "힣" and _classes(word) & (wanted | _KOREAN_NAME) == wanted
-    )
+    return _classes(word) & (wanted | _KOREAN_NAME) == wanted
 
 
 def is_ambiguous_as_name(word: str) -> bool:
-    """`Will`, `Austin`, `Jan`: seen alone, it may be nobody."""
-    return is_ordinary_word(word) or (
-        word.isascii() and bool(_classes(word) & PLACE_OR_MONTH)
-    )
+    """Whether the word, seen alone, may be nobody: `Will`, `Austin`, `Jan`."""
+    if is_ordinary_word(word):
+        return True
+    return word.isascii() and bool(_classes(word) & PLACE_OR_MONTH)
 
 
 def is_made_of_words(identifier: str) -> bool:
     """`BeforeEach` and `retry_count` are; `wren88` is not."""
-    return all(
-        is_ordinary_word(part)
-        for part in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", identifier)
-    )
+    return all(map(is_ordinary_word, _IDENTIFIER_PART.findall(identifier)))
 
 
 def splits_into_words(letters: str, most: int = 3) -> bool:
-    """`customername` does."""
-    if len(letters) < 2 or is_ordinary_word(letters):
-        return len(letters) != 1
-    cuts = range(3, len(letters) - 1) if most > 1 else ()
-    return any(
-        is_ordinary_word(letters[:at]) and splits_into_words(letters[at:], most - 1)
-        for at in cuts
-    )
+    """Whether the letters are `most` words or fewer, as `customername` is."""
+    if len(letters) < 2:
+        return not letters
+    if is_ordinary_word(letters):
+        return True
+    if most <= 1:
+        return False
+    for cut in range(3, min(len(letters) - 1, _LONGEST + 1)):
+        if is_ordinary_word(letters[:cut]) and splits_into_words(
+            letters[cut:], most - 1
+        ):
+            return True
+    return False

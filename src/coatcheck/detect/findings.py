@@ -4,14 +4,15 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 
+from coatcheck.cancellation import cancellable
 from coatcheck.text import unescape
 
-# Most sensitive first: where findings overlap, their union takes the first of their labels.
+# Most sensitive first: where findings overlap, their union takes the first label.
 HIDDEN_LABELS = (
-    "SECRET", "CARD", "BANK", "NATIONAL_ID", "EMAIL", "ADDRESS", "PHONE", "IP", "GPS", "BIRTH_DATE", "VEHICLE",
-    "ONLINE_ID", "PERSON", "USERNAME", "HEALTH", "BELIEF",
+    "SECRET", "CARD", "BANK", "NATIONAL_ID", "EMAIL", "ADDRESS", "PHONE", "IP", "GPS",
+    "BIRTH_DATE", "VEHICLE", "ONLINE_ID", "PERSON", "USERNAME", "HEALTH", "BELIEF",
 )  # fmt: skip
 STRICT_LABELS = ("LOCATION", "ORG")
 LABELS = HIDDEN_LABELS + STRICT_LABELS
@@ -20,6 +21,8 @@ DENIED = "DENIED"
 _RANKS = {label: float(rank) for rank, label in enumerate(LABELS)}
 _SOLID = re.compile(r"\w(?:.*\w)?", re.DOTALL)
 _CUSTOM_RANK = _RANKS["NATIONAL_ID"] + 0.5
+_START = attrgetter("start")
+_SPAN_END = itemgetter(1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +38,7 @@ class Finding:
     json_number: bool = field(default=False, repr=False)
 
     def at(self, start: int, end: int) -> "Finding":
+        """The same finding at another place."""
         return Finding(
             start,
             end,
@@ -47,70 +51,94 @@ class Finding:
 
 
 def value_of(finding: Finding, text: str) -> str:
-    raw = text[finding.start : finding.end]
-    return unescape(raw, finding.json_depth) if finding.json_depth else raw
+    """The text of a finding, with its JSON escapes read."""
+    return unescape(text[finding.start : finding.end], finding.json_depth)
 
 
 def values_of(findings: Iterable[Finding], text: str) -> list[str]:
-    """Without a call for each plain value, since a long history has thousands."""
-    return [
-        value_of(each, text) if each.json_depth else text[each.start : each.end]
-        for each in findings
-    ]
+    """`value_of` each. Plain values take no call, since a history has thousands."""
+    values = []
+    for finding in cancellable(findings):
+        value = text[finding.start : finding.end]
+        if finding.json_depth:
+            value = unescape(value, finding.json_depth)
+        values.append(value)
+    return values
 
 
 def touches(spans: Sequence[tuple[int, int]], start: int, end: int) -> bool:
-    """The spans are sorted and disjoint."""
-    index = bisect_right(spans, start, key=itemgetter(1))
+    """Whether the stretch overlaps one of the sorted, disjoint `spans`."""
+    index = bisect_right(spans, start, key=_SPAN_END)
     return index < len(spans) and spans[index][0] < end
 
 
 def merged(
     findings: Iterable[Finding], first: frozenset[str] = frozenset()
 ) -> list[Finding]:
-    """Overlapping findings become their union, so no tail stays visible. Labels in `first` outrank the rest."""
+    """The findings in order, each overlap made one, so that no tail stays visible.
 
-    def rank(finding: Finding) -> tuple[bool, float, float]:
-        return (
-            finding.label not in first,
-            _RANKS.get(finding.label, _CUSTOM_RANK),
-            -finding.score,
-        )
-
+    A union takes its most sensitive label; those in `first` outrank the rest.
+    """
     result: list[Finding] = []
-    for finding in sorted(findings, key=lambda finding: finding.start):
+    for finding in cancellable(sorted(findings, key=_START)):
         if result and finding.start < result[-1].end:
-            last = result[-1]
-            result[-1] = min(last, finding, key=rank).at(
-                last.start, max(last.end, finding.end)
-            )
+            result[-1] = _union(result[-1], finding, first)
         else:
             result.append(finding)
     return result
 
 
+def _union(earlier: Finding, later: Finding, first: frozenset[str]) -> Finding:
+    winner = earlier
+    if _rank(later, first) < _rank(earlier, first):
+        winner = later
+    end = max(earlier.end, later.end)
+    if winner.start == earlier.start and winner.end == end:
+        return winner
+    return winner.at(earlier.start, end)
+
+
+def _rank(finding: Finding, first: frozenset[str]) -> tuple[bool, float, float]:
+    sensitivity = _RANKS.get(finding.label, _CUSTOM_RANK)
+    return finding.label not in first, sensitivity, -finding.score
+
+
 def outside(
     findings: Iterable[Finding], holes: Sequence[tuple[int, int]], text: str
 ) -> list[Finding]:
-    """What remains of each finding around the sorted, disjoint `holes`, less loose punctuation."""
-    return list(_around(findings, holes, text) if holes else findings)
+    """What remains of each finding around the sorted, disjoint `holes`.
+
+    Loose punctuation at the edge of a hole is dropped.
+    """
+    if not holes:
+        return list(findings)
+    remains: list[Finding] = []
+    for finding in cancellable(findings):
+        if touches(holes, finding.start, finding.end):
+            remains += _remains(finding, holes, text)
+        else:
+            remains.append(finding)
+    return remains
 
 
-def _around(
-    findings: Iterable[Finding], holes: Sequence[tuple[int, int]], text: str
+def _remains(
+    finding: Finding, holes: Sequence[tuple[int, int]], text: str
 ) -> Iterator[Finding]:
-    for finding in findings:
-        index, at = (
-            bisect_right(holes, finding.start, key=lambda hole: hole[1]),
-            finding.start,
-        )
-        if index == len(holes) or holes[index][0] >= finding.end:
-            yield finding
-            continue
-        while at < finding.end:
-            stop, resume = (
-                holes[index] if index < len(holes) else (finding.end, finding.end)
-            )
-            if rest := _SOLID.search(text, at, max(at, min(stop, finding.end))):
-                yield finding.at(*rest.span())
-            at, index = resume, index + 1
+    for start, end in _gaps(holes, finding.start, finding.end):
+        if solid := _SOLID.search(text, start, end):
+            yield finding.at(*solid.span())
+
+
+def _gaps(
+    holes: Sequence[tuple[int, int]], start: int, end: int
+) -> Iterator[tuple[int, int]]:
+    """The parts of a stretch that lie in no hole."""
+    for index in range(bisect_right(holes, start, key=_SPAN_END), len(holes)):
+        hole_start, hole_end = holes[index]
+        if hole_start >= end:
+            break
+        if start < hole_start:
+            yield start, hole_start
+        start = hole_end
+    if start < end:
+        yield start, end

@@ -1,9 +1,11 @@
-"""Finds listed phrases as whole words, in a list that may keep growing."""
+"""Finds listed phrases in a text."""
 
 import re
 from collections.abc import Iterable, Iterator
 
 from ahocorasick_rs import AhoCorasick, Implementation
+
+from coatcheck.detect.blocks import Match, in_blocks
 
 # What may follow a Korean noun inside one word: particles, the copula, honorifics.
 _KOREAN_ENDING = re.compile(
@@ -16,54 +18,70 @@ def is_hangul(character: str) -> bool:
 
 
 def _joins(one: str, other: str) -> bool:
-    return (
-        one.isalnum()
-        and other.isalnum()
-        and not is_hangul(one)
-        and not is_hangul(other)
-    )
+    if not (one.isalnum() and other.isalnum()):
+        return False
+    return not is_hangul(one) and not is_hangul(other)
 
 
 def is_whole(text: str, start: int, end: int) -> bool:
-    before, after = text[start - 1 : start] if start else "", text[end : end + 1]
+    """Whether `text[start:end]` is no part of a longer word."""
+    before = text[max(start - 1, 0) : start]
+    after = text[end : end + 1]
     if _joins(before, text[start]) or _joins(text[end - 1], after):
         return False
+    # Korean drops spaces freely, and three syllables rarely meet by chance.
     if end - start > 2 or not is_hangul(text[start]):
-        return True  # Korean drops spaces freely, and three syllables rarely meet by chance
-    return not is_hangul(before) and (
-        not is_hangul(after) or _KOREAN_ENDING.match(after) is not None
-    )
+        return True
+    if is_hangul(before):
+        return False
+    return not is_hangul(after) or _KOREAN_ENDING.match(after) is not None
+
+
+class Automaton:
+    """Finds every occurrence of a fixed list of phrases, inside words too."""
+
+    def __init__(self, phrases: list[str], implementation: Implementation) -> None:
+        self.phrases = phrases
+        self._longest = max(map(len, phrases))
+        self._automaton = AhoCorasick(
+            phrases, store_patterns=False, implementation=implementation
+        )
+
+    def find(self, text: str) -> Iterable[Match]:
+        """In the order of their ends."""
+        return in_blocks(self._search, text, self._longest)
+
+    def _search(self, text: str) -> list[Match]:
+        return self._automaton.find_matches_as_indexes(text, overlapping=True)
 
 
 class Phrases:
-    """Automata of doubling sizes, so that adding phrases never rebuilds them all."""
+    """Finds phrases as whole words, from a list that may keep growing.
+
+    It keeps automata of doubling sizes, so that adding phrases never rebuilds them all.
+    """
 
     def __init__(self, phrases: Iterable[str] = ()) -> None:
         self._pending = list(phrases)
-        self._groups: list[tuple[list[str], AhoCorasick]] = []
+        self._automata: list[Automaton] = []
         self._build()
 
     def add(self, phrase: str) -> None:
         self._pending.append(phrase)
 
     def find(self, text: str) -> Iterator[tuple[int, int, str]]:
+        """The start and end of each occurrence, and its phrase."""
         self._build()
-        for phrases, automaton in self._groups:
-            for index, start, end in automaton.find_matches_as_indexes(
-                text, overlapping=True
-            ):
+        for automaton in self._automata:
+            for index, start, end in automaton.find(text):
                 if is_whole(text, start, end):
-                    yield start, end, phrases[index]
+                    yield start, end, automaton.phrases[index]
 
     def _build(self) -> None:
         if not self._pending:
             return
-        phrases, self._pending = self._pending, []
-        while self._groups and len(self._groups[-1][0]) <= 2 * len(phrases):
-            phrases += self._groups.pop()[0]
-        automaton = AhoCorasick(
-            phrases,
-            store_patterns=False,
-            implementation=Implementation.NoncontiguousNFA,
-        )
-        self._groups.append((phrases, automaton))
+        phrases = self._pending
+        self._pending = []
+        while self._automata and len(self._automata[-1].phrases) <= 2 * len(phrases):
+            phrases += self._automata.pop().phrases
+        self._automata.append(Automaton(phrases, Implementation.NoncontiguousNFA))

@@ -1,22 +1,29 @@
-"""A text as the detector reads it. JSON and tables become `key: value` lines, so keys are context."""
+"""A text as the detector reads it.
+
+It is folded, and JSON and tables become `key: value` lines, so that keys are context.
+"""
 
 import re
-from bisect import bisect_right
+from array import array
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
+from coatcheck.cancellation import cancellable
 from coatcheck.detect import field_names
+from coatcheck.detect.field_values import by_key
 from coatcheck.detect.findings import Finding
+from coatcheck.detect.pieces import PROSE, Pieces, Role, shared_role
+from coatcheck.errors import TooLargeError
 from coatcheck.text import (
+    MAX_CHARACTERS,
     Leaf,
-    Origin,
+    Record,
     Table,
-    fold,
+    folded,
     json_leaves,
     lowered,
     tables_in,
-    trace,
     whole_table,
 )
 
@@ -24,141 +31,165 @@ _LONGEST_KEY = 48
 _IDENTIFIER = re.compile(r"[a-z_$][\w\-$.]*|[A-Z][a-z]*+[A-Z_]\w*", re.ASCII)
 
 
-@dataclass(slots=True)
-class Piece:
-    """A stretch of the reading that came from one stretch of the source."""
-
-    start: int
-    end: int
-    origin: Origin
-    label: str | None = None
-    json_depth: int = 0
-    is_number: bool = False
-    is_identifier: bool = False
-
-
 class Reading:
+    """`text` is what the detector reads; `place` leads back to the source."""
+
     def __init__(self, source: str, delimiter: str | None = None) -> None:
-        """With a `delimiter`, the source is a table whose first row is its header."""
-        self._parts: list[str] = []
-        self._length = 0
-        self.pieces: list[Piece] = []
+        self._pieces = Pieces()
         if delimiter:
-            self._add_prose(source, whole_table(source, delimiter))
-        elif leaves := json_leaves(source):
-            self._add_json(leaves)
-        else:
-            self._add_prose(source, tables_in(source, field_names.label_of))
-        self.text = "".join(self._parts)
-        self._parts.clear()
+            _add_prose(self._pieces, source, whole_table(source, delimiter))
+        elif leaves := json_leaves(source, join_numbers=True):
+            _JsonWriter(self._pieces).add(leaves)
+        if not self._pieces:
+            _add_prose(self._pieces, source, tables_in(source, field_names.label_of))
+        self.text = self._pieces.finish()
+        self._is_source = len(self._pieces) == 1 and self.text == source
 
     @cached_property
     def lower(self) -> str:
+        """The text in lower case, with the same offsets."""
         return lowered(self.text)
 
     def keyed(self) -> Iterator[Finding]:
-        for piece in self.pieces:
-            if piece.label and piece.label != field_names.NAME_OF_A_THING:
-                yield from field_names.by_key(
-                    piece.label, self.text, piece.start, piece.end
-                )
+        """The values that the names of their fields give away."""
+        for label, start, end in self._pieces.labelled():
+            if label != field_names.NAME_OF_A_THING:
+                yield from by_key(label, self.text, start, end)
 
     def label_at(self, place: int) -> str | None:
-        index = bisect_right(self.pieces, place, key=lambda piece: piece.end)
-        return self.pieces[index].label if index < len(self.pieces) else None
+        """The label that its name gives to the field at this place."""
+        return self._pieces.label_at(place)
 
     def place(
         self, findings: Iterable[Finding], *, in_identifiers: bool = True
     ) -> Iterator[Finding]:
-        """The same findings in the source. One that crosses a field's edge is cut there, so structure survives."""
+        """The same findings, with the source's offsets.
+
+        One that crosses a field's edge is cut there, so that the structure survives.
+        Without `in_identifiers`, those in a JSON key such as `first_name` are dropped.
+        """
+        if self._is_source:
+            yield from findings
+            return
         for finding in findings:
-            index = bisect_right(
-                self.pieces, finding.start, key=lambda piece: piece.end
-            )
-            while (
-                index < len(self.pieces)
-                and (piece := self.pieces[index]).start < finding.end
-            ):
-                index += 1
-                start, end = (
-                    max(finding.start, piece.start),
-                    min(finding.end, piece.end),
-                )
-                if piece.is_number:
-                    start, end = piece.start, piece.end
-                is_overhang = piece.is_identifier and (
-                    not in_identifiers or start > finding.start
-                )
-                if start < end and not is_overhang:
-                    span = trace(start - piece.start, end - piece.start, piece.origin)
-                    yield Finding(
-                        *span,
-                        finding.label,
-                        finding.score,
-                        finding.reason,
-                        piece.json_depth,
-                        piece.is_number,
-                    )
+            yield from self._pieces.place(finding, in_identifiers)
 
-    def _write(self, text: str) -> None:
-        self._parts.append(text)
-        self._length += len(text)
 
-    def _add(self, text: str, origin: Origin) -> Piece:
-        folded = fold(text)
-        piece = Piece(
-            self._length,
-            self._length + len(folded.text),
-            ((0, folded), *origin) if folded.moved else origin,
+def read(text: str, delimiter: str | None = None) -> Reading:
+    """With a `delimiter`, the text is a table whose first row is its header."""
+    if len(text) > MAX_CHARACTERS:
+        raise TooLargeError(
+            f"The text is over the limit of {MAX_CHARACTERS:,} characters. "
+            "Send it in parts."
         )
-        self.pieces.append(piece)
-        self._write(folded.text)
-        return piece
+    return Reading(text, delimiter)
 
-    def _add_prose(self, source: str, found: Iterable[Table]) -> None:
-        at = 0
-        for table in found:
-            self._add(source[at : table.start], ((at, None),))
-            siblings = set(map(field_names.label_of, table.headers))
-            labels = [
-                field_names.label_in_record(header, "", siblings)
-                for header in table.headers
-            ]
-            prefixes = [
-                f"{fold(header[:_LONGEST_KEY]).text}: " for header in table.headers
-            ]
-            for row in table.rows:
-                for column, (start, end) in enumerate(row):
-                    if start < end:
-                        self._write(prefixes[column] if column < len(prefixes) else "")
-                        self._add(source[start:end], ((start, None),)).label = (
-                            labels[column] if column < len(labels) else None
-                        )
-                        self._write("\n")
-                self._write("\n")
-            at = table.end
-        self._add(source[at:], ((at, None),))
 
-    def _add_json(self, leaves: list[Leaf]) -> None:
-        siblings: dict[int, set[str | None]] = {}
+def _prefix(key: str) -> str:
+    return f"{folded(key[:_LONGEST_KEY])}: "
+
+
+def _add_prose(pieces: Pieces, source: str, tables: Iterable[Table]) -> None:
+    at = 0
+    for table in tables:
+        pieces.add(source[at : table.start], ((at, None),), PROSE)
+        _add_table(pieces, source, table)
+        at = table.end
+    pieces.add(source[at:], ((at, None),), PROSE)
+
+
+def _add_table(pieces: Pieces, source: str, table: Table) -> None:
+    columns = _columns(table.headers)
+    column = 0
+    for (start, end), ends_row in table.cells(source):
+        if start < end:
+            prefix, role = "", PROSE
+            if column < len(table.headers):
+                prefix, role = columns[table.headers[column]]
+            pieces.write(prefix)
+            pieces.add(source[start:end], ((start, None),), role)
+            pieces.write("\n")
+        column += 1
+        if ends_row:
+            pieces.write("\n")
+            column = 0
+
+
+def _columns(headers: list[str]) -> dict[str, tuple[str, Role]]:
+    """For each header, what is written before its cells, and their role."""
+    siblings = field_names.labels_of(headers)
+    columns = {}
+    for header in cancellable(headers):
+        if header not in columns:
+            label = field_names.label_of_column(header, siblings)
+            columns[header] = _prefix(header), shared_role(label)
+    return columns
+
+
+class _Undecided(NamedTuple):
+    """Pieces under a key such as `name`, whose label depends on the keys beside it."""
+
+    record: Record
+    pieces: "array[int]"
+
+
+class _JsonWriter:
+    def __init__(self, pieces: Pieces) -> None:
+        self._pieces = pieces
+        self._undecided: list[_Undecided] = []
+
+    def add(self, leaves: Iterable[Leaf]) -> None:
         after_key = False
-        for text, origin, depth, scalar in leaves:
-            follows_key, after_key = (
-                after_key and scalar.kind != "key",
-                scalar.kind == "key",
-            )
-            if self._parts:
-                self._write(": " if follows_key else "\n")
-            if scalar.in_array and scalar.key and not follows_key:
-                self._write(f"{fold(scalar.key[:_LONGEST_KEY]).text}: ")
-            piece = self._add(text, origin)
-            piece.json_depth, piece.is_number = depth, scalar.kind == "number"
-            if scalar.kind == "key":
-                piece.is_identifier = _IDENTIFIER.fullmatch(text) is not None
+        for leaf in leaves:
+            if leaf.scalar.kind == "key":
+                self._add_key(leaf)
             else:
-                record = scalar.record
-                if id(record) not in siblings:
-                    siblings[id(record)] = set(map(field_names.label_of, record.keys))
-                piece.label = field_names.label_in_record(
-                    scalar.key, record.name, siblings[id(record)]
-                )
+                self._add_value(leaf, after_key)
+            after_key = leaf.scalar.kind == "key"
+        self._decide()
+
+    def _add_key(self, leaf: Leaf) -> None:
+        if self._pieces:
+            self._pieces.write("\n")
+        is_identifier = _IDENTIFIER.fullmatch(leaf.text) is not None
+        role = shared_role(None, leaf.depth, False, is_identifier)
+        self._pieces.add(leaf.text, leaf.origin, role)
+
+    def _add_value(self, leaf: Leaf, after_key: bool) -> None:
+        pieces = self._pieces
+        scalar = leaf.scalar
+        first = len(pieces)
+        new_line = "\n"
+        if scalar.in_array and scalar.key:
+            new_line += _prefix(scalar.key)
+        if after_key:
+            pieces.write(": ")
+        elif first:
+            pieces.write(new_line)
+        else:
+            pieces.write(new_line[1:])
+
+        label = field_names.label_under(scalar.key, scalar.record.name)
+        is_number = scalar.kind == "number"
+        role = shared_role(label, leaf.depth, is_number, False)
+        if is_number:
+            pieces.add_numbers(leaf.text, leaf.origin, role, new_line)
+        else:
+            pieces.add(leaf.text, leaf.origin, role)
+        if label == field_names.NAME_OF_SOMETHING:
+            self._postpone(scalar.record, range(first, len(pieces)))
+
+    def _postpone(self, record: Record, pieces: range) -> None:
+        self._decide()
+        if not self._undecided or self._undecided[-1].record is not record:
+            self._undecided.append(_Undecided(record, array("I")))
+        self._undecided[-1].pieces.extend(pieces)
+
+    def _decide(self) -> None:
+        """Labels the undecided pieces of the records whose keys are all known."""
+        while self._undecided and self._undecided[-1].record.is_closed:
+            record, pieces = self._undecided.pop()
+            siblings = field_names.labels_of(record.keys)
+            label = field_names.label_of_name(record.name, siblings)
+            for index in cancellable(pieces):
+                self._pieces.set_label(index, label)

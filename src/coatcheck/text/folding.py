@@ -1,4 +1,7 @@
-"""The copy of a text that detection reads: NFKC, invisible characters out, escapes read."""
+"""The copy of a text that detection reads.
+
+It is in NFKC, with invisible characters left out and escapes read.
+"""
 
 import html
 import json
@@ -9,14 +12,17 @@ from urllib.parse import unquote
 
 from coatcheck.text.offsets import Rewritten
 
-_MARKS = "\u0300-\u036f\u1160-\u11ff"  # accents, and the vowels and finals of decomposed Hangul
+# Accents, and the vowels and finals of decomposed Hangul.
+_MARKS = "\u0300-\u036f\u1160-\u11ff"
 _PLAIN = "\t\n\r -~가-힣À-ıㄱ-ㅣ"
-_TAIL = "%[89ABab][0-9A-Fa-f]"
+_HEX = "[0-9A-Fa-f]"
+_TAIL = f"%[89ABab]{_HEX}"
 _FOLDABLE = re.compile(
     rf"""(?=[%&\\]|[^{_PLAIN}])(?:
-        %(?:25){{0,2}}[0-7][0-9A-Fa-f] | %[CDcd][0-9A-Fa-f]{_TAIL} | %[Ee][0-9A-Fa-f](?:{_TAIL}){{2}}
-      | &(?:amp;)?(?:\#[0-9]{{1,7}}|\#[xX][0-9A-Fa-f]{{1,6}}|[A-Za-z]{{2,8}});
-      | \\u[dD][89abAB][0-9A-Fa-f]{{2}}\\u[dD][c-fC-F][0-9A-Fa-f]{{2}} | \\{{1,2}}u[0-9A-Fa-f]{{4}} | \\[nrt]
+        %(?:25){{0,2}}[0-7]{_HEX} | %[CDcd]{_HEX}{_TAIL} | %[Ee]{_HEX}(?:{_TAIL}){{2}}
+      | &(?:amp;)?(?:\#[0-9]{{1,7}}|\#[xX]{_HEX}{{1,6}}|[A-Za-z]{{2,8}});
+      | \\u[dD][89abAB]{_HEX}{{2}}\\u[dD][c-fC-F]{_HEX}{{2}}
+      | \\{{1,2}}u{_HEX}{{4}} | \\[nrt]
       | \x1b\[[0-9;]{{0,24}}m
       | [^{_PLAIN}][{_MARKS}]{{0,8}})""",
     re.VERBOSE,
@@ -28,24 +34,27 @@ _LOOSE_ACCENT = re.compile("[\u0300-\u036f]")
 _SUSPECT = re.compile(r"[^\t\n\r -$'-\[\]-~가-힣À-ıㄱ-ㅣ]")
 _WINDOWS_PATH = re.compile(r"(?:\b[A-Za-z]:|\\Users|\\\\\w+)(?:\\[^\s\"']*)?$")
 _SAME_SIGN = str.maketrans("‐‑‒–−’ʼ\u2028\u2029\x0b\x0c\x85", "-----''\n\n\n\n\n")
-_BLANK_LETTERS = "\u115f\u1160\u3164\uffa0\u034f" + "".join(
-    map(chr, range(0xFE00, 0xFE10))
-)
+_VARIATION_SELECTORS = "".join(map(chr, range(0xFE00, 0xFE10)))
+_BLANK_LETTERS = "\u115f\u1160\u3164\uffa0\u034f" + _VARIATION_SELECTORS
+_SEPARATORS = re.compile(r"[\W_]+")
+_ESCAPED_PERCENT = re.compile("%(?:25)+(?=..)")
+_PATH_REACH = 120
 
 
 def fold(text: str) -> Rewritten:
+    """The folded text, which can point back into this one."""
     if not _SUSPECT.search(text):
         return Rewritten(text)
-    return Rewritten(
-        text,
-        _FOLDABLE_WITH_ACCENTS if _LOOSE_ACCENT.search(text) else _FOLDABLE,
-        _folded_match,
-    )
+    if _LOOSE_ACCENT.search(text):
+        return Rewritten(text, _FOLDABLE_WITH_ACCENTS, _folded_match)
+    return Rewritten(text, _FOLDABLE, _folded_match)
 
 
 def folded(text: str) -> str:
-    """For when no offsets are needed."""
-    return fold(text).text if _SUSPECT.search(text) else text
+    """The folded text alone, for when no offsets are needed."""
+    if not _SUSPECT.search(text):
+        return text
+    return fold(text).text
 
 
 def lowered(text: str) -> str:
@@ -54,9 +63,11 @@ def lowered(text: str) -> str:
 
 
 def normalised(value: str) -> str:
-    """One form for all spellings of a value: case, spacing and separators do not count."""
+    """One form for all spellings of a value, without case, spacing or separators."""
     lower = lowered(folded(value))
-    return lower.strip() if "@" in lower else re.sub(r"[\W_]+", "", lower) or lower
+    if "@" in lower:
+        return lower.strip()
+    return _SEPARATORS.sub("", lower) or lower
 
 
 def _folded_match(match: re.Match[str]) -> str:
@@ -67,24 +78,32 @@ def _folded_match(match: re.Match[str]) -> str:
 
 
 def _in_windows_path(text: str, at: int) -> bool:
-    before = text[max(at - 120, 0) : at].rpartition(" ")[2]
-    return before.endswith("\\") or (
-        (":" in before or "\\" in before) and _WINDOWS_PATH.search(before) is not None
-    )
+    before = text[max(at - _PATH_REACH, 0) : at].rpartition(" ")[2]
+    if before.endswith("\\"):
+        return True
+    if ":" not in before and "\\" not in before:
+        return False
+    return _WINDOWS_PATH.search(before) is not None
 
 
 @lru_cache(maxsize=1 << 14)
 def _folded(found: str) -> str:
     if found.startswith("\x1b["):  # a terminal's colour code
         return ""
+    plain = unicodedata.normalize("NFKC", _unescaped(found).translate(_SAME_SIGN))
+    return "".join(map(_visible, plain))
+
+
+def _unescaped(found: str) -> str:
     if found[0] == "%":
-        found = unquote(re.sub("^%(?:25)+(?=..)", "%", found))
-    elif found[0] == "&":
-        found = html.unescape(html.unescape(found))
-    elif found[0] == "\\":
-        found = json.loads('"\\' + found.lstrip("\\") + '"')
-    found = unicodedata.normalize("NFKC", found.translate(_SAME_SIGN))
-    return "".join(map(_visible, found))
+        if escaped_again := _ESCAPED_PERCENT.match(found):
+            found = "%" + found[escaped_again.end() :]
+        return unquote(found)
+    if found[0] == "&":
+        return html.unescape(html.unescape(found))
+    if found[0] == "\\":
+        return str(json.loads('"\\' + found.lstrip("\\") + '"'))
+    return found
 
 
 def _visible(character: str) -> str:
@@ -93,7 +112,7 @@ def _visible(character: str) -> str:
         return str(unicodedata.decimal(character))
     if category == "Cs":
         return "\ufffd"
-    invisible = character in _BLANK_LETTERS or (
-        category in ("Cf", "Cc") and character not in "\t\n\r"
-    )
-    return "" if invisible else character
+    is_control = category in ("Cf", "Cc") and character not in "\t\n\r"
+    if is_control or character in _BLANK_LETTERS:
+        return ""
+    return character

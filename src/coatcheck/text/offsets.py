@@ -1,13 +1,19 @@
 """A rewritten text that can still point into its source."""
 
 from array import array
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Callable
 from re import Match, Pattern
 
+from coatcheck.cancellation import checkpoint
+
+_EDIT_SIZE = 4  # start and end in the new text, then start and end in the source
+
 
 class Rewritten:
-    """`source` with each match of `pattern` replaced. Only replacements that change the length are remembered."""
+    """`source` with each match of `pattern` replaced, as `text`."""
+
+    __slots__ = ("_edits", "text")
 
     def __init__(
         self,
@@ -15,51 +21,72 @@ class Rewritten:
         pattern: Pattern[str] | None = None,
         replace: Callable[[Match[str]], str] = str,
     ) -> None:
-        self._starts, self._ends = array("q"), array("q")
-        self._source_starts, self._source_ends = array("q"), array("q")
-        shift = 0
-
-        def remember(match: Match[str]) -> str:
-            nonlocal shift
-            new, (start, end) = replace(match), match.span()
-            if len(new) != end - start:
-                self._starts.append(start + shift)
-                shift += len(new) - (end - start)
-                self._ends.append(end + shift)
-                self._source_starts.append(start)
-                self._source_ends.append(end)
-            return new
-
-        self.text = pattern.sub(remember, source) if pattern else source
+        self._edits = array("q")  # only those that change the length
+        self.text = source
+        if pattern:
+            self._rewrite(pattern, replace)
 
     @property
     def moved(self) -> bool:
-        return bool(self._starts)
+        """Whether any offset differs from the source's."""
+        return bool(self._edits)
 
     def source_span(self, start: int, end: int) -> tuple[int, int]:
         """The least stretch of the source that gave `text[start:end]`."""
-        first = bisect_right(self._starts, start) - 1
-        if first >= 0:
-            past = start - self._ends[first]
-            start = (
-                self._source_starts[first]
-                if past < 0
-                else self._source_ends[first] + past
-            )
-        last = bisect_left(self._starts, end) - 1
-        if last >= 0:
-            end = self._source_ends[last] + max(end - self._ends[last], 0)
-        return start, end
+        return self._source_start(start), self._source_end(end)
+
+    def _rewrite(
+        self, pattern: Pattern[str], replace: Callable[[Match[str]], str]
+    ) -> None:
+        shift = 0
+
+        def replace_and_note(match: Match[str]) -> str:
+            nonlocal shift
+            checkpoint()
+            new = replace(match)
+            start, end = match.span()
+            if len(new) != end - start:
+                new_start = start + shift
+                self._edits.extend((new_start, new_start + len(new), start, end))
+                shift += len(new) - (end - start)
+            return new
+
+        self.text = pattern.sub(replace_and_note, self.text)
+
+    def _source_start(self, start: int) -> int:
+        edit = self._last_edit_up_to(start)
+        if not edit:
+            return start
+        _, edit_end, source_start, source_end = edit
+        if start < edit_end:
+            return source_start
+        return source_end + start - edit_end
+
+    def _source_end(self, end: int) -> int:
+        edit = self._last_edit_up_to(end - 1)
+        if not edit:
+            return end
+        _, edit_end, _, source_end = edit
+        return source_end + max(end - edit_end, 0)
+
+    def _last_edit_up_to(self, place: int) -> "array[int] | None":
+        """The last edit that starts at or before `place` in the new text."""
+        firsts = range(0, len(self._edits), _EDIT_SIZE)
+        count = bisect_right(firsts, place, key=self._edits.__getitem__)
+        if count == 0:
+            return None
+        return self._edits[(count - 1) * _EDIT_SIZE : count * _EDIT_SIZE]
 
 
-Origin = tuple[
-    tuple[int, Rewritten | None], ...
-]  # each step: undo one rewriting, then add an offset
+# The way back to the source. Each step undoes one rewriting, then adds an offset.
+Origin = tuple[tuple[int, Rewritten | None], ...]
 
 
 def trace(start: int, end: int, origin: Origin) -> tuple[int, int]:
+    """Where a stretch of a derived text stands in the source."""
     for offset, rewritten in origin:
         if rewritten:
             start, end = rewritten.source_span(start, end)
-        start, end = start + offset, end + offset
+        start += offset
+        end += offset
     return start, end

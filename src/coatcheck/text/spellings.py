@@ -3,48 +3,51 @@
 import re
 
 import phonenumbers
+from phonenumbers import PhoneNumber, PhoneNumberFormat
 
 from coatcheck.text.folding import folded, normalised
 
 _HOME_REGIONS = ("NL", "KR", "US", "GB", "BE", "DE")
+_PHONE_SHAPE = re.compile(r"[+(]{0,2}\d[\d ().\-/]{6,24}")
 
 
 def spellings_of(identifier: str) -> set[str]:
-    """Case and spacing never count; a phone number also has its national and international forms."""
+    """Its normalised form; for a phone number, the national and international too."""
     text = folded(identifier).strip()
     forms = {normalised(text)}
-    if re.fullmatch(r"[+(]{0,2}\d[\d ().\-/]{6,24}", text):
-        for number in _as_phone_numbers(text):
-            country, rest = (
-                number.country_code,
-                phonenumbers.national_significant_number(number),
-            )
-            national = normalised(
-                phonenumbers.format_number(
-                    number, phonenumbers.PhoneNumberFormat.NATIONAL
-                )
-            )
-            forms |= {
-                national,
-                f"{country}{rest}",
-                f"00{country}{rest}",
-                f"{country}0{rest}",
-                f"00{country}0{rest}",
-            }
+    if _PHONE_SHAPE.fullmatch(text) and (number := _as_phone_number(text)):
+        forms |= _forms_of(number)
     return forms
 
 
-def _as_phone_numbers(text: str) -> list[phonenumbers.PhoneNumber]:
-    is_international = text.lstrip("(").startswith(("+", "00"))
-    found = []
-    for region in (None,) if is_international else _HOME_REGIONS:
-        try:
-            found.append(phonenumbers.parse(re.sub(r"^00", "+", text), region))
-        except phonenumbers.NumberParseException:
-            continue
-    # Digits in national form belong to the first country in which they are a real number.
-    return (
-        found
-        if is_international
-        else [number for number in found if phonenumbers.is_valid_number(number)][:1]
-    )
+def _forms_of(number: PhoneNumber) -> set[str]:
+    country = number.country_code
+    rest = phonenumbers.national_significant_number(number)
+    national = phonenumbers.format_number(number, PhoneNumberFormat.NATIONAL)
+    return {
+        normalised(national),
+        f"{country}{rest}",
+        f"00{country}{rest}",
+        f"{country}0{rest}",
+        f"00{country}0{rest}",
+    }
+
+
+def _as_phone_number(text: str) -> PhoneNumber | None:
+    if text.startswith("00"):
+        text = "+" + text[2:]
+    if text.lstrip("(").startswith(("+", "00")):
+        return _parsed(text, None)
+    # Digits in national form belong to the first country where they are a real number.
+    for region in _HOME_REGIONS:
+        number = _parsed(text, region)
+        if number and phonenumbers.is_valid_number(number):
+            return number
+    return None
+
+
+def _parsed(text: str, region: str | None) -> PhoneNumber | None:
+    try:
+        return phonenumbers.parse(text, region)
+    except phonenumbers.NumberParseException:
+        return None

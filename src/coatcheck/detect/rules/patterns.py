@@ -2,159 +2,218 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import re2
 
+from coatcheck.cancellation import cancellable, checkpoint
 from coatcheck.detect.findings import Finding
 from coatcheck.detect.rules import context
-from coatcheck.detect.rules.context import Mention, Vocabulary
 from coatcheck.detect.rules.recognizer import Recognizer
+from coatcheck.detect.rules.vocabulary import Mention, Mentions, Vocabulary
 
 _REACH = 400  # bytes around a context word in which a value is sought
-_SHORT = (
-    48  # a refused candidate up to this long may hide a true one that starts inside it
-)
+_RUN_ON = 1 << 14  # bytes past those, for a value that they cut off
+_SHORT = 48  # a refused candidate up to this long may hide a true one inside it
 _JOINED_BEFORE = re.compile(
     rb"(?:\d[.\-]|(?<=[A-Z])(?<!TE)[A-Z]-|(?<![A-Za-z])[a-z]_)\d"
 )
 _JOINED_AFTER = re.compile(rb"\d(?:\.\d|-[0-9a-f]{4})")
 
 
+@dataclass(frozen=True, slots=True)
+class _Rule:
+    """A recognizer, and the places of its two lists of words in the vocabulary."""
+
+    recognizer: Recognizer
+    order: int
+    context_list: int
+    unless_list: int
+
+
 class Patterns:
+    """Finds what the recognizers describe, running only those that may match."""
+
     def __init__(self, recognizers: Sequence[Recognizer]) -> None:
-        self._recognizers = list(recognizers)
-        self._anywhere = [
-            index for index, each in enumerate(recognizers) if not each.needs_context
-        ]
-        self._vocabulary = Vocabulary(
-            [each.context for each in recognizers]
-            + [each.unless for each in recognizers]
-        )
-        options = re2.Options()
-        options.max_mem = 32 << 20
-        self._any = re2.Set.SearchSet(
-            options
-        )  # one pass tells which of them are worth running
-        for index in self._anywhere:
-            self._any.Add(recognizers[index].expression)
-        self._any.Add(
-            b""
-        )  # always matches, so an empty result can only mean that the pass failed
-        self._any.Compile()
+        lists: dict[tuple[str, ...], int] = {}  # many recognizers share theirs
+        self._anywhere: list[_Rule] = []
+        self._called_by: dict[int, list[_Rule]] = {}
+        for order, recognizer in enumerate(recognizers):
+            context_list = lists.setdefault(tuple(recognizer.context), len(lists))
+            unless_list = lists.setdefault(tuple(recognizer.unless), len(lists))
+            rule = _Rule(recognizer, order, context_list, unless_list)
+            if recognizer.needs_context:
+                self._called_by.setdefault(context_list, []).append(rule)
+            else:
+                self._anywhere.append(rule)
+        self._vocabulary = Vocabulary(lists)
+        self._pattern_set = _compile_set(self._anywhere)
 
     def find(self, text: str) -> list[Finding]:
-        data, count = text.encode(), len(self._recognizers)
+        data = text.encode()
         mentions = self._vocabulary.mentions(data)
-        called_for = [
-            index
-            for index in mentions
-            if index < count and self._recognizers[index].needs_context
-        ]
         found: list[Finding] = []
-        matching = sorted(self._any.Match(data) or range(len(self._anywhere) + 1))[:-1]
-        for index in [self._anywhere[each] for each in matching] + called_for:
-            found += _matches(
-                self._recognizers[index],
-                data,
-                mentions.get(index, []),
-                mentions.get(count + index, []),
-            )
-        return found if len(data) == len(text) else _in_code_points(found, data)
+        for rule in self._matching(data):
+            found += _Search(rule, data, mentions).anywhere()
+        for rule in self._called_for(mentions):
+            found += _Search(rule, data, mentions).near_its_words()
+        if len(data) == len(text):
+            return found
+        return _in_code_points(found, data)
+
+    def _matching(self, data: bytes) -> list[_Rule]:
+        """Of the rules that need no context, those whose pattern matches somewhere."""
+        indexes = self._pattern_set.Match(data)
+        if not indexes:  # the pass ran out of memory
+            return self._anywhere
+        return [self._anywhere[index] for index in sorted(indexes)[:-1]]
+
+    def _called_for(self, mentions: dict[int, Mentions]) -> list[_Rule]:
+        """The rules that need context and have some, in the order of its mention."""
+        rules: list[_Rule] = []
+        for word_list in mentions:
+            rules += self._called_by.get(word_list, ())
+        rules.sort(key=lambda rule: (mentions[rule.context_list].ends[0], rule.order))
+        return rules
 
 
-def _matches(
-    recognizer: Recognizer, data: bytes, helps: list[Mention], vetoes: list[Mention]
-) -> Iterator[Finding]:
-    at = 0
-    for first, last in _around(helps) if recognizer.needs_context else [(0, len(data))]:
-        at = max(at, first)
-        while at < last and (match := recognizer.compiled.search(data, at, last)):
-            start, end = match.span(recognizer.value_group)
-            if (
-                last < len(data) and end > last - _SHORT
-            ):  # the value may run on past the stretch searched
-                match = recognizer.compiled.search(
-                    data, match.start(), min(last + (1 << 14), len(data))
-                )
+def _compile_set(rules: list[_Rule]) -> Any:
+    options = re2.Options()
+    options.max_mem = 32 << 20
+    pattern_set = re2.Set.SearchSet(options)
+    for rule in rules:
+        pattern_set.Add(rule.recognizer.expression)
+    pattern_set.Add(b"")  # always matches, so that no result can only mean a failure
+    pattern_set.Compile()
+    return pattern_set
+
+
+class _Search:
+    """One recognizer's way through one text."""
+
+    __slots__ = ("_at", "_data", "_helps", "_recognizer", "_vetoes")
+
+    def __init__(self, rule: _Rule, data: bytes, mentions: dict[int, Mentions]) -> None:
+        self._recognizer = rule.recognizer
+        self._data = data
+        self._helps = mentions.get(rule.context_list)
+        self._vetoes = mentions.get(rule.unless_list)
+        self._at = 0
+
+    def anywhere(self) -> list[Finding]:
+        return self._up_to(len(self._data), len(self._data))
+
+    def near_its_words(self) -> list[Finding]:
+        assert self._helps
+        found: list[Finding] = []
+        for start, end in _clusters(self._helps):
+            self._at = max(self._at, start - _REACH)
+            found += self._up_to(end + _REACH, end + context.BEFORE)
+        return found
+
+    def _up_to(self, limit: int, last_start: int) -> list[Finding]:
+        """The findings from here to `limit` that start by `last_start`."""
+        search = self._recognizer.compiled.search
+        value_group = self._recognizer.value_group
+        data = self._data
+        found = []
+        while self._at <= last_start and (match := search(data, self._at, limit)):
+            checkpoint()
+            start, end = match.span(value_group)
+            may_run_on = limit < len(data) and end > limit - _SHORT
+            if may_run_on:
+                match = search(data, match.start(), limit + _RUN_ON)
                 if not match:
                     break
-                start, end = match.span(recognizer.value_group)
-            finding = (
-                _judged(recognizer, data, start, end, helps, vetoes)
-                if start < end
-                else None
-            )
+                start, end = match.span(value_group)
+            finding = self._judged(start, end)
             if finding:
-                yield finding
-            at = max(
-                end if finding or end - start > _SHORT else start, match.start() + 1
-            )
+                found.append(finding)
+            resume = end if finding or end - start > _SHORT else start
+            self._at = max(resume, match.start() + 1)
+            if self._at >= min(limit, len(data)):
+                break
+        return found
+
+    def _judged(self, start: int, end: int) -> Finding | None:
+        if start >= end:
+            return None
+        recognizer = self._recognizer
+        support = None
+        if self._helps:
+            support = context.supporting(self._helps, self._data, start, end)
+        if not support and recognizer.needs_context:
+            return None
+        if recognizer.unless and self._is_something_else(start, end, support):
+            return None
+        if not recognizer.check:
+            return _finding(recognizer, start, end, support, is_checked=False)
+        is_checked = bool(recognizer.check(self._data[start:end].decode()))
+        if is_checked or (support and recognizer.requires == "any"):
+            return _finding(recognizer, start, end, support, is_checked)
+        return None
+
+    def _is_something_else(self, start: int, end: int, support: Mention | None) -> bool:
+        if _is_inside_longer_number(self._data, start, end):
+            return True
+        if not self._vetoes:
+            return False
+        veto = context.vetoing(self._vetoes, self._data, start)
+        if not veto:
+            return False
+        is_overruled = support and veto.end <= support.end <= start
+        return not is_overruled
 
 
-def _around(mentions: list[Mention]) -> list[tuple[int, int]]:
-    stretches: list[tuple[int, int]] = []
-    for start, end, _ in mentions:
-        if stretches and start - _REACH <= stretches[-1][1]:
-            stretches[-1] = stretches[-1][0], end + _REACH
-        else:
-            stretches.append((max(start - _REACH, 0), end + _REACH))
-    return stretches
+def _clusters(mentions: Mentions) -> Iterator[tuple[int, int]]:
+    """The stretches from a first mention to a last, where their reaches overlap."""
+    spans = mentions.spans()
+    first, last = next(spans)
+    for start, end in cancellable(spans):
+        if start - last > 2 * _REACH:
+            yield first, last
+            first = start
+        last = end
+    yield first, last
 
 
-def _judged(
+def _finding(
     recognizer: Recognizer,
-    data: bytes,
     start: int,
     end: int,
-    helps: list[Mention],
-    vetoes: list[Mention],
-) -> Finding | None:
-    help_ = context.supporting(helps, data, start, end) if helps else None
-    if recognizer.needs_context and not help_:
-        return None
-    if recognizer.unless and _inside_longer_number(data, start, end):
-        return None
-    veto = context.vetoing(vetoes, data, start) if vetoes else None
-    if veto and not (help_ and veto.end <= help_.end <= start):
-        return None
-    checked = recognizer.check is not None and recognizer.check(
-        data[start:end].decode()
-    )
-    if (
-        recognizer.check
-        and not checked
-        and not (help_ and recognizer.requires == "any")
-    ):
-        return None
-    reason = (
-        recognizer.name
-        + ", check passed" * checked
-        + (f', near "{help_.word}"' if help_ else "")
-    )
-    return Finding(
-        start,
-        end,
-        recognizer.label,
-        round(0.8 + 0.1 * checked + 0.1 * bool(help_), 2),
-        reason,
-    )
+    support: Mention | None,
+    is_checked: bool,
+) -> Finding:
+    reason = recognizer.name
+    tenths = 8
+    if is_checked:
+        reason += ", check passed"
+        tenths += 1
+    if support:
+        reason += f', near "{support.word}"'
+        tenths += 1
+    return Finding(start, end, recognizer.label, tenths / 10, reason)
 
 
-def _inside_longer_number(data: bytes, start: int, end: int) -> bool:
+def _is_inside_longer_number(data: bytes, start: int, end: int) -> bool:
     """Part of a version, a fraction, a UUID or a code such as RT-0612345987."""
-    return bool(
-        (start > 1 and _JOINED_BEFORE.match(data, start - 2))
-        or _JOINED_AFTER.match(data, end - 1)
-    )
+    if start > 1 and _JOINED_BEFORE.match(data, start - 2):
+        return True
+    return _JOINED_AFTER.match(data, end - 1) is not None
 
 
 def _in_code_points(findings: list[Finding], data: bytes) -> list[Finding]:
-    places, byte, character = {}, 0, 0
-    for offset in sorted(
-        {offset for finding in findings for offset in (finding.start, finding.end)}
-    ):
-        character += len(data[byte:offset].decode())
-        places[offset], byte = character, offset
+    offsets = {finding.start for finding in findings}
+    offsets.update(finding.end for finding in findings)
+    places = {}
+    previous = 0
+    characters = 0
+    for offset in cancellable(sorted(offsets)):
+        characters += len(data[previous:offset].decode())
+        places[offset] = characters
+        previous = offset
     return [
-        finding.at(places[finding.start], places[finding.end]) for finding in findings
+        finding.at(places[finding.start], places[finding.end])
+        for finding in cancellable(findings)
     ]

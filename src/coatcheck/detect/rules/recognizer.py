@@ -1,4 +1,4 @@
-"""One kind of identifier, declared: a pattern proposes, a checksum and nearby words decide."""
+"""Declares an identifier: a pattern proposes, a checksum and nearby words decide."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -20,12 +20,16 @@ _CHECKSUM_NAMES = {
 
 @dataclass(frozen=True)
 class Recognizer:
-    """
-    pattern    RE2 syntax, so it runs in linear time. A group named `value` narrows what is hidden.
-    context    Words, one of which stands nearby. A trailing `*` lets a word go on (`bsn*`); Korean words always may.
+    """One kind of identifier.
+
+    pattern    RE2 syntax, so it runs in linear time. A group named `value` narrows what
+               is hidden.
+    context    Words, one of which stands nearby. A trailing `*` lets a word go on
+               (`bsn*`); Korean words always may.
     check      Gets the matched value; a checksum, say.
     requires   With both context and check: must `all` of them hold, or `any`?
-    unless     Words that, just before the match, make it something else (an order number).
+    unless     Words that, just before the match, make it something else, such as an
+               order number.
     """
 
     name: str
@@ -38,18 +42,16 @@ class Recognizer:
     examples: Sequence[str] = ()
     counterexamples: Sequence[str] = ()
 
-    @property
+    @cached_property
     def needs_context(self) -> bool:
         return bool(self.context) and (self.requires == "all" or self.check is None)
 
     @property
     def expression(self) -> bytes:
         """Matches UTF-8 bytes, and only whole words."""
-        value = (
-            f"(?:{self.pattern})"
-            if "(?P<value>" in self.pattern
-            else f"(?P<value>{self.pattern})"
-        )
+        value = f"(?P<value>{self.pattern})"
+        if "(?P<value>" in self.pattern:
+            value = f"(?:{self.pattern})"
         return f"(?:^|{_EDGE}){value}(?:$|{_EDGE})".encode()
 
     @cached_property
@@ -60,20 +62,18 @@ class Recognizer:
             return re2.compile(self.expression, options)
         except re2.error:
             raise SetupError(
-                f"The pattern of recognizer {self.name!r} is not valid RE2, which has no look-arounds or "
-                "back-references. Put what must stand nearby in `context`, or name a group `value`."
+                f"The pattern of recognizer {self.name!r} is not valid RE2, which has "
+                "no look-arounds or back-references. Put what must stand nearby in "
+                "`context`, or name a group `value`."
             ) from None
 
     @cached_property
     def value_group(self) -> int:
-        return next(
-            int(index)
-            for name, index in self.compiled.groupindex.items()
-            if name in ("value", b"value")
-        )
+        return int(self.compiled.groupindex[b"value"])
 
 
 def words(listed: str) -> tuple[str, ...]:
+    """The items of a list that commas set apart."""
     return tuple(word.strip() for word in listed.split(",") if word.strip())
 
 
@@ -82,16 +82,20 @@ def digits(value: str) -> str:
 
 
 def stdnum_check(module: str) -> Callable[[str], bool]:
-    """The check of a python-stdnum module, which is imported when a candidate first turns up."""
+    """The check of a python-stdnum module, imported at its first candidate."""
     return lambda value: bool(import_module(f"stdnum.{module}").is_valid(value))
 
 
 def named_checksum(name: str) -> Callable[[str], bool]:
-    """A python-stdnum module by name, as `coatcheck.toml` gives it. A prefix such as `EMP-` need not be part of it."""
+    """The check of the python-stdnum module that `coatcheck.toml` names.
+
+    A prefix such as `EMP-` need not be part of the checked number.
+    """
     try:
         is_valid = import_module(f"stdnum.{_CHECKSUM_NAMES.get(name, name)}").is_valid
     except (ImportError, AttributeError):
         raise SetupError(
-            f"Unknown checksum {name!r}. Name a python-stdnum module, such as luhn or nl.bsn."
+            f"Unknown checksum {name!r}. "
+            "Name a python-stdnum module, such as luhn or nl.bsn."
         ) from None
     return lambda value: bool(is_valid(value) or is_valid(digits(value)))

@@ -1,4 +1,4 @@
-"""The models that can score a text: the one in the wheel, or a user's ONNX token classifier."""
+"""The models that can score a text: the one in the wheel, or a user's own."""
 
 import json
 from functools import cache
@@ -9,25 +9,29 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
-from coatcheck.detect.dictionary import WEIGHTS, lexicon
+from coatcheck.cancellation import checkpoint
 from coatcheck.detect.tagger.features import describe
+from coatcheck.detect.tagger.lexicon import WEIGHTS, built_in_lexicon
 from coatcheck.detect.tagger.units import Indices, cut
 from coatcheck.errors import SetupError
 from coatcheck.extras import needing
 
 CLASSES = ("O", "PERSON", "ADDRESS", "LOCATION", "ORG")
 _ALIASES = {
-    "PER": "PERSON", "PS": "PERSON", "NAME": "PERSON", "GIVENNAME": "PERSON", "SURNAME": "PERSON", "STREET": "ADDRESS",
-    "LOC": "LOCATION", "LC": "LOCATION", "GPE": "LOCATION", "CITY": "LOCATION", "OG": "ORG", "ORGANIZATION": "ORG",
-}  # fmt: skip
+    **dict.fromkeys(("PER", "PS", "NAME", "GIVENNAME", "SURNAME"), "PERSON"),
+    **dict.fromkeys(("LOC", "LC", "GPE", "CITY"), "LOCATION"),
+    **dict.fromkeys(("OG", "ORGANIZATION"), "ORG"),
+    "STREET": "ADDRESS",
+}
+_FILES = ("model.onnx", "tokenizer.json", "config.json")
 
 
 class Scores(NamedTuple):
+    """`probabilities` has a row for each unit, and a column for each of `CLASSES`."""
+
     starts: Indices
     ends: Indices
-    probabilities: NDArray[
-        np.float32
-    ]  # a row for each unit, a column for each of CLASSES
+    probabilities: NDArray[np.float32]
 
 
 class Model(Protocol):
@@ -36,10 +40,10 @@ class Model(Protocol):
 
 def _session(path: Path, threads: int) -> Any:
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
-    options.add_session_config_entry(
-        "session.intra_op.allow_spinning", "0"
-    )  # or an idle thread keeps its core busy
+    options.intra_op_num_threads = threads
+    options.inter_op_num_threads = 1
+    # An idle thread would otherwise keep its core busy.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(
         str(path), options, providers=["CPUExecutionProvider"]
@@ -52,43 +56,26 @@ class BuiltInModel:
 
     def score(self, text: str) -> Scores:
         units = cut(text)
-        rows, traits, flags = describe(units, lexicon())
-        (probabilities,) = self._session.run(
-            None, {"rows": rows, "traits": traits, "bits": np.unpackbits(flags, axis=1)}
-        )
+        rows, traits, flags = describe(units, built_in_lexicon())
+        bits = np.unpackbits(flags).reshape(len(units), -1)
+        inputs = {"rows": rows, "traits": traits, "bits": bits}
+        (probabilities,) = self._session.run(None, inputs)
         return Scores(units.starts, units.ends, probabilities)
 
 
 class TokenClassifier:
-    """A folder with model.onnx, tokenizer.json and config.json, as Hugging Face's exporter writes it."""
+    """An ONNX token classifier, in a folder as Hugging Face's exporter writes it."""
 
     def __init__(self, folder: Path, threads: int) -> None:
         with needing("custom-tagger"):
             from tokenizers import Tokenizer
-        if missing := [
-            name
-            for name in ("model.onnx", "tokenizer.json", "config.json")
-            if not (folder / name).exists()
-        ]:
+        missing = [name for name in _FILES if not (folder / name).exists()]
+        if missing:
             raise SetupError(
                 f"The `tagger` folder {folder} lacks {', '.join(missing)}."
             )
         config = json.loads((folder / "config.json").read_bytes())
-        names = [
-            config["id2label"][str(index)].split("-")[-1].upper()
-            for index in range(len(config["id2label"]))
-        ]
-        columns = [
-            CLASSES.index(known)
-            if (known := _ALIASES.get(name, name)) in CLASSES
-            else 0
-            for name in names
-        ]
-        if CLASSES.index("PERSON") not in columns:
-            raise SetupError(
-                f"The model in {folder} has no label for people (PER or PERSON), so no name would be hidden."
-            )
-        self._merge = np.eye(len(CLASSES), dtype=np.float32)[columns]
+        self._merge = _merging_matrix(config["id2label"], folder)
         self._session = _session(folder / "model.onnx", threads)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
@@ -98,14 +85,13 @@ class TokenClassifier:
     def score(self, text: str) -> Scores:
         """Long texts go through in overlapping pieces; nothing is cut off."""
         encoded = self._tokenizer.encode(text)
-        ids, special = (
-            np.array(encoded.ids, np.int64),
-            np.array(encoded.special_tokens_mask, np.bool_),
-        )
+        ids = np.array(encoded.ids, np.int64)
+        special = np.array(encoded.special_tokens_mask, np.bool_)
         body = (~special).nonzero()[0]
         probabilities = np.zeros((len(body), len(CLASSES)), np.float32)
         margin = self._length // 8
         for first in range(0, len(body), self._length - 2 * margin):
+            checkpoint()
             start = max(first - margin, 0)
             chosen = special.copy()
             chosen[body[start : start + self._length]] = True
@@ -115,22 +101,42 @@ class TokenClassifier:
         return Scores(offsets[:, 0], offsets[:, 1], probabilities)
 
     def _run(self, ids: Indices) -> NDArray[np.float32]:
-        inputs = {
+        offered = {
             "input_ids": ids,
             "attention_mask": np.ones_like(ids),
             "token_type_ids": np.zeros_like(ids),
         }
-        logits = self._session.run(
-            None,
-            {each.name: inputs[each.name][None] for each in self._session.get_inputs()},
-        )[0][0]
+        wanted = [each.name for each in self._session.get_inputs()]
+        batch = {name: offered[name][None] for name in wanted}
+        logits = self._session.run(None, batch)[0][0]
         powers = np.exp(logits - logits.max(1, keepdims=True))
-        merged: NDArray[np.float32] = (
-            powers / powers.sum(1, keepdims=True) @ self._merge
-        )
+        probabilities = powers / powers.sum(1, keepdims=True)
+        merged: NDArray[np.float32] = probabilities @ self._merge
         return merged
+
+
+def _merging_matrix(labels: dict[str, str], folder: Path) -> NDArray[np.float32]:
+    """Sums the probabilities of a model's own labels into those of `CLASSES`."""
+    columns = [_column_of(labels[str(index)]) for index in range(len(labels))]
+    if CLASSES.index("PERSON") not in columns:
+        raise SetupError(
+            f"The model in {folder} has no label for people (PER or PERSON), "
+            "so no name would be hidden."
+        )
+    return np.eye(len(CLASSES), dtype=np.float32)[columns]
+
+
+def _column_of(label: str) -> int:
+    name = label.split("-")[-1].upper()
+    name = _ALIASES.get(name, name)
+    if name not in CLASSES:
+        return 0
+    return CLASSES.index(name)
 
 
 @cache
 def load(folder: Path | None, threads: int) -> Model:
-    return TokenClassifier(folder, threads) if folder else BuiltInModel(threads)
+    """The model in `folder`, or else the built-in one. Each is loaded once."""
+    if folder:
+        return TokenClassifier(folder, threads)
+    return BuiltInModel(threads)

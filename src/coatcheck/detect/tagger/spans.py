@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from coatcheck.cancellation import checkpoint
 from coatcheck.detect.findings import Finding
 from coatcheck.detect.tagger.models import CLASSES, Model, Scores
 
-WINDOW, MARGIN = 4096, 256
-# A finding needs one unit above the first score, and runs on through neighbours above the second.
+WINDOW = 4096
+MARGIN = 256
+# A finding needs one unit with the first score, and runs on through neighbours that
+# are above the second.
 THRESHOLDS = {
     "PERSON": (0.35, 0.12),
     "ADDRESS": (0.6, 0.15),
@@ -20,9 +22,13 @@ THRESHOLDS = {
 }
 HALF_AGREES = 0.05
 
+_PERSON, _ADDRESS, _LOCATION = map(CLASSES.index, ("PERSON", "ADDRESS", "LOCATION"))
+_RUNS_ON_ABOVE = np.array(
+    [[THRESHOLDS.get(label, (1, 1))[1]] for label in CLASSES], np.float32
+)
 _LETTER = re.compile(r"[^\W\d_]")
-_NAME = re.compile(r"[^\W\d_][^\n\t,;:|<>()\[\]{}\"=]*")
-_NAME_END = re.compile(r"(?:'s)?[\W\d_]*$")
+_DIGIT = re.compile(r"\d")
+_NAME = re.compile(r"[^\W\d_](?:[^\n\t,;:|<>()\[\]{}\"=]*[^\W\d_])?")
 _INITIALS = re.compile(r"(?:[A-Z]\. ?)+[A-Z]")
 _SOLID = re.compile(r"\w(?:.*\w)?", re.DOTALL)
 
@@ -32,75 +38,77 @@ class Tagged(NamedTuple):
     maybe_names: list[tuple[int, int]]
 
 
-def tag(model: Model, text: str, labels: frozenset[str]) -> Tagged:
+def tag(model: Model, text: str) -> Tagged:
+    """What the model finds in a text of any length."""
     tagged = Tagged([], [])
-    for core in range(0, len(text), WINDOW):
-        offset = max(core - MARGIN, 0)
-        window = text[offset : core + WINDOW + MARGIN]
+    for first in range(0, len(text), WINDOW):
+        checkpoint()
+        last = first + WINDOW
+        offset = max(first - MARGIN, 0)
+        window = text[offset : last + MARGIN]
         if not _LETTER.search(window):
             continue
-        starts, ends, probabilities = model.score(window)
-        scores = Scores(starts + offset, ends + offset, probabilities)
-        for label in labels & THRESHOLDS.keys():
-            found = _findings(text, scores, label)
-            tagged.findings.extend(
-                each for each in found if each.end > core and each.start < core + WINDOW
-            )
-        unsure = (
-            (probabilities[:, CLASSES.index("PERSON")] > HALF_AGREES)
-            & (scores.starts >= core)
-            & (scores.starts < core + WINDOW)
-        )
-        tagged.maybe_names.extend(
-            zip(
-                scores.starts[unsure].tolist(),
-                scores.ends[unsure].tolist(),
-                strict=True,
-            )
-        )
+        scores = model.score(window)
+        for finding in _findings(text, scores, offset):
+            if finding.end > first and finding.start < last:
+                tagged.findings.append(finding)
+        for start, end in _maybe_names(scores, offset):
+            if first <= start < last:
+                tagged.maybe_names.append((start, end))
     return tagged
 
 
-def _runs(chosen: NDArray[np.bool_]) -> Iterator[tuple[int, int]]:
-    padded = np.zeros(len(chosen) + 2, np.bool_)
-    padded[1:-1] = chosen
-    edges = (padded[1:] != padded[:-1]).nonzero()[0].tolist()
-    return zip(edges[::2], edges[1::2], strict=True)
+def _maybe_names(scores: Scores, offset: int) -> Iterator[tuple[int, int]]:
+    units = (scores.probabilities[:, _PERSON] > HALF_AGREES).nonzero()[0]
+    starts = scores.starts[units].tolist()
+    ends = scores.ends[units].tolist()
+    for start, end in zip(starts, ends, strict=True):
+        yield offset + start, offset + end
 
 
-def _findings(text: str, scores: Scores, label: str) -> Iterator[Finding]:
-    needed, enough = THRESHOLDS[label]
-    column = scores.probabilities[:, CLASSES.index(label)]
-    if column.max(initial=0) < needed:
+def _findings(text: str, scores: Scores, offset: int) -> Iterator[Finding]:
+    for label, first, last, score in _runs(scores):
+        if score < THRESHOLDS[label][0]:
+            continue
+        start = offset + scores.starts.item(first)
+        end = offset + scores.ends.item(last)
+        tidied = _address_in if label == "ADDRESS" else _names_in
+        for span in tidied(text, start, end):
+            yield Finding(*span, label, round(score, 2), "the tagger")
+
+
+def _runs(scores: Scores) -> Iterator[tuple[str, int, int, float]]:
+    """Each run of likely units: its label, first and last unit, and best score."""
+    # All labels at once: a row for each, which a zero sets apart from the next.
+    width = len(scores.starts) + 1
+    rows = np.zeros((len(CLASSES), width), np.float32)
+    rows[1:, :-1] = scores.probabilities.T[1:]
+    runs_on = rows > _RUNS_ON_ABOVE
+    runs_on[_ADDRESS] = rows[_ADDRESS] + rows[_LOCATION] > _RUNS_ON_ABOVE[_ADDRESS]
+    in_run = runs_on.ravel()
+    edges = (in_run[1:] != in_run[:-1]).nonzero()[0] + 1
+    best_scores = np.maximum.reduceat(rows.ravel(), edges).tolist()
+    places = edges.tolist()
+    for index in range(0, len(places), 2):
+        row, first = divmod(places[index], width)
+        last = places[index + 1] % width - 1
+        yield CLASSES[row], first, last, best_scores[index]
+
+
+def _address_in(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    solid = _SOLID.search(text, start, end)
+    if not solid or not _DIGIT.search(solid[0]) or not _LETTER.search(solid[0]):
         return
-    towns = (
-        scores.probabilities[:, CLASSES.index("LOCATION")] if label == "ADDRESS" else 0
-    )
-    for first, last in _runs(column + towns > enough):
-        score = float(column[first:last].max())
-        if score >= needed:
-            for start, end in _tidied(
-                text, int(scores.starts[first]), int(scores.ends[last - 1]), label
-            ):
-                yield Finding(start, end, label, round(score, 2), "the tagger")
+    has_open_bracket = solid[0].count("(") > solid[0].count(")")
+    if has_open_bracket and text[solid.end() : end] == ")":
+        yield solid.start(), end
+    else:
+        yield solid.span()
 
 
-def _tidied(text: str, start: int, end: int, label: str) -> Iterator[tuple[int, int]]:
-    if label == "ADDRESS":
-        solid = _SOLID.search(text, start, end)
-        if solid and re.search(r"\d", solid[0]) and _LETTER.search(solid[0]):
-            yield (
-                solid.start(),
-                solid.end()
-                + (
-                    solid[0].count("(") > solid[0].count(")")
-                    and text[solid.end() : end] == ")"
-                ),
-            )
-        return
-    for name in _NAME.finditer(text, start, end):
-        trimmed = _NAME_END.sub("", name[0], count=1)
-        if len(trimmed) > 1 and not _INITIALS.fullmatch(
-            trimmed
-        ):  # initials or one syllable identify nobody
-            yield name.start(), name.start() + len(trimmed)
+def _names_in(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    for match in _NAME.finditer(text, start, end):
+        name = match[0].removesuffix("'s")
+        # Initials or one syllable identify nobody.
+        if len(name) > 1 and not _INITIALS.fullmatch(name):
+            yield match.start(), match.start() + len(name)

@@ -1,0 +1,90 @@
+"""The first step of detection: everything that a text holds, whatever the policy."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from coatcheck.cancellation import cancellable
+from coatcheck.detect.code import is_code
+from coatcheck.detect.dictionary import is_only_a_korean_noun, is_ordinary_word
+from coatcheck.detect.field_names import NAME_OF_A_THING
+from coatcheck.detect.field_values import inline_fields
+from coatcheck.detect.findings import Finding, merged, outside
+from coatcheck.detect.reading import Reading
+from coatcheck.detect.rules.patterns import Patterns
+from coatcheck.detect.rules.recognizer import Recognizer
+from coatcheck.detect.rules.recognizers import BUILT_IN
+from coatcheck.detect.tagger import models
+from coatcheck.detect.tagger.spans import tag
+from coatcheck.detect.terms import find_terms
+
+_DETERMINER = re.compile("^(?:제|내|저희|우리|이|그|저) ")
+_HONORIFIC = re.compile(" ?[님씨]")  # before it, any noun is a nickname
+_SURE = 0.8
+_SHORTEST = {"ADDRESS": 7}
+
+
+@dataclass(frozen=True, slots=True)
+class Candidates:
+    """Findings of every label, not yet merged, with the reading's offsets.
+
+    They hold no text and depend on no policy, so they can be cached for any caller.
+    """
+
+    certain: list[Finding]  # by a pattern or a field's name
+    guessed: list[Finding]  # by the tagger or a list of terms
+    maybe_names: list[tuple[int, int]]  # too unsure to count without other evidence
+
+
+class Finder:
+    """Runs the recognizers, the field names, the tagger and the lists of terms."""
+
+    def __init__(
+        self, recognizers: Sequence[Recognizer], tagger: Path | None, threads: int
+    ) -> None:
+        for recognizer in recognizers:
+            recognizer.compiled  # noqa: B018  a bad pattern fails now, by its name
+        self._patterns = Patterns([*BUILT_IN, *recognizers])
+        self._model = models.load(tagger, threads)
+
+    def find(self, reading: Reading, with_tagger: bool) -> Candidates:
+        certain = self._patterns.find(reading.text)
+        certain += reading.keyed()
+        certain += inline_fields(reading.text)
+        guessed: list[Finding] = []
+        maybe_names: list[tuple[int, int]] = []
+        if with_tagger:
+            tagged, maybe_names = tag(self._model, reading.text)
+            guessed = _plausible(tagged, certain, reading)
+        people = [each.start for each in certain + guessed if each.label == "PERSON"]
+        guessed += find_terms(reading.lower, sorted(people))
+        return Candidates(certain, guessed, maybe_names)
+
+
+def _plausible(
+    guesses: list[Finding], certain: list[Finding], reading: Reading
+) -> list[Finding]:
+    if not guesses:
+        return []
+    # A name inside an e-mail address belongs to that address, hidden or not.
+    owners = merged(each for each in certain if each.label not in ("ADDRESS", "PERSON"))
+    taken = [(owner.start, owner.end) for owner in owners]
+    free = outside(guesses, taken, reading.text)
+    return [guess for guess in cancellable(free) if _is_plausible(guess, reading)]
+
+
+def _is_plausible(guess: Finding, reading: Reading) -> bool:
+    word = reading.text[guess.start : guess.end]
+    if len(word) < _SHORTEST.get(guess.label, 2):
+        return False
+    if is_code(reading.text, guess.start, guess.end):
+        return False
+    if guess.score < _SURE and word.islower() and is_ordinary_word(word):
+        return False
+    if guess.label != "PERSON":
+        return True
+    is_noun = is_only_a_korean_noun(_DETERMINER.sub("", word))
+    if is_noun and not _HONORIFIC.match(reading.text, guess.end):
+        return False
+    return reading.label_at(guess.start) != NAME_OF_A_THING

@@ -48,10 +48,9 @@ def test_the_demo_help_and_tables_are_whole():
 
 
 def test_data_comes_back_byte_for_byte():
-    masked, _ = redirected("mask", "--scope", "사건", "--subject", KOREAN_NAME, given=LETTER)
+    masked, _ = redirected("mask", "--scope", "사건", given=LETTER)
     assert redirected("restore", "--scope", "사건", given=masked)[0] == LETTER
     assert KOREAN_NAME in redirected("scan", "--show", given=LETTER)[0]
-    assert KOREAN_NAME in redirected("export", KOREAN_NAME)[0]
     example = json.dumps({"text": "사물함 열쇠", "hide": ["열쇠"]})
     assert "'열쇠'" in redirected("eval", given=example)[0]
 

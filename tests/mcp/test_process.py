@@ -28,7 +28,7 @@ STUBBORN = """
 import json, socket, sys
 connection = socket.create_connection(("127.0.0.1", {port}))
 for _ in range({lines}):
-    print(json.dumps({{"jsonrpc": "2.0", "method": "x" * 50_000}}), flush=True)
+    print(json.dumps({{"jsonrpc": "2.0", "method": "x", "id": "1" * 300_000}}), flush=True)
 connection.sendall(b"!")
 connection.recv(1)
 """
@@ -41,7 +41,7 @@ for line in sys.stdin:
 
 @pytest.mark.parametrize(
     ("ending", "unread_lines"),
-    [(signal.SIGTERM, 0), (signal.SIGTERM, 4), (signal.SIGINT, 0), (signal.SIGHUP, 0), (None, 0)],
+    [(signal.SIGTERM, 0), (signal.SIGTERM, 1), (signal.SIGINT, 0), (signal.SIGHUP, 0), (None, 0)],
     ids=["SIGTERM", "SIGTERM with a client that does not read", "SIGINT", "SIGHUP", "end of input"],
 )
 def test_the_gate_takes_its_server_along(ending, unread_lines):
@@ -51,6 +51,8 @@ def test_the_gate_takes_its_server_along(ending, unread_lines):
         with stdio_gate("--", sys.executable, "-c", LAUNCHER, server) as client, listener.accept()[0] as connection:
             connection.settimeout(60)
             assert connection.recv(1) == b"!"
+            if unread_lines:
+                assert client.process.stdout.read(1) == b"{"  # the rest does not fit in the pipe
             if ending:
                 client.process.send_signal(ending)
             else:
@@ -91,6 +93,7 @@ def test_sigterm_does_not_wait_for_an_http_clients_open_stream(scripted):
             assert reply.status_code == 200
             gate.process.terminate()
             assert gate.process.wait(60) == -signal.SIGTERM
+        assert b"Traceback" not in gate.process.stderr.read()
 
 
 def test_a_command_is_looked_up_with_the_extensions_of_windows(tmp_path, monkeypatch):

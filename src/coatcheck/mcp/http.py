@@ -1,7 +1,8 @@
 """The gate as a streamable HTTP MCP server, in front of another."""
 
+import asyncio
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any
@@ -14,7 +15,7 @@ from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
-from starlette.types import Scope
+from starlette.types import Receive, Scope, Send
 
 from coatcheck.gate import Gate
 from coatcheck.mcp import oauth
@@ -82,5 +83,10 @@ def _rules(settings: Settings) -> Rules:
 
 def serve(app: Starlette, host: str, port: int) -> None:
     """Serves until a signal. It does not wait for streams, as some never end."""
+
+    async def stoppable(scope: Scope, receive: Receive, send: Send) -> None:
+        with suppress(asyncio.CancelledError):  # or uvicorn logs a traceback for each
+            await app(scope, receive, send)
+
     options: dict[str, Any] = OPTIONS | {"timeout_graceful_shutdown": STOP_SECONDS}
-    uvicorn.run(app, host=host, port=port, **options)
+    uvicorn.run(stoppable, host=host, port=port, **options)

@@ -1,4 +1,4 @@
-"""The database, its migrations and keys, the audit trail and the catalogue of stores."""
+"""The database, its migrations and keys, the audit trail and the stores' catalogue."""
 
 import lazy_loader
 

@@ -6,7 +6,15 @@ from functools import cache
 from importlib.metadata import entry_points
 from typing import Any
 
-from sqlalchemy import Connection, Table, TableClause, inspect
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Table,
+    TableClause,
+    func,
+    inspect,
+    select,
+)
 
 from coatcheck.settings import Settings
 
@@ -15,58 +23,71 @@ _MIGRATION_STATE = "alembic_version"
 
 @dataclass(frozen=True)
 class Store:
-    """A personal store needs `purge` and `erase`, or a `parent` whose deletion takes its rows along.
+    """A table's entry in the catalogue.
 
-    A table with the columns `id`, `scope_id` and `sealed` holds JSON under its scope's key, sealed for its name;
-    `content`, if it has one, holds bytes in the same way. Erasure and export read and edit those by themselves.
+    A personal store needs `purge` and `erase`, or a `parent` whose deletion takes its
+    rows along.
+
+    A table with the columns `id`, `scope_id` and `sealed` holds JSON under its scope's
+    key, sealed for the table's name. Its `content`, if it has one, holds bytes in the
+    same way. Erasure and export read and edit such a table by themselves.
     """
 
     table: Table
     holds: str
     personal: bool
     retention: str  # may name settings, as in "{vault_days:g} days"
+    # Deletes the rows that have expired, and counts them.
     purge: Callable[[Connection, Settings], int] | None = None
-    erase: Callable[[Connection, bytes], int] | None = (
-        None  # gets the keyed hash of a normalised identifier
-    )
+    # Deletes the rows for one keyed hash of a normalised identifier, and counts them.
+    erase: Callable[[Connection, bytes], int] | None = None
     parent: Table | None = None
-    companions: tuple[
-        str, ...
-    ] = ()  # tables that exist only for this one, such as a full-text index's
-    copied_with: tuple[TableClause, ...] = ()  # companions that no trigger fills
-    compact: Callable[[Connection], None] | None = (
-        None  # drops what deleted rows left in an index
-    )
-    after_erasure: Callable[[Any, Collection[str]], None] | None = (
-        None  # gets the gate, and the scopes that were edited
-    )
+    # Tables that exist only for this one, such as a full-text index's.
+    companions: tuple[str, ...] = ()
+    # The companions that no trigger fills.
+    copied_with: tuple[TableClause, ...] = ()
+    # Drops what deleted rows left in an index.
+    compact: Callable[[Connection], None] | None = None
+    # Gets the gate, and the ids of the scopes that were edited.
+    after_erasure: Callable[[Any, Collection[str]], None] | None = None
 
     @property
     def is_sealed(self) -> bool:
-        return {"id", "scope_id", "sealed"} <= set(
-            self.table.c.keys()
-        ) and "token" not in self.table.c
+        """Whether it holds records under their scope's key."""
+        return self._has_columns("id", "scope_id", "sealed") and not self.holds_entries
+
+    @property
+    def holds_entries(self) -> bool:
+        """Whether it holds the values that a scope's tokens stand for."""
+        return self._has_columns("token", "sealed")
+
+    def count(self, connection: Connection, *conditions: ColumnElement[bool]) -> int:
+        rows = select(func.count()).select_from(self.table).where(*conditions)
+        return connection.execute(rows).scalar_one()
+
+    def _has_columns(self, *names: str) -> bool:
+        return all(name in self.table.c for name in names)
 
     def __post_init__(self) -> None:
         if self.personal and self.parent is None and not (self.purge and self.erase):
             raise TypeError(
-                f"The personal store {self.table.name} declares no retention or no erasure path."
+                f"The personal store {self.table.name} declares no retention or no "
+                "erasure path."
             )
 
 
 @cache
 def stores() -> list[Store]:
-    """Parts register through the `coatcheck.stores` entry point."""
-    return [
-        store
-        for entry in entry_points(group="coatcheck.stores")
-        for store in entry.load()
-    ]
+    """Every store. Parts register theirs through the `coatcheck.stores` entry point."""
+    found: list[Store] = []
+    for entry_point in entry_points(group="coatcheck.stores"):
+        found += entry_point.load()
+    return found
 
 
 def undeclared_tables(connection: Connection) -> set[str]:
-    return (
-        set(inspect(connection).get_table_names())
-        - {name for store in stores() for name in (store.table.name, *store.companions)}
-        - {_MIGRATION_STATE}
-    )
+    """The tables in the database that no store accounts for."""
+    declared = {_MIGRATION_STATE}
+    for store in stores():
+        declared.update([store.table.name, *store.companions])
+    return set(inspect(connection).get_table_names()) - declared

@@ -9,6 +9,8 @@ Door = Literal["input", "tool_results", "retrieved", "output", "answer", "argume
 
 
 class Count(NamedTuple):
+    """What is counted: values of one label that met one action at one door."""
+
     door: Door
     label: str
     action: str
@@ -24,6 +26,7 @@ class Event:
     target: str = ""  # such as "case 17"
 
     def rows(self) -> list[dict[str, str | int]]:
+        """The counts as JSON, in a fixed order."""
         return [
             {**count._asdict(), "count": number}
             for count, number in sorted(self.counts.items())

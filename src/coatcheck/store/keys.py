@@ -12,11 +12,17 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from coatcheck.errors import SetupError
 
 _VERSION = b"\x01"
-_ID_BYTES, _NONCE_BYTES, _KEY_BYTES = 4, 12, 32
+_ID_BYTES = 4
+_NONCE_BYTES = 12
+_KEY_BYTES = 32
 
 
 class Key:
-    """A ciphertext is version, key id, nonce and AES-GCM output, bound to the context that it was sealed in."""
+    """A secret that seals, wraps and hashes, and never prints.
+
+    A ciphertext is a version, the key's id, a nonce and the output of AES-GCM. It opens
+    only with the context that it was sealed in.
+    """
 
     def __init__(self, secret: bytes) -> None:
         self._secret = secret
@@ -26,9 +32,9 @@ class Key:
         return f"Key(id={self.header[1:].hex()})"
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Key) and hmac.compare_digest(
-            self._secret, other._secret
-        )
+        if not isinstance(other, Key):
+            return False
+        return hmac.compare_digest(self._secret, other._secret)
 
     def __hash__(self) -> int:
         return hash(self.header)
@@ -39,15 +45,16 @@ class Key:
 
     @classmethod
     def from_text(cls, text: str, source: str) -> "Key":
+        """Reads base64 in either alphabet. An error names `source`, never the text."""
+        standard = text.strip().replace("-", "+").replace("_", "/")
         try:
-            secret = base64.b64decode(
-                text.strip().replace("-", "+").replace("_", "/"), validate=True
-            )
+            secret = base64.b64decode(standard, validate=True)
         except ValueError:
             secret = b""
         if len(secret) != _KEY_BYTES:
             raise SetupError(
-                f"The master key in {source} is not 32 bytes in base64, as `openssl rand -base64 32` gives."
+                f"The master key in {source} is not 32 bytes in base64, "
+                "as `openssl rand -base64 32` gives."
             )
         return cls(secret)
 
@@ -55,37 +62,34 @@ class Key:
         return base64.b64encode(self._secret).decode()
 
     def digest(self, *parts: str | bytes) -> bytes:
-        """A keyed hash. Parts carry their lengths, so no two lists of parts hash alike."""
+        """A keyed hash. Parts carry their lengths, so no two lists hash alike."""
         hashed = hashlib.blake2b(key=self._secret, digest_size=32)
         for part in parts:
-            data = (
-                part.encode("utf-8", "surrogatepass") if isinstance(part, str) else part
-            )
-            hashed.update(len(data).to_bytes(8) + data)
+            if isinstance(part, str):
+                part = part.encode("utf-8", "surrogatepass")
+            hashed.update(len(part).to_bytes(8) + part)
         return hashed.digest()
 
     def seal(self, plaintext: bytes, context: str) -> bytes:
         nonce = os.urandom(_NONCE_BYTES)
-        return (
-            self.header
-            + nonce
-            + self._cipher.encrypt(nonce, plaintext, self.header + context.encode())
-        )
+        bound = self.header + context.encode()
+        return self.header + nonce + self._cipher.encrypt(nonce, plaintext, bound)
 
     def unseal(self, sealed: bytes, context: str) -> bytes:
-        body = sealed[len(self.header) :]
+        nonce_at = len(self.header)
+        body_at = nonce_at + _NONCE_BYTES
+        nonce = sealed[nonce_at:body_at]
         try:
-            return self._cipher.decrypt(
-                body[:_NONCE_BYTES],
-                body[_NONCE_BYTES:],
-                sealed[: len(self.header)] + context.encode(),
-            )
+            bound = sealed[:nonce_at] + context.encode()
+            return self._cipher.decrypt(nonce, sealed[body_at:], bound)
         except (InvalidTag, ValueError):
             raise SetupError(
-                "A stored value failed its integrity check. Restore the database from a backup."
+                "A stored value failed its integrity check. "
+                "Restore the database from a backup."
             ) from None
 
     def made(self, sealed: bytes) -> bool:
+        """Whether the ciphertext bears this key's id."""
         return sealed.startswith(self.header)
 
     def wrap(self, key: "Key", context: str) -> bytes:

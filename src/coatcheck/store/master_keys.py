@@ -1,4 +1,4 @@
-"""The master key, which stands outside the database, and the lasting keys that it wraps."""
+"""The master key, kept outside the database, and the lasting keys that it wraps."""
 
 import os
 import re
@@ -18,7 +18,10 @@ VARIABLE = "COATCHECK_MASTER_KEY"
 
 
 class MasterKeys:
-    """One key, or during a rotation two, the new one first. The database's keyring says which is in force."""
+    """One key, or two during a rotation, with the new one first.
+
+    The one in force is the one that wraps the database's keyring.
+    """
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -30,15 +33,17 @@ class MasterKeys:
         return self._maker_of(wrapped).unwrap(wrapped, context)
 
     def wrap(self, connection: Connection, key: Key, context: str) -> bytes:
-        """Call this under the write lock, so that a rotation in another process is never missed."""
+        """Wraps under the key in force.
+
+        Call it under the write lock, or another process's rotation could be missed.
+        """
         in_force = connection.execute(select(keyring.c.wrapped).limit(1)).scalar_one()
         return self._maker_of(in_force).wrap(key, context)
 
     def save(self, keys: Sequence[Key]) -> None:
-        """The file changes whole or not at all, and is readable by its owner alone."""
-        with tempfile.NamedTemporaryFile(
-            "w", dir=self.path.parent, delete=False
-        ) as file:
+        """Replaces the key file whole or not at all. Only its owner can read it."""
+        folder = self.path.parent
+        with tempfile.NamedTemporaryFile("w", dir=folder, delete=False) as file:
             file.writelines(key.to_text() + "\n" for key in keys)
             file.flush()
             os.fsync(file.fileno())
@@ -54,12 +59,12 @@ class MasterKeys:
         home = self._settings.home
         if not self.known:
             raise SetupError(
-                f"The data in {home} is encrypted and its master key is missing. Put {self.path} back, "
-                f"or set {VARIABLE}."
+                f"The data in {home} is encrypted and its master key is missing. "
+                f"Put {self.path} back, or set {VARIABLE}."
             )
         raise SetupError(
-            f"The master key in {self._source} is the wrong one for the data in {home}. "
-            "Supply the key it was written with."
+            f"The master key in {self._source} is the wrong one for the data in "
+            f"{home}. Supply the key it was written with."
         )
 
     @property
@@ -73,37 +78,34 @@ class MasterKeys:
             text = self.path.read_text(encoding="utf-8-sig", errors="replace")
         else:
             return []
-        return [
-            Key.from_text(each, self._source)
-            for each in re.split(r"[\s,]+", text.strip())
-        ]
+        written = re.split(r"[\s,]+", text.strip())
+        return [Key.from_text(each, self._source) for each in written]
 
 
 class Keyring(NamedTuple):
+    """`tokens` and `lookup` outlive restarts and a change of master key."""
+
     master: MasterKeys
-    tokens: Key  # derives request tokens, so they outlive restarts and a change of master key
-    lookup: (
-        Key  # hashes names and values, so that rows can be found without being readable
-    )
+    tokens: Key  # derives request tokens
+    lookup: Key  # hashes names and values, so that rows are found without being read
 
 
 def open_keyring(connection: Connection, settings: Settings) -> Keyring:
-    """Call this under the write lock: a first use makes the keys."""
+    """Reads the keys, or makes them on first use. Call it under the write lock."""
     master = MasterKeys(settings)
     wrapped = {row.name: row.wrapped for row in connection.execute(select(keyring))}
     if not wrapped:
-        if not master.known:
-            master.save([Key.generate()])
-        wrapped = {
-            name: master.known[0].wrap(Key.generate(), name)
-            for name in ("tokens", "lookup")
-        }
-        connection.execute(
-            keyring.insert(),
-            [{"name": name, "wrapped": key} for name, key in wrapped.items()],
-        )
-    return Keyring(
-        master,
-        master.unwrap(wrapped["tokens"], "tokens"),
-        master.unwrap(wrapped["lookup"], "lookup"),
-    )
+        wrapped = _make_keyring(connection, master)
+    tokens = master.unwrap(wrapped["tokens"], "tokens")
+    lookup = master.unwrap(wrapped["lookup"], "lookup")
+    return Keyring(master, tokens, lookup)
+
+
+def _make_keyring(connection: Connection, master: MasterKeys) -> dict[str, bytes]:
+    if not master.known:
+        master.save([Key.generate()])
+    wrapped = {}
+    for name in ("tokens", "lookup"):
+        wrapped[name] = master.known[0].wrap(Key.generate(), name)
+        connection.execute(keyring.insert(), {"name": name, "wrapped": wrapped[name]})
+    return wrapped

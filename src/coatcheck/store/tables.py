@@ -21,9 +21,8 @@ from coatcheck.store.catalogue import Store
 
 DAY = 86_400
 
-LONG_ID = BigInteger().with_variant(
-    Integer, "sqlite"
-)  # for rows that every request adds
+# For rows that every request adds.
+LONG_ID = BigInteger().with_variant(Integer, "sqlite")
 
 metadata = MetaData()
 
@@ -50,7 +49,9 @@ audit_events = Table(
 audit_anchor = Table(
     "audit_anchor",
     metadata,
-    *(Column(name, LargeBinary, nullable=False) for name in ("first", "last", "seal")),
+    Column("first", LargeBinary, nullable=False),
+    Column("last", LargeBinary, nullable=False),
+    Column("seal", LargeBinary, nullable=False),
 )
 
 erasures = Table(
@@ -58,7 +59,7 @@ erasures = Table(
     metadata,
     Column("id", String, primary_key=True),
     Column("at", Double, nullable=False),
-    Column("locker_id", String),
+    Column("locker_id", String),  # the scope whose key seals the plan
     Column("plan", LargeBinary),
     Column("journal_line", LargeBinary),
 )
@@ -77,44 +78,41 @@ erased_values = Table(
 
 
 def _purge_erasures(connection: Connection, settings: Settings) -> int:
-    return connection.execute(
-        erasures.delete().where(
-            erasures.c.at < time.time() - settings.record_days * DAY
-        )
-    ).rowcount
+    expired = erasures.c.at < time.time() - settings.record_days * DAY
+    return connection.execute(erasures.delete().where(expired)).rowcount
 
 
 STORES = (
     Store(
         keyring,
-        "lasting keys, wrapped by the master key",
-        False,
-        "as long as the installation",
+        holds="lasting keys, wrapped by the master key",
+        personal=False,
+        retention="as long as the installation",
     ),
     Store(
         audit_events,
-        "who did what, with counts and no values",
-        False,
-        "{audit_days:g} days",
+        holds="who did what, with counts and no values",
+        personal=False,
+        retention="{audit_days:g} days",
     ),
     Store(
         audit_anchor,
-        "the two ends of the audit trail's chain",
-        False,
-        "as long as the installation",
+        holds="the two ends of the audit trail's chain",
+        personal=False,
+        retention="as long as the installation",
     ),
     Store(
         erasures,
-        "when each erasure took place",
-        False,
-        "{record_days:g} days",
-        _purge_erasures,
+        holds="when each erasure took place",
+        personal=False,
+        retention="{record_days:g} days",
+        purge=_purge_erasures,
     ),
     Store(
         erased_values,
-        "keyed hashes that keep erased values out of the index",
-        False,
-        "with its erasure",
+        holds="keyed hashes that keep erased values out of the index",
+        personal=False,
+        retention="with its erasure",
         parent=erasures,
     ),
 )

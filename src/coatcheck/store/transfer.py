@@ -15,10 +15,69 @@ from coatcheck.store.tables import audit_anchor, keyring, metadata
 _ROWS = 500
 
 
+def holds_data(database: Database) -> bool:
+    """Whether it has any row that a new database has not."""
+    with database.read() as connection:
+        for table in _tables():
+            if table is keyring or table is audit_anchor:
+                continue
+            if connection.execute(select(1).select_from(table).limit(1)).first():
+                return True
+    return False
+
+
+def transfer_data(source: Database, target: Database) -> dict[str, int]:
+    """Replaces all that the target holds, and counts the rows of each table.
+
+    It is one transaction, which commits only if every row reads back the same.
+    """
+    counts = {}
+    with source.read() as reading, target.write() as writing:
+        unknown = sorted(undeclared_tables(reading))
+        if unknown:
+            raise SetupError(
+                f"Nothing declares how to copy {', '.join(unknown)}. "
+                "Move it out of the database."
+            )
+        for table in reversed(_tables()):
+            writing.execute(table.delete())
+        last_ids = source.backend.last_ids(reading)
+        for table in _tables():
+            counts[table.name] = _copy_table(reading, writing, table)
+            if counts[table.name] and _numbers_its_rows(table):
+                highest = reading.execute(select(func.max(table.c.id))).scalar_one()
+                last_ids[table.name] = max(highest, last_ids.get(table.name, 0))
+        target.backend.set_last_ids(writing, last_ids)
+    return counts
+
+
 def _tables() -> list[TableClause]:
-    """Parents first."""
-    indexes = [index for store in stores() for index in store.copied_with]
-    return [*metadata.sorted_tables, *indexes]
+    """Every table to copy, parents first."""
+    tables: list[TableClause] = list(metadata.sorted_tables)
+    for store in stores():
+        tables += store.copied_with
+    return tables
+
+
+def _numbers_its_rows(table: TableClause) -> bool:
+    if not isinstance(table, Table):
+        return False
+    return "id" in table.c and table.autoincrement_column is not None
+
+
+def _copy_table(reading: Connection, writing: Connection, table: TableClause) -> int:
+    count = 0
+    checksum = 0
+    for rows in _batches(reading, table):
+        writing.execute(table.insert(), [row._asdict() for row in rows])
+        count += len(rows)
+        checksum += _checksum(rows)
+    if checksum != sum(map(_checksum, _batches(writing, table))):
+        raise SetupError(
+            f"The copy of {table.name} differs from its original, "
+            "so nothing was changed."
+        )
+    return count
 
 
 def _batches(
@@ -31,56 +90,12 @@ def _batches(
 
 def _checksum(rows: Sequence[Row[Any]]) -> int:
     """A sum, since the two databases give rows in different orders."""
-    written = (
-        json.dumps(list(row), default=lambda data: hashlib.sha256(data).hexdigest())
-        for row in rows
-    )
-    return sum(
-        int.from_bytes(hashlib.sha256(each.encode()).digest()) for each in written
-    )
+    total = 0
+    for row in rows:
+        written = json.dumps(list(row), default=_digest_of_bytes)
+        total += int.from_bytes(hashlib.sha256(written.encode()).digest())
+    return total
 
 
-def holds_data(database: Database) -> bool:
-    with database.read() as connection:
-        tables = (
-            table
-            for table in _tables()
-            if table is not keyring and table is not audit_anchor
-        )
-        return any(
-            connection.execute(select(1).select_from(table).limit(1)).first()
-            for table in tables
-        )
-
-
-def transfer_data(source: Database, target: Database) -> dict[str, int]:
-    """Replaces all that the target holds, in one transaction, and reads it back. Gives the rows of each table."""
-    counts = {}
-    with source.read() as reading, target.write() as writing:
-        if unknown := undeclared_tables(reading):
-            raise SetupError(
-                f"Nothing declares how to copy {', '.join(sorted(unknown))}. Move it out of the database."
-            )
-        for table in reversed(_tables()):
-            writing.execute(table.delete())
-        last_ids = source.backend.last_ids(reading)
-        for table in _tables():
-            count = checksum = 0
-            for rows in _batches(reading, table):
-                writing.execute(table.insert(), [row._asdict() for row in rows])
-                count, checksum = count + len(rows), checksum + _checksum(rows)
-            if checksum != sum(map(_checksum, _batches(writing, table))):
-                raise SetupError(
-                    f"The copy of {table.name} differs from its original, so nothing was changed."
-                )
-            counts[table.name] = count
-            if (
-                count
-                and isinstance(table, Table)
-                and "id" in table.c
-                and table.autoincrement_column is not None
-            ):
-                highest = reading.execute(select(func.max(table.c.id))).scalar_one()
-                last_ids[table.name] = max(highest, last_ids.get(table.name, 0))
-        target.backend.set_last_ids(writing, last_ids)
-    return counts
+def _digest_of_bytes(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()

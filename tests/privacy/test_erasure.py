@@ -241,14 +241,18 @@ def test_a_store_that_nobody_declared_stops_the_erasure(home, kind):
 KILLED_AT = """
 import os, signal, sys
 from coatcheck import Gate
-from coatcheck.privacy import erasure
-step = getattr(erasure, sys.argv[1])
-setattr(erasure, sys.argv[1], lambda *args: (step(*args), os.kill(os.getpid(), signal.SIGKILL)))
+from coatcheck.privacy import erasure, journal, removal
+module, name = sys.argv[1].split(".")
+step = getattr(globals()[module], name)
+setattr(globals()[module], name, lambda *args: (step(*args), os.kill(os.getpid(), signal.SIGKILL)))
 erasure.erase(Gate(), sys.argv[2])
 """
 
 
-@pytest.mark.parametrize("step", ["edit_scope", "_begin", "subject_hashes", "_sweep_up"])
+@pytest.mark.parametrize(
+    "step",
+    ["removal.edit_scope", "erasure._begin", "erasure._journal_line", "journal.note", "erasure.remove_undetected"],
+)
 def test_an_erasure_that_was_killed_is_finished_by_the_next(planted, step, home):
     killed = subprocess.run(
         [sys.executable, "-c", KILLED_AT, step, EMAIL], env=os.environ | planted.as_variables(), check=False

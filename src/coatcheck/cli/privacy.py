@@ -1,4 +1,4 @@
-"""The commands for erasure, export, retention, consent, the audit trail, backups and keys."""
+"""The commands for erasure, export, retention, consent, audit, backups and keys."""
 
 import json
 import sys
@@ -10,15 +10,18 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 from typer import Argument, Option
 
-from coatcheck.errors import NotFoundError
+from coatcheck.errors import InputError, NotFoundError
 
 if TYPE_CHECKING:
     from coatcheck.gate import Gate
+    from coatcheck.privacy import Preview, Receipt
+    from coatcheck.store import Event
+    from coatcheck.vault import Purpose
 
-commands, keys = (
-    typer.Typer(),
-    typer.Typer(help="The master key.", no_args_is_help=True),
-)
+_WIDTH_OF_A_PIPE = 220
+
+commands = typer.Typer()
+keys = typer.Typer(help="The master key.", no_args_is_help=True)
 commands.add_typer(keys, name="keys")
 
 Who = Annotated[
@@ -44,14 +47,15 @@ def _show(value: Any, as_json: bool) -> None:
     from coatcheck.bulk import write_out
     from coatcheck.privacy import readable
 
-    write_out(
-        (
-            json.dumps(value, ensure_ascii=False, indent=2)
-            if as_json
-            else "\n".join(readable(value))
-        )
-        + "\n"
-    )
+    if as_json:
+        text = json.dumps(value, ensure_ascii=False, indent=2)
+    else:
+        text = "\n".join(readable(value))
+    write_out(text + "\n")
+
+
+def _tell(message: str) -> None:
+    print(message, file=sys.stderr)
 
 
 @commands.command()
@@ -65,32 +69,35 @@ def erase(
 ) -> None:
     """Erase a person from every store, and check that nothing is left."""
     from coatcheck import privacy
-    from coatcheck.privacy import moment
 
     if yes:
-        receipt = privacy.erase(_gate(), who, also or [])
-        seconds = {step: round(spent, 2) for step, spent in receipt.seconds.items()}
-        return _show(
-            asdict(receipt)
-            | {
-                "at": moment(receipt.at),
-                "seconds": seconds,
-                "beyond_reach": list(receipt.beyond_reach),
-            },
-            as_json,
-        )
-    preview = privacy.preview(_gate(), who, also or [])
+        _show_receipt(privacy.erase(_gate(), who, also or []), as_json)
+    else:
+        _show_preview(privacy.preview(_gate(), who, also or []), as_json)
+
+
+def _show_receipt(receipt: "Receipt", as_json: bool) -> None:
+    from coatcheck.privacy import moment
+
+    shown = asdict(receipt)
+    shown["at"] = moment(receipt.at)
+    shown["seconds"] = {step: round(took, 2) for step, took in receipt.seconds.items()}
+    shown["beyond_reach"] = list(receipt.beyond_reach)
+    _show(shown, as_json)
+
+
+def _show_preview(preview: "Preview", as_json: bool) -> None:
     if not (preview.stores or preview.to_confirm):
         raise NotFoundError(
-            "No store has that identifier on record. With --yes, every store is searched for it in full."
+            "No store has that identifier on record. "
+            "With --yes, every store is searched for it in full."
         )
     doubts = [{"value": value, "why": why} for value, why in preview.to_confirm.items()]
     _show(asdict(preview) | {"to_confirm": doubts}, as_json)
-    return print(
-        "Nothing was erased. Add --yes to erase"
-        + (", and --also VALUE for each value that you confirm." if doubts else "."),
-        file=sys.stderr,
-    )
+    advice = "Add --yes to erase"
+    if doubts:
+        advice += ", and --also VALUE for each value that you confirm"
+    _tell(f"Nothing was erased. {advice}.")
 
 
 @commands.command()
@@ -103,7 +110,10 @@ def export(who: Who, also: Also = None, as_json: AsJson = False) -> None:
 
 @commands.command()
 def purge() -> None:
-    """Delete what has outlived its retention, and finish any interrupted erasure. The servers do this every hour."""
+    """Delete what has outlived its retention, and finish any interrupted erasure.
+
+    The servers do this every hour.
+    """
     from coatcheck.privacy import keep_house
 
     gate = _gate()
@@ -129,38 +139,38 @@ def consent(
     """Record whether a person's text may go to a model."""
     gate = _gate()
     if answer:
-        gate.record_consent(
-            who, granted=answer == "yes", purpose="sensitive" if sensitive else "model"
-        )
+        purpose: Purpose = "sensitive" if sensitive else "model"
+        gate.record_consent(who, granted=answer == "yes", purpose=purpose)
     given = gate.consent_of([who])
-    _show(
-        {
-            "masked text may go to a model": given.model,
-            "health and beliefs may be readable": given.sensitive,
-        },
-        as_json=False,
-    )
+    shown = {
+        "masked text may go to a model": given.model,
+        "health and beliefs may be readable": given.sensitive,
+    }
+    _show(shown, as_json=False)
 
 
 @commands.command()
 def inventory(as_json: AsJson = False) -> None:
-    """List each store with its retention and erasure path, and who receives masked text."""
-    from rich.console import Console
-    from rich.table import Table
-
+    """List each store with its retention and erasure path, and who gets masked text."""
     from coatcheck.privacy import take_inventory
 
     listed = take_inventory(_gate())
     if as_json:
-        return _show(listed, as_json)
+        _show(listed, as_json)
+        return
     for rows in listed.values():
-        table = Table(*rows[0], box=None, pad_edge=False)
-        for row in rows:
-            table.add_row(*map(str, row.values()))
-        Console(markup=False, width=None if sys.stdout.isatty() else 220).print(
-            table, ""
-        )
-    return None
+        _show_table(rows)
+
+
+def _show_table(rows: list[dict[str, Any]]) -> None:
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table(*rows[0], box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*map(str, row.values()))
+    width = None if sys.stdout.isatty() else _WIDTH_OF_A_PIPE
+    Console(markup=False, width=width).print(table, "")
 
 
 @commands.command()
@@ -174,35 +184,40 @@ def audit(
     as_json: AsJson = False,
 ) -> None:
     """Verify the audit trail, and show its latest events."""
-    from coatcheck.privacy import moment
     from coatcheck.store import audit as trail
 
     database = _gate().database
     count = trail.verify(database)
-    wanted = (
-        each
-        for each in trail.newest_first(database)
-        if action in each.action
-        and (not door or any(met.door == door for met in each.counts))
-    )
+    events = trail.newest_first(database)
+    wanted = (event for event in events if _is_wanted(event, action, door))
     for event in islice(wanted, limit):
-        fields = {
-            "at": moment(event.at),
-            "who": event.caller,
-            "action": event.action,
-            "target": event.target,
-            "outcome": event.outcome,
-        }
-        counts = ", ".join(
-            f"{number} {met.label} {met.door} {met.action}"
-            for met, number in event.counts.items()
-        )
-        print(
-            json.dumps(fields | {"counts": event.rows()})
-            if as_json
-            else "  ".join(filter(None, [*fields.values(), counts]))
-        )
-    print(f"The trail of {count} events verifies.", file=sys.stderr)
+        print(_event_line(event, as_json))
+    _tell(f"The trail of {count} events verifies.")
+
+
+def _is_wanted(event: "Event", action: str, door: str) -> bool:
+    if door and all(count.door != door for count in event.counts):
+        return False
+    return action in event.action
+
+
+def _event_line(event: "Event", as_json: bool) -> str:
+    from coatcheck.privacy import moment
+
+    fields = {
+        "at": moment(event.at),
+        "who": event.caller,
+        "action": event.action,
+        "target": event.target,
+        "outcome": event.outcome,
+    }
+    if as_json:
+        return json.dumps(fields | {"counts": event.rows()})
+    counts = ", ".join(
+        f"{number} {count.label} {count.door} {count.action}"
+        for count, number in event.counts.items()
+    )
+    return "  ".join(filter(None, [*fields.values(), counts]))
 
 
 @commands.command()
@@ -211,9 +226,9 @@ def backup(file: Path) -> None:
     from coatcheck.privacy import back_up
 
     back_up(_gate(), file)
-    print(
-        f"Wrote {file}. It holds neither the master key nor the erasure journal: keep both, apart from it.",
-        file=sys.stderr,
+    _tell(
+        f"Wrote {file}. It holds neither the master key nor the erasure journal: "
+        "keep both, apart from it."
     )
 
 
@@ -224,21 +239,23 @@ def restore_backup(
         bool, Option("--yes", help="Replace the data that is there.")
     ] = False,
 ) -> None:
-    """Replace the database with a backup, less everyone who has been erased since. Stop the servers first."""
-    from coatcheck.errors import InputError
+    """Replace the database with a backup, less everyone who has been erased since.
+
+    Stop the servers first.
+    """
     from coatcheck.privacy import restore
     from coatcheck.settings import Settings
     from coatcheck.store import FILE_NAME
 
     settings = Settings()
-    if (settings.database_url or (settings.home / FILE_NAME).exists()) and not yes:
+    has_database = settings.database_url or (settings.home / FILE_NAME).exists()
+    if has_database and not yes:
         raise InputError(
-            "This would replace all that the database holds. Back that up first, then add --yes."
+            "This would replace all that the database holds. "
+            "Back that up first, then add --yes."
         )
-    print(
-        f"Restored, and repeated {restore(settings, file)} erasures from the journal.",
-        file=sys.stderr,
-    )
+    repeated = restore(settings, file)
+    _tell(f"Restored, and repeated {repeated} erasures from the journal.")
 
 
 @commands.command("migrate-to")
@@ -254,26 +271,24 @@ def migrate_to(
 
     settings = Settings()
     counts = move_to_postgres(settings, url)
-    print(
-        f"Moved and verified {sum(counts.values()):,} rows. Set COATCHECK_DATABASE_URL to that URL and start the "
-        f"servers again. Then delete {settings.home / FILE_NAME}, or keep it with your backups.",
-        file=sys.stderr,
+    _tell(
+        f"Moved and verified {sum(counts.values()):,} rows. "
+        "Set COATCHECK_DATABASE_URL to that URL and start the servers again. "
+        f"Then delete {settings.home / FILE_NAME}, or keep it with your backups."
     )
 
 
 @keys.command()
 def rotate() -> None:
-    """Replace the master key, while the servers run. Older backups then no longer open."""
-    from coatcheck.privacy import rotate
+    """Replace the master key, while the servers run. Older backups no longer open."""
+    from coatcheck import privacy
 
     gate = _gate()
-    count, in_environment = rotate(gate), gate.settings.master_key is not None
-    next_step = (
-        "Remove the old key from COATCHECK_MASTER_KEY, and make"
-        if in_environment
-        else "Keep a copy of the new master.key, and make"
-    )
-    print(
-        f"Wrapped {count} scope keys under the new master key. {next_step} a new backup: older ones need the old key.",
-        file=sys.stderr,
+    count = privacy.rotate(gate)
+    next_step = "Keep a copy of the new master.key"
+    if gate.settings.master_key is not None:
+        next_step = "Remove the old key from COATCHECK_MASTER_KEY"
+    _tell(
+        f"Wrapped {count} scope keys under the new master key. {next_step}, "
+        "and make a new backup: older ones need the old key."
     )

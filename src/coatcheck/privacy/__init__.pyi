@@ -1,13 +1,13 @@
 from .backups import back_up as back_up
 from .backups import restore as restore
-from .erasure import Preview as Preview
-from .erasure import Receipt as Receipt
+from .display import moment as moment
+from .display import readable as readable
 from .erasure import erase as erase
 from .erasure import preview as preview
 from .exporting import export as export
-from .exporting import moment as moment
-from .exporting import readable as readable
 from .inventory import take_inventory as take_inventory
 from .moving import move_to_postgres as move_to_postgres
+from .receipts import Preview as Preview
+from .receipts import Receipt as Receipt
 from .retention import keep_house as keep_house
 from .rotation import rotate as rotate

@@ -1,4 +1,7 @@
-"""Backups of the database, and restoring one without undoing an erasure. A backup is always one SQLite file."""
+"""Backs up the database, and restores it without undoing an erasure.
+
+A backup is always one SQLite file.
+"""
 
 import os
 import sqlite3
@@ -23,101 +26,103 @@ from coatcheck.store import (
     transfer_data,
 )
 
-
-def _copy(source: Path, target: Path) -> None:
-    """SQLite's own backup: a consistent copy of a database in use, written in one transaction."""
-    if not target.exists():
-        os.close(os.open(target, os.O_CREAT | os.O_WRONLY, 0o600))
-    with (
-        closing(
-            sqlite3.connect(f"{source.resolve().as_uri()}?mode=ro", uri=True)
-        ) as reading,
-        closing(sqlite3.connect(target, 60)) as writing,
-    ):
-        reading.backup(writing)
-
-
-def _staged(settings: Settings, folder: str) -> Settings:
-    """The same keys and journal, around a SQLite file in another folder."""
-    master_key = SecretStr(
-        ",".join(key.to_text() for key in MasterKeys(settings).known)
-    )
-    kept = {"master_key": master_key, "erasure_journal": journal.path_of(settings)}
-    return settings.model_copy(
-        update={"home": Path(folder), "database_url": None, **kept}
-    )
+_LOCK_SECONDS = 60
 
 
 def back_up(gate: Gate, target: Path) -> None:
-    """The master key and the erasure journal are not in it."""
-    if target.exists() or target.resolve().is_relative_to(gate.settings.home.resolve()):
-        raise InputError(
-            f"Write the backup to a new file outside {gate.settings.home}."
-        )
+    """Writes a backup. The master key and the erasure journal are not in it."""
+    home = gate.settings.home
+    if target.exists() or target.resolve().is_relative_to(home.resolve()):
+        raise InputError(f"Write the backup to a new file outside {home}.")
     finish_pending(gate)
     audit.record(gate.database, [Event(LOCAL_CALLER, "backup")])
-    with tempfile.TemporaryDirectory(
-        dir=target.resolve().parent, prefix=".coatcheck-"
-    ) as scratch:
+    beside = target.resolve().parent
+    with tempfile.TemporaryDirectory(dir=beside, prefix=".coatcheck-") as scratch:
         copy = Path(scratch, FILE_NAME)
         if gate.settings.database_url:
             with closing(Database(_staged(gate.settings, scratch))) as staged:
                 transfer_data(gate.database, staged)
         else:
-            _copy(gate.settings.home / FILE_NAME, copy)
+            _copy(home / FILE_NAME, copy)
         with closing(sqlite3.connect(copy)) as connection:
             connection.execute("PRAGMA journal_mode = DELETE")  # one file
         copy.replace(target)
 
 
-def _is_sound_copy(source: Path, copy: Path) -> bool:
-    try:
-        _copy(source, copy)
-        with closing(sqlite3.connect(copy)) as connection:
-            connection.execute(
-                MARK_AS_LIVE
-            )  # what `migrate-to` leaves behind is a backup too
-            is_whole = connection.execute("PRAGMA quick_check").fetchone() == ("ok",)
-            return is_whole and bool(
-                connection.execute("SELECT 1 FROM keyring").fetchone()
-            )
-    except sqlite3.DatabaseError:
-        return False
-
-
 def restore(settings: Settings, source: Path) -> int:
-    """Gives the number of erasures repeated. That happens on a copy, so nobody is back even for a moment."""
+    """Replaces the database with a backup, and counts the erasures that it repeated.
+
+    They are repeated on a copy, so that nobody is back even for a moment.
+    """
     if not source.is_file():
         raise InputError(f"There is no {source}.")
     if not MasterKeys(settings).known:
         raise SetupError(
-            f"A backup opens only with its master key. Put master.key in {settings.home}, or set COATCHECK_MASTER_KEY."
+            "A backup opens only with its master key. Put master.key in "
+            f"{settings.home}, or set COATCHECK_MASTER_KEY."
         )
     settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="coatcheck-") as scratch:
         if not _is_sound_copy(source, Path(scratch, FILE_NAME)):
             raise InputError(
-                f"{source} is not a Coatcheck backup, or is damaged. Nothing was changed."
+                f"{source} is not a Coatcheck backup, or is damaged. "
+                "Nothing was changed."
             )
-        # Another replica may have erased someone. The database may also be the very thing that is broken.
+        # Another replica may have erased someone. But the database may also be the
+        # very thing that is broken.
         with suppress(SetupError), closing(Database(settings)) as live:
             journal.catch_up(live)
         staged = Gate(_staged(settings, scratch))
         repeated = len(finish_pending(staged))
-        audit.record(
-            staged.database,
-            [
-                Event(
-                    LOCAL_CALLER,
-                    "restore backup",
-                    target=f"{repeated} erasures repeated",
-                )
-            ],
-        )
-        if settings.database_url:
-            with closing(Database(settings)) as live:
-                transfer_data(staged.database, live)
-        else:
-            _copy(Path(scratch, FILE_NAME), settings.home / FILE_NAME)
+        note = f"{repeated} erasures repeated"
+        event = Event(LOCAL_CALLER, "restore backup", target=note)
+        audit.record(staged.database, [event])
+        _put_in_place(staged.database, settings)
         staged.database.close()
     return repeated
+
+
+def _put_in_place(staged: Database, settings: Settings) -> None:
+    if settings.database_url:
+        with closing(Database(settings)) as live:
+            transfer_data(staged, live)
+    else:
+        _copy(staged.settings.home / FILE_NAME, settings.home / FILE_NAME)
+
+
+def _staged(settings: Settings, folder: str) -> Settings:
+    """The same keys and journal, around a SQLite file in another folder."""
+    keys = [key.to_text() for key in MasterKeys(settings).known]
+    changes = {
+        "home": Path(folder),
+        "database_url": None,
+        "master_key": SecretStr(",".join(keys)),
+        "erasure_journal": journal.path_of(settings),
+    }
+    return settings.model_copy(update=changes)
+
+
+def _copy(source: Path, target: Path) -> None:
+    """Copies a SQLite database that may be in use, in one transaction."""
+    if not target.exists():
+        os.close(os.open(target, os.O_CREAT | os.O_WRONLY, 0o600))
+    read_only = f"{source.resolve().as_uri()}?mode=ro"
+    with (
+        closing(sqlite3.connect(read_only, uri=True)) as reading,
+        closing(sqlite3.connect(target, timeout=_LOCK_SECONDS)) as writing,
+    ):
+        reading.backup(writing)
+
+
+def _is_sound_copy(source: Path, copy: Path) -> bool:
+    """Copies a backup, and says whether the copy is a whole Coatcheck database."""
+    try:
+        _copy(source, copy)
+        with closing(sqlite3.connect(copy)) as connection:
+            # What `migrate-to` leaves behind is a backup too.
+            connection.execute(MARK_AS_LIVE)
+            if connection.execute("PRAGMA quick_check").fetchone() != ("ok",):
+                return False
+            return connection.execute("SELECT 1 FROM keyring").fetchone() is not None
+    except sqlite3.DatabaseError:
+        return False

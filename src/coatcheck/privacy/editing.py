@@ -1,149 +1,82 @@
-"""Takes a person out of a scope that is somebody else's, and seals all that remains under a new key."""
+"""Takes a person out of a scope that is somebody else's."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from sqlalchemy import Connection, select
-
-from coatcheck.gate import Gate
 from coatcheck.gate.tokens import ERASED, TOKEN
 from coatcheck.privacy.matching import Matcher, each_string
-from coatcheck.privacy.person import entries_of, is_name
-from coatcheck.store import Key, Store, stores
+from coatcheck.privacy.person import Person, is_name, is_own_name, name_parts
 from coatcheck.text import normalised
-from coatcheck.vault import (
-    KEPT,
-    Entry,
-    ScopeKey,
-    destroy_scopes,
-    entries,
-    entry_row,
-    scopes,
-)
+from coatcheck.vault import Entry, StoredEntry, StoredRecord, Vault
 
 _PARTICLES = frozenset("van der den het ter ten von del".split())
+_KOREAN_NAME = re.compile("[가-힣]{3,4}")
 
 
-def _parts(name: str) -> set[str]:
-    if re.fullmatch("[가-힣]{3,4}", name):
-        return {name[-2:]}
-    return set(re.findall(r"[^\W\d_]{3,}", name.lower())) - _PARTICLES
-
-
-def matcher_for(
-    held: Sequence[Entry], values: Sequence[str], names: Sequence[str]
-) -> Matcher:
-    """Their names too, and the parts that stand alone here, but nothing that is another person's name in this scope."""
-    namesake = {
-        normalised(entry.value)
-        for entry in held
-        if entry.kind == "own" and entry.label == "PERSON"
-    }
-    theirs = [
-        name
-        for name in [*names, *filter(is_name, values)]
-        if normalised(name) not in namesake
-    ]
-    whole = Matcher(theirs)
-    people = [entry for entry in held if entry.label == "PERSON"]
-    taken = {
-        part
-        for entry in people
-        if (entry.kind == "own" or len(_parts(entry.value)) > 1)
-        and not whole.is_in(entry.value)
-        for part in _parts(entry.value)
-    }
-    alone = {entry.value.lower() for entry in people} & {
-        part for name in theirs for part in _parts(name)
-    } - taken
-    return Matcher(
-        [*(value for value in values if not is_name(value)), *theirs, *alone]
-    )
-
-
-def edit_scope(
-    gate: Gate, scope_id: str, values: Sequence[str], names: Sequence[str]
-) -> Counter[str]:
-    """How many rows of each store changed."""
-    database, changed = gate.database, Counter[str]()
-    with database.write() as connection:
-        if (old := gate.vault.keys_of([scope_id]).get(scope_id)) is None:
-            return changed
-        held, new = (
-            [(token, entry) for _, token, entry in entries_of(gate, [scope_id])],
-            ScopeKey(scope_id, Key.generate()),
-        )
-        matcher = matcher_for([entry for _, entry in held], values, names)
-        gone = {token for token, entry in held if token and matcher.is_in(entry.value)}
-        staying = [
-            (token, entry)
-            for token, entry in held
-            if not matcher.is_in(entry.value)
-            and not gone.intersection(TOKEN.findall(entry.value))
-        ]
-        changed[entries.name] = len(held) - len(staying)
-        connection.execute(entries.delete().where(entries.c.scope_id == scope_id))
-        if staying:
-            connection.execute(
-                entries.insert(), [entry_row(database, new, *each) for each in staying]
-            )
-
-        def scrubbed(text: str) -> str:
-            return matcher.replaced(
-                TOKEN.sub(lambda token: ERASED if token[0] in gone else token[0], text),
-                ERASED,
-            )
-
-        remaining = 0
-        for store in filter(lambda store: store.is_sealed, stores()):
-            remaining += _reseal(
-                connection, store, old, new, scrubbed, matcher, changed
-            )
-        connection.execute(
-            scopes.update()
-            .where(scopes.c.id == scope_id)
-            .values(
-                wrapped_key=database.keys.master.wrap(connection, new.key, scope_id)
-            )
-        )
-        if not remaining:  # a kept scope that guarded one file, now deleted
-            destroy_scopes(
-                connection,
-                select(scopes.c.id).where(
-                    scopes.c.id == scope_id, scopes.c.days == KEPT
-                ),
-            )
+def edit_scope(vault: Vault, scope_id: str, person: Person) -> Counter[str]:
+    """Removes the person, and seals the rest under a new key. Counts changed rows."""
+    with vault.database.write():
+        redaction = _Redaction(vault.entries_of([scope_id]), person)
+        changed = vault.rewrite_scope(scope_id, redaction.keeps, redaction.edited)
+        # The scope may have guarded only one file, which is now deleted.
+        vault.destroy_if_orphaned(scope_id)
     return changed
 
 
-def _reseal(
-    connection: Connection,
-    store: Store,
-    old: ScopeKey,
-    new: ScopeKey,
-    scrubbed: Callable[[str], str],
-    matcher: Matcher,
-    changed: Counter[str],
-) -> int:
-    """A file that holds the person cannot be edited, so it goes. Gives the number of rows that remain."""
-    table, remaining = store.table, 0
-    for row_id in connection.scalars(
-        select(table.c.id).where(table.c.scope_id == old.id)
-    ).all():
-        row = connection.execute(select(table).where(table.c.id == row_id)).one()
-        before = old.unseal(table.name, row.sealed)
-        after = each_string(before, scrubbed)
-        update = {"sealed": new.seal(table.name, after)}
-        if "content" in table.c:
-            content = old.unseal_bytes(table.name, row.content)
-            if matcher.is_in_bytes(content):
-                changed[table.name] += connection.execute(
-                    table.delete().where(table.c.id == row_id)
-                ).rowcount
-                continue
-            update["content"] = new.seal_bytes(table.name, content)
-        connection.execute(table.update().where(table.c.id == row_id), update)
-        changed[table.name] += after != before
-        remaining += 1
-    return remaining
+class _Redaction:
+    """What goes from one scope: the person's values, and the tokens for them."""
+
+    def __init__(self, held: Sequence[StoredEntry], person: Person) -> None:
+        self._matcher = _matcher_for([stored.entry for stored in held], person)
+        self._tokens = {
+            token
+            for _, token, entry in held
+            if token and self._matcher.is_in(entry.value)
+        }
+
+    def keeps(self, _token: str, entry: Entry) -> bool:
+        if self._matcher.is_in(entry.value):
+            return False
+        return self._tokens.isdisjoint(TOKEN.findall(entry.value))
+
+    def edited(self, record: StoredRecord) -> StoredRecord | None:
+        """A file that holds the person cannot be edited, so its record goes."""
+        if record.content is not None and self._matcher.is_in_bytes(record.content):
+            return None
+        return record._replace(fields=each_string(record.fields, self._edited_text))
+
+    def _edited_text(self, text: str) -> str:
+        return self._matcher.replaced(TOKEN.sub(self._edited_token, text), ERASED)
+
+    def _edited_token(self, match: re.Match[str]) -> str:
+        return ERASED if match[0] in self._tokens else match[0]
+
+
+def _matcher_for(held: Sequence[Entry], person: Person) -> Matcher:
+    """Matches their values and names, but no name that is another's in this scope."""
+    namesakes = {normalised(entry.value) for entry in held if is_own_name(entry)}
+    names = [*person.names, *filter(is_name, person.values)]
+    names = [name for name in names if normalised(name) not in namesakes]
+    values = [value for value in person.values if not is_name(value)]
+    return Matcher([*values, *names, *_parts_standing_alone(held, names)])
+
+
+def _parts_standing_alone(held: Sequence[Entry], names: Sequence[str]) -> set[str]:
+    """The parts of `names` that were hidden by themselves, and are nobody else's."""
+    people = [entry for entry in held if entry.label == "PERSON"]
+    whole_names = Matcher(names)
+    taken: set[str] = set()
+    for entry in people:
+        is_somebody = entry.kind == "own" or len(_parts(entry.value)) > 1
+        if is_somebody and not whole_names.is_in(entry.value):
+            taken |= _parts(entry.value)
+    theirs = {part for name in names for part in _parts(name)}
+    hidden = {entry.value.lower() for entry in people}
+    return (theirs & hidden) - taken
+
+
+def _parts(name: str) -> set[str]:
+    if _KOREAN_NAME.fullmatch(name):
+        return {name[-2:]}  # the given name
+    return name_parts(name) - _PARTICLES

@@ -1,58 +1,38 @@
-"""Erasure: one transaction that removes the person, then compaction, then a search for what is left."""
+"""Erases a person, in steps that survive a crash.
+
+1. One transaction removes the person, and stores a sealed plan for the other steps.
+2. The erasure is noted in the journal, which is outside the database.
+3. The self-check edits out what was never detected, and searches for what is left.
+4. The indexes are compacted, and the plan is destroyed.
+
+An erasure that still has its plan is pending. Steps 2 to 4 can be taken again.
+"""
 
 import os
 import time
 from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
+from typing import NamedTuple
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, select
 
 from coatcheck.errors import InputError, NotFoundError, SetupError
 from coatcheck.gate import LOCAL_CALLER, Gate
 from coatcheck.privacy import journal, sweep
-from coatcheck.privacy.editing import edit_scope
-from coatcheck.privacy.matching import Matcher
-from coatcheck.privacy.person import (
-    Finder,
-    Person,
-    is_name,
-    read_entries,
-    subject_hashes,
-)
-from coatcheck.store import Event, audit, erased_values, erasures, in_batches, stores
-from coatcheck.vault import destroy_scopes, entries
-
-BEYOND_REACH = (
-    "the mail server, which still has the mail",
-    "source files, and output written by `mask` or `prepare`",
-    "the model provider, which received masked text",
-    "old backups and PostgreSQL's own log, until `keys rotate` retires their master key",
-    "pictures and compressed files attached to other people's cases, which cannot be searched",
-)
+from coatcheck.privacy.person import Person, find_person, is_name, value_fingerprints
+from coatcheck.privacy.receipts import Preview, Receipt
+from coatcheck.privacy.removal import mend_indexes, remove, remove_undetected
+from coatcheck.store import Event, audit, erased_values, erasures, stores
+from coatcheck.vault import Vault
 
 
-@dataclass
-class Preview:
-    identifiers: list[str]
-    linked: list[str]
-    names: list[str]
-    to_confirm: dict[str, str]
-    stores: dict[str, int]  # rows to delete or edit
-
-
-@dataclass
-class Receipt:
-    """It holds no personal value."""
-
-    id: str
-    at: float
-    stores: dict[str, int]
-    checked: int = 0  # stores searched afterwards
-    awaiting_confirmation: int = 0
-    seconds: dict[str, float] = field(default_factory=dict)
-    beyond_reach: Sequence[str] = BEYOND_REACH
+class _Plan(NamedTuple):
+    scope_id: str  # whose key seals it
+    person: Person
+    bookmark: int  # the vault's, when the person was removed
+    removed: Counter[str]
 
 
 class _DryRunError(Exception):
@@ -60,100 +40,66 @@ class _DryRunError(Exception):
 
 
 def preview(gate: Gate, who: str, also: Sequence[str] = ()) -> Preview:
-    """Runs the erasure's own first step, and rolls it back."""
-    sweep.refuse_unknown_stores(gate)
-    person, counts = Finder(gate).find(who, also), Counter[str]()
+    """What `erase` would do. It runs the erasure's first step, and rolls that back."""
+    sweep.refuse_unknown_stores(gate.database)
+    person = find_person(gate.vault, who, also)
+    counts: dict[str, int] = {}
     with suppress(_DryRunError), gate.database.write() as connection:
-        counts = _remove(gate, connection, person)
+        counts = remove(gate, connection, person)
         raise _DryRunError
     return Preview(
-        person.identifiers,
-        person.linked,
-        person.names,
-        person.to_confirm,
-        dict(+counts),
+        person.identifiers, person.linked, person.names, person.to_confirm, counts
     )
 
 
 def erase(
     gate: Gate, who: str, also: Sequence[str] = (), *, caller: str = LOCAL_CALLER
 ) -> Receipt:
-    """`also` confirms further values. Raises NotFoundError if nothing is held, SetupError if something is left."""
-    sweep.refuse_unknown_stores(gate)
+    """Erases a person from every store. `also` confirms further values as theirs.
+
+    Raises NotFoundError if nothing is held, and SetupError if something is left.
+    """
+    sweep.refuse_unknown_stores(gate.database)
     resumed = finish_pending(gate)
     if is_name(who) and not also:
         raise InputError(
-            "A name alone may be a namesake's. Preview it, then confirm the right identifiers, "
-            "or the name itself, with `also`."
+            "A name alone may be a namesake's. Preview it, then confirm the right "
+            "identifiers, or the name itself, with `also`."
         )
     began = time.perf_counter()
     with gate.database.write() as connection:
-        person = Finder(gate).find(who, also)
-        receipt = Receipt(
-            os.urandom(8).hex(),
-            time.time(),
-            dict(+_remove(gate, connection, person)),
-            awaiting_confirmation=len(person.to_confirm),
-        )
+        person = find_person(gate.vault, who, also)
+        receipt = Receipt(os.urandom(8).hex(), time.time(), {})
+        receipt.awaiting_confirmation = len(person.to_confirm)
+        receipt.stores = remove(gate, connection, person)
         if receipt.stores:
             _begin(gate, connection, receipt, person, caller)
     if not receipt.stores:
-        if not any(sweep.in_scopes(gate, Matcher(person.values))) and not any(
-            sweep.in_clear_columns(gate, Matcher(person.values))
-        ):
-            if resumed:  # most likely this very erasure, which was interrupted
-                return resumed[-1]
+        if sweep.is_in_database(gate.vault, person.values):
+            with gate.database.write() as connection:
+                _begin(gate, connection, receipt, person, caller)
+        elif resumed:  # most likely this very erasure, which was interrupted
+            return resumed[-1]
+        else:
             raise NotFoundError(
-                "Nothing is held under that identifier, so nothing was erased. Check its spelling, or try another."
+                "Nothing is held under that identifier, so nothing was erased. "
+                "Check its spelling, or try another."
             )
-        with gate.database.write() as connection:
-            _begin(gate, connection, receipt, person, caller)
     receipt.seconds["erasing"] = time.perf_counter() - began
     return _finish(gate, receipt)
 
 
-def _hashes(gate: Gate, person: Person) -> set[bytes]:
-    return {
-        fingerprint
-        for value in person.values
-        for fingerprint in gate.vault.fingerprints(value)
-    }
-
-
-def _remove(
-    gate: Gate, connection: Connection, person: Person, hashes: Collection[bytes] = ()
-) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    for ids in in_batches(person.own_scopes):
-        for table in (
-            store.table
-            for store in stores()
-            if store.personal and "scope_id" in store.table.c
-        ):
-            counts[table.name] += connection.execute(
-                select(func.count()).where(table.c.scope_id.in_(ids))
-            ).scalar_one()
-        destroy_scopes(connection, ids)
-    for scope_id in person.other_scopes:
-        counts += edit_scope(gate, scope_id, person.values, person.names)
-    hashes = {*hashes, *_hashes(gate, person)}
-    for store in stores():
-        if store.erase and store.table is not entries:
-            counts[store.table.name] += sum(
-                store.erase(connection, each) for each in hashes
-            )
-    return counts
-
-
-def mend_indexes(gate: Gate, connection: Connection, edited: Collection[str]) -> None:
-    in_use = (
-        store
-        for store in stores()
-        if store.after_erasure
-        and connection.execute(select(store.table).limit(1)).first()
-    )
-    for mend in {store.after_erasure for store in in_use if store.after_erasure}:
-        mend(gate, edited)
+def finish_pending(gate: Gate) -> list[Receipt]:
+    """Finishes interrupted erasures, and repeats those that only the journal has."""
+    with gate.database.write() as connection:
+        journal.catch_up(gate.database)
+        known = set(connection.scalars(select(erasures.c.id)))
+        for line in journal.read(gate.settings):
+            if line.id not in known:
+                _repeat(gate, connection, line)
+        with_plan = select(erasures).where(erasures.c.plan.is_not(None))
+        pending = connection.execute(with_plan).all()
+    return [_finish(gate, Receipt(row.id, row.at, {})) for row in pending]
 
 
 def _begin(
@@ -164,170 +110,108 @@ def _begin(
     caller: str,
     hashes: Collection[bytes] = (),
 ) -> None:
-    """What the later steps need is sealed under a key of its own, which the last step destroys."""
+    """Records the erasure, with its plan under a key that the last step destroys."""
     mend_indexes(gate, connection, person.other_scopes)
-    locker, hashes = gate.vault.create_scope(), {*hashes, *_hashes(gate, person)}
-    newest = connection.scalar(select(func.max(entries.c.id))) or 0
-    plan = locker.seal(
-        erasures.name,
-        {"person": asdict(person), "newest_entry": newest, "stores": receipt.stores},
-    )
-    connection.execute(
-        erasures.insert().values(
-            id=receipt.id, at=receipt.at, locker_id=locker.id, plan=plan
-        )
-    )
-    connection.execute(
-        erased_values.insert(),
-        [{"erasure_id": receipt.id, "value_hash": each} for each in hashes],
-    )
-    audit.record(
-        gate.database, [Event(caller, "erase", target=f"receipt {receipt.id}")]
-    )
+    scope_key = gate.vault.create_scope()
+    plan = {
+        "person": asdict(person),
+        "newest_entry": gate.vault.bookmark(),
+        "stores": receipt.stores,
+    }
+    row = {
+        "id": receipt.id,
+        "at": receipt.at,
+        "locker_id": scope_key.id,
+        "plan": scope_key.seal(erasures.name, plan),
+    }
+    connection.execute(erasures.insert(), row)
+    hashes = {*hashes, *value_fingerprints(gate.vault, person)}
+    values = [{"erasure_id": receipt.id, "value_hash": each} for each in hashes]
+    connection.execute(erased_values.insert(), values)
+    event = Event(caller, "erase", target=f"receipt {receipt.id}")
+    audit.record(gate.database, [event])
 
 
 def _finish(gate: Gate, receipt: Receipt) -> Receipt:
-    """Every step can be taken again, so a crash anywhere in here loses nothing."""
-    database, began = gate.database, time.perf_counter()
-    with database.write() as connection:
-        row = connection.execute(
-            select(erasures).where(erasures.c.id == receipt.id)
-        ).one()
-        if row.plan is None:
+    """Takes the steps after the first, and completes the receipt."""
+    began = time.perf_counter()
+    with gate.database.write() as connection:
+        plan = _plan_of(gate.vault, connection, receipt)
+        if plan is None:
             return receipt  # another process has finished it
-        plan = gate.vault.key_of(row.locker_id).unseal(erasures.name, row.plan)
-        person, counts = Person(**plan["person"]), Counter[str](plan["stores"])
-        subjects, values = (
-            [each.hex() for each in sorted(hashes)]
-            for hashes in (
-                subject_hashes(gate, person.identifiers),
-                _hashes(gate, person),
-            )
-        )
-        journal.note(
-            database,
-            journal.Line(receipt.id, row.at, subjects, values, person.own_scopes),
-        )
+        journal.note(gate.database, _journal_line(gate.vault, receipt, plan.person))
 
-    left = _sweep_up(gate, person, plan["newest_entry"], counts)
-    receipt.seconds["self-check"], began = (
-        time.perf_counter() - began,
-        time.perf_counter(),
-    )
-    with database.write() as connection:
-        for store in stores():
-            if store.compact:
-                store.compact(connection)
-        connection.execute(
-            erasures.update()
-            .where(erasures.c.id == receipt.id)
-            .values(plan=None, locker_id=None)
-        )
-        destroy_scopes(connection, [row.locker_id])
-        audit.record(
-            database,
-            [
-                Event(
-                    "self-check",
-                    "erase",
-                    "incomplete" if left else "verified",
-                    target=f"receipt {receipt.id}",
-                )
-            ],
-        )
-    database.empty_log()
-    receipt.seconds["compaction"] = time.perf_counter() - began
+    edited, undetected = remove_undetected(gate, plan.person, plan.bookmark)
+    left = sweep.stores_holding(gate.vault, plan.person.values, edited)
+    checked = time.perf_counter()
+    receipt.seconds["self-check"] = checked - began
+
+    _close(gate, receipt, plan, "incomplete" if left else "verified")
+    receipt.seconds["compaction"] = time.perf_counter() - checked
     if left:
         raise SetupError(
-            f"ERASURE INCOMPLETE (receipt {receipt.id}): the person is still in {', '.join(left)}. "
-            "Remove them there, and erase again."
+            f"ERASURE INCOMPLETE (receipt {receipt.id}): the person is still in "
+            f"{', '.join(left)}. Remove them there, and erase again."
         )
-    receipt.stores, receipt.checked = dict(+counts), len(stores())
+    receipt.stores = dict(plan.removed + undetected)
+    receipt.checked = len(stores())
     return receipt
 
 
-def _sweep_up(
-    gate: Gate, person: Person, newest_entry: int, counts: Counter[str]
-) -> list[str]:
-    """Edits out mentions that were never detected, and gives the stores in which something is left all the same."""
-    matcher = Matcher(person.values)
-    traces = list(sweep.in_scopes(gate, matcher))
-    spared = {
-        trace.scope_id for trace in traces if trace.is_own_name
-    }  # a namesake's own scope
-    with gate.database.write() as connection:
-        for ids in in_batches({trace.scope_id for trace in traces if trace.scope_id}):
-            is_new = (
-                func.min(entries.c.id) > newest_entry
-            )  # the person has written again since
-            spared.update(
-                connection.scalars(
-                    select(entries.c.scope_id)
-                    .where(entries.c.scope_id.in_(ids))
-                    .group_by(entries.c.scope_id)
-                    .having(is_new)
-                )
-            )
-        found = sorted(
-            {
-                trace.scope_id
-                for trace in traces
-                if trace.scope_id and trace.scope_id not in spared
-            }
-        )
-        for scope_id in found:
-            counts += edit_scope(gate, scope_id, person.values, person.names)
-        mend_indexes(gate, connection, found)
-    left = [
-        *sweep.in_scopes(gate, matcher, found),
-        *sweep.in_clear_columns(gate, matcher),
-        *sweep.in_files(gate, matcher, person.values),
-    ]
-    return sorted({trace.store for trace in left})
+def _plan_of(vault: Vault, connection: Connection, receipt: Receipt) -> _Plan | None:
+    row = connection.execute(select(erasures).where(erasures.c.id == receipt.id)).one()
+    if row.plan is None:
+        return None
+    plan = vault.key_of(row.locker_id).unseal(erasures.name, row.plan)
+    person = Person(**plan["person"])
+    return _Plan(row.locker_id, person, plan["newest_entry"], Counter(plan["stores"]))
 
 
-def finish_pending(gate: Gate) -> list[Receipt]:
-    """Finishes erasures that were interrupted, and repeats those that the journal has and the database has not."""
+def _close(gate: Gate, receipt: Receipt, plan: _Plan, outcome: str) -> None:
+    """Drops the last copies: in indexes, in the plan, and in the database's log."""
     with gate.database.write() as connection:
-        journal.catch_up(gate.database)
-        known = set(connection.scalars(select(erasures.c.id)))
-        for line in (
-            line for line in journal.read(gate.settings) if line.id not in known
-        ):
-            _repeat(gate, connection, line)
-        pending = connection.execute(
-            select(erasures.c.id, erasures.c.at).where(erasures.c.plan.is_not(None))
-        ).all()
-    return [_finish(gate, Receipt(row.id, row.at, {})) for row in pending]
+        for store in stores():
+            if store.compact:
+                store.compact(connection)
+        this_erasure = erasures.update().where(erasures.c.id == receipt.id)
+        connection.execute(this_erasure.values(plan=None, locker_id=None))
+        gate.vault.destroy([plan.scope_id])
+        event = Event("self-check", "erase", outcome, target=f"receipt {receipt.id}")
+        audit.record(gate.database, [event])
+    gate.database.empty_log()
+
+
+def _journal_line(vault: Vault, receipt: Receipt, person: Person) -> journal.Line:
+    subjects = sorted(vault.subject_fingerprints(person.identifiers))
+    values = sorted(value_fingerprints(vault, person))
+    return journal.Line(
+        receipt.id,
+        receipt.at,
+        subjects=[each.hex() for each in subjects],
+        values=[each.hex() for each in values],
+        scopes=person.own_scopes,
+    )
 
 
 def _repeat(gate: Gate, connection: Connection, line: journal.Line) -> None:
-    """The journal holds no value, but a restored database does, under the same hashes."""
-    subjects, values = (
-        [bytes.fromhex(each) for each in hashes]
-        for hashes in (line.subjects, line.values)
-    )
-    known = [
-        entry
-        for _, _, entry in read_entries(
-            gate, entries.c.value_hash.in_(subjects + values)
-        )
-    ]
-    identifiers = list(
-        {entry.value: None for entry in known if entry.kind == "subject"}
-    )
-    person = (
-        Finder(gate).find(identifiers[0], identifiers) if identifiers else Person([])
-    )
-    person.linked = list(
-        {entry.value: None for entry in known if entry.kind != "subject"}
-    )
-    person.own_scopes = sorted({*person.own_scopes, *line.scopes})
-    holders = connection.scalars(
-        select(entries.c.scope_id).where(entries.c.value_hash.in_(subjects + values))
-    )
-    person.other_scopes = sorted(set(holders) - set(person.own_scopes))
-    receipt = Receipt(
-        line.id, line.at, dict(+_remove(gate, connection, person, values))
-    )
+    """Takes the first step again, in a database that was restored from before it."""
+    person = _person_of(gate.vault, line)
+    values = [bytes.fromhex(each) for each in line.values]
+    receipt = Receipt(line.id, line.at, remove(gate, connection, person, values))
     _begin(gate, connection, receipt, person, "journal", values)
+
+
+def _person_of(vault: Vault, line: journal.Line) -> Person:
+    """The journal holds no value, but a restored vault does, under the same hashes."""
+    hashes = [bytes.fromhex(each) for each in line.subjects + line.values]
+    held = vault.entries_with(hashes)
+    subjects = [entry.value for _, _, entry in held if entry.kind == "subject"]
+    others = [entry.value for _, _, entry in held if entry.kind != "subject"]
+    person = Person([])
+    if subjects:
+        person = find_person(vault, subjects[0], subjects)
+    own = {*person.own_scopes, *line.scopes}
+    person.linked = list(dict.fromkeys(others))
+    person.own_scopes = sorted(own)
+    person.other_scopes = sorted({stored.scope_id for stored in held} - own)
+    return person

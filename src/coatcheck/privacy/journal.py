@@ -1,4 +1,7 @@
-"""The journal of erasures: keyed hashes only, outside the database, so that restoring a backup cannot undo one."""
+"""The journal of erasures, which holds keyed hashes only.
+
+It is a file outside the database, so that restoring a backup cannot undo an erasure.
+"""
 
 import json
 import os
@@ -14,6 +17,8 @@ from coatcheck.store import DAY, Database, erasures
 
 
 class Line(NamedTuple):
+    """One erasure. `subjects` and `values` are keyed hashes, in hexadecimal."""
+
     id: str
     at: float
     subjects: list[str]
@@ -26,53 +31,61 @@ def path_of(settings: Settings) -> Path:
 
 
 def read(settings: Settings) -> list[Line]:
+    """The erasures that are still on record, oldest first."""
     path = path_of(settings)
-    # What follows the last line break was cut off by a crash; its erasure is still pending, and writes it again.
-    lines = path.read_bytes().split(b"\n")[:-1] if path.exists() else []
+    if not path.exists():
+        return []
+    # What follows the last line break was cut off by a crash. Its erasure is still
+    # pending, and writes it again.
+    *whole, _ = path.read_bytes().split(b"\n")
     try:
-        entries = [Line(**json.loads(line)) for line in lines]
+        lines = [Line(**json.loads(each)) for each in whole]
     except (ValueError, TypeError):
         raise SetupError(
             f"The erasure journal {path} is damaged. Restore it from its own backup."
         ) from None
-    return [
-        line for line in entries if line.at > time.time() - settings.record_days * DAY
-    ]
+    oldest = _oldest_on_record(settings)
+    return [line for line in lines if line.at > oldest]
 
 
 def note(database: Database, line: Line) -> None:
+    """Adds a line to the journal, and to the database for the other replicas."""
+    written = json.dumps(line._asdict()).encode()
+    this_erasure = erasures.update().where(erasures.c.id == line.id)
     with database.write() as connection:
-        written = json.dumps(line._asdict()).encode()
-        connection.execute(
-            erasures.update()
-            .where(erasures.c.id == line.id)
-            .values(journal_line=written)
-        )
+        connection.execute(this_erasure, {"journal_line": written})
         catch_up(database)
 
 
 def catch_up(database: Database) -> None:
-    """Each replica keeps a journal of its own, and learns the others' erasures from the database."""
+    """Copies the lines that this replica's journal lacks from the database."""
+    settings = database.settings
+    lines = select(erasures.c.id, erasures.c.journal_line)
+    current = lines.where(erasures.c.at > _oldest_on_record(settings))
     with database.write() as connection:
-        noted = {line.id for line in read(database.settings)}
-        is_current = erasures.c.at > time.time() - database.settings.record_days * DAY
-        rows = connection.execute(
-            select(erasures.c.id, erasures.c.journal_line).where(is_current)
-        )
-        if missing := [
+        noted = {line.id for line in read(settings)}
+        missing = [
             row.journal_line + b"\n"
-            for row in rows
+            for row in connection.execute(current)
             if row.journal_line and row.id not in noted
-        ]:
-            _append(path_of(database.settings), missing)
+        ]
+        if missing:
+            _append(path_of(settings), missing)
+
+
+def _oldest_on_record(settings: Settings) -> float:
+    return time.time() - settings.record_days * DAY
+
+
+def _open_privately(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
 
 
 def _append(path: Path, lines: list[bytes]) -> None:
-    with open(
-        path, "a+b", opener=lambda path, flags: os.open(path, flags, 0o600)
-    ) as file:
+    with open(path, "a+b", opener=_open_privately) as file:
         file.seek(0)
-        file.truncate(file.read().rfind(b"\n") + 1)
+        end_of_whole_lines = file.read().rfind(b"\n") + 1
+        file.truncate(end_of_whole_lines)
         file.writelines(lines)
         file.flush()
         os.fsync(file.fileno())

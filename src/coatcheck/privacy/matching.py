@@ -7,66 +7,83 @@ from typing import Any
 from coatcheck.text import fold, folded, lowered, spellings_of
 
 _GAP = r"[\s().\-/+_,']{0,3}"
-_NO_LETTER_BEFORE, _NO_LETTER_AFTER = r"(?<![a-z0-9à-ÿ])", r"(?![a-z0-9à-ÿ])"
+_NO_LETTER_BEFORE = r"(?<![a-z0-9à-ÿ])"
+_NO_LETTER_AFTER = r"(?![a-z0-9à-ÿ])"
+_NO_ADDRESS_BEFORE = r"(?<![a-z0-9])(?<![a-z0-9][._\-])"
+_NO_ADDRESS_AFTER = r"(?![a-z0-9]|[.\-][a-z0-9]{2})"
+_NEVER = "(?!)"
+_SEPARATORS = re.compile(r"[\W_]+")
+# NULs fold away, so these two show UTF-16 as well.
+_ENCODINGS = ("utf-8", "cp949")
+_BETWEEN_TEXTS = "\n¶¶\n"  # no value matches across it
 
 
 def _expression(form: str) -> str:
     if "@" in form:
-        return rf"(?<![a-z0-9])(?<![a-z0-9][._\-]){re.escape(form)}(?![a-z0-9]|[.\-][a-z0-9]{{2}})"
-    return (
-        _NO_LETTER_BEFORE
-        + r"\+?" * form.isdigit()
-        + _GAP.join(map(re.escape, form))
-        + _NO_LETTER_AFTER
-    )
+        return _NO_ADDRESS_BEFORE + re.escape(form) + _NO_ADDRESS_AFTER
+    if not form.isalnum():
+        # Only separators: with gaps between them, matching would be exponential.
+        return _NO_LETTER_BEFORE + re.escape(form) + _NO_LETTER_AFTER
+    spaced = _GAP.join(map(re.escape, form))
+    if form.isdigit():
+        spaced = r"\+?" + spaced
+    return _NO_LETTER_BEFORE + spaced + _NO_LETTER_AFTER
 
 
 class Matcher:
+    """Matches any of some values as a whole word, in any of their `forms`."""
+
     def __init__(self, values: Iterable[str]) -> None:
-        self.forms = sorted(
-            {form for value in values for form in spellings_of(value) if len(form) > 1},
-            key=len,
-            reverse=True,
-        )
-        self._pattern = re.compile("|".join(map(_expression, self.forms)) or "(?!)")
+        forms: set[str] = set()
+        for value in values:
+            forms.update(form for form in spellings_of(value) if len(form) > 1)
+        self.forms = sorted(forms, key=len, reverse=True)
+        self._pattern = re.compile("|".join(map(_expression, self.forms)) or _NEVER)
 
     def is_in(self, text: str) -> bool:
         lower = lowered(folded(text))
-        # Most texts hold none of the values, and that shows far sooner without their separators.
-        squeezed = re.sub(r"[\W_]+", "", lower)
-        return (
-            any(form in (lower if "@" in form else squeezed) for form in self.forms)
-            and self._pattern.search(lower) is not None
-        )
+        return self._may_be_in(lower) and self._pattern.search(lower) is not None
 
     def is_in_bytes(self, data: bytes) -> bool:
-        return any(
-            self.is_in(data.decode(encoding, "ignore"))
-            for encoding in ("utf-8", "cp949")
-        )  # NULs fold away, so UTF-16 shows too
+        """Whether a file holds a value as plain text."""
+        return any(self.is_in(data.decode(each, "ignore")) for each in _ENCODINGS)
 
     def replaced(self, text: str, mark: str) -> str:
+        """The text with `mark` in place of each match."""
         if not self.is_in(text):
             return text
-        reading, parts, at = fold(text), [], 0
+        reading = fold(text)
+        parts = []
+        copied_to = 0
         for match in self._pattern.finditer(lowered(reading.text)):
             start, end = reading.source_span(*match.span())
-            parts += [text[at:start], mark]
-            at = end
-        return "".join([*parts, text[at:]])
+            parts += [text[copied_to:start], mark]
+            copied_to = end
+        return "".join([*parts, text[copied_to:]])
+
+    def _may_be_in(self, lower: str) -> bool:
+        """Most texts hold none of the values, and this shows it far sooner."""
+        squeezed = _SEPARATORS.sub("", lower)
+        return any(form in (lower if "@" in form else squeezed) for form in self.forms)
 
 
 def each_string(value: Any, change: Callable[[str], str]) -> Any:
+    """A copy of a JSON value, with `change` applied to every string but the keys."""
     if isinstance(value, dict):
         return {key: each_string(inner, change) for key, inner in value.items()}
     if isinstance(value, list):
         return [each_string(inner, change) for inner in value]
-    return change(value) if isinstance(value, str) else value
+    if isinstance(value, str):
+        return change(value)
+    return value
 
 
 def all_text(value: Any) -> str:
-    if isinstance(value, dict | list):
-        return "\n¶¶\n".join(
-            map(all_text, value.values() if isinstance(value, dict) else value)
-        )
-    return value if isinstance(value, str) else ""
+    """Every string of a JSON value but the keys, as one text to search."""
+    if isinstance(value, dict):
+        return all_text(list(value.values()))
+    if isinstance(value, list):
+        return _BETWEEN_TEXTS.join(map(all_text, value))
+    if isinstance(value, str):
+        return value
+    return ""

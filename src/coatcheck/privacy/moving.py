@@ -20,24 +20,29 @@ from coatcheck.store import (
 
 
 def move_to_postgres(settings: Settings, url: str) -> dict[str, int]:
-    """Gives the rows of each table. The old file then refuses writes, so a server left running loses nothing."""
+    """Copies all data to an empty database, and counts the rows of each table.
+
+    The old file then refuses writes, so a server that was left running loses nothing.
+    """
     if not (settings.home / FILE_NAME).exists():
         raise InputError(
-            f"There is no SQLite database in {settings.home}. Set COATCHECK_HOME to the folder with it."
+            f"There is no SQLite database in {settings.home}. "
+            "Set COATCHECK_HOME to the folder with it."
         )
-    gate = Gate(settings.model_copy(update={"database_url": None}))
+    on_sqlite = settings.model_copy(update={"database_url": None})
+    on_postgres = settings.model_copy(update={"database_url": SecretStr(url)})
+    gate = Gate(on_sqlite)
     finish_pending(gate)
-    with (
-        closing(gate.database) as source,
-        closing(
-            Database(settings.model_copy(update={"database_url": SecretStr(url)}))
-        ) as target,
-        source.write() as old,
-        target.write(),
-    ):
+    with closing(gate.database) as source, closing(Database(on_postgres)) as target:
+        return _move(source, target)
+
+
+def _move(source: Database, target: Database) -> dict[str, int]:
+    with source.write() as old, target.write():
         if holds_data(target):
             raise InputError(
-                f"The database {target.backend.place} already holds data. Give an empty one."
+                f"The database {target.backend.place} already holds data. "
+                "Give an empty one."
             )
         audit.record(source, [Event(LOCAL_CALLER, "move to PostgreSQL")])
         counts = transfer_data(source, target)

@@ -1,23 +1,23 @@
-"""From one identifier to a person: their scopes, their other identifiers, and what somebody must confirm."""
+"""From one identifier to a person: their scopes, their other values, and the doubts."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
-
-from sqlalchemy import ColumnElement, select
 
 from coatcheck.errors import InputError
-from coatcheck.gate import Gate
-from coatcheck.store import in_batches
 from coatcheck.text import normalised, spellings_of
-from coatcheck.vault import KEPT, Entry, entries, scopes, subject_hash
+from coatcheck.vault import Entry, StoredEntry, Vault
 
-IDENTIFYING = frozenset(
+_IDENTIFYING = frozenset(
     "EMAIL PHONE ADDRESS CARD BANK NATIONAL_ID VEHICLE USERNAME ONLINE_ID".split()
 )
-_SHORTEST, _MOST_STRANGERS = 7, 10
-_NAME = re.compile(r"[^\W\d_]+(?:(?:\.? |['\-])[^\W\d_]+)*")
+_SHORTEST_NAME = 2
+_SHORTEST_IDENTIFIER = 4
+_SHORTEST_LINK = 7
+_MOST_STRANGERS = 10  # a value in more scopes than this is nobody's own
+_MOST_CLAIMANTS = 50
+_NAME = re.compile(r"[^\W\d_]++(?:(?:\.? |['\-])[^\W\d_]++)*+")
+_NAME_PART = re.compile(r"[^\W\d_]{3,}")
 
 
 @dataclass
@@ -25,9 +25,7 @@ class Person:
     identifiers: list[str]  # given, or confirmed
     linked: list[str] = field(default_factory=list)  # they gave these themselves
     names: list[str] = field(default_factory=list)  # erased only beside an identifier
-    to_confirm: dict[str, str] = field(
-        default_factory=dict
-    )  # value, and why it is in doubt
+    to_confirm: dict[str, str] = field(default_factory=dict)  # each value's doubt
     own_scopes: list[str] = field(default_factory=list)
     other_scopes: list[str] = field(default_factory=list)  # which mention them
 
@@ -37,199 +35,185 @@ class Person:
 
 
 def is_name(identifier: str) -> bool:
+    """Whether it is only words, which more than one person may be called."""
     return _NAME.fullmatch(identifier.strip()) is not None
 
 
-def read_entries(
-    gate: Gate, condition: ColumnElement[bool]
-) -> list[tuple[str, str, Entry]]:
-    """Scope, token and entry."""
-    with gate.database.read() as connection:
-        rows = connection.execute(
-            select(entries).where(condition).order_by(entries.c.id)
-        ).all()
-        lockers = {
-            key: locker
-            for ids in in_batches({row.scope_id for row in rows})
-            for key, locker in gate.vault.keys_of(ids).items()
-        }
-    return [
-        (
-            row.scope_id,
-            row.token,
-            Entry(*lockers[row.scope_id].unseal(row.token, row.sealed)),
+def name_parts(text: str) -> set[str]:
+    """The runs of three or more letters, in lower case."""
+    return set(_NAME_PART.findall(text.lower()))
+
+
+def is_own_name(entry: Entry) -> bool:
+    """Whether the subject of the entry's scope gave it as their name."""
+    return entry.kind == "own" and entry.label == "PERSON"
+
+
+def value_fingerprints(vault: Vault, person: Person) -> set[bytes]:
+    """The keyed hash of every form of each of their values."""
+    hashes: set[bytes] = set()
+    for value in person.values:
+        hashes.update(vault.fingerprints(value))
+    return hashes
+
+
+def find_person(vault: Vault, who: str, also: Sequence[str] = ()) -> Person:
+    """`also` holds what somebody has confirmed. A name counts only if it is there."""
+    person = Person(_identifiers(who, also))
+    with vault.database.read():
+        about = vault.scopes_about(person.identifiers)
+        held = vault.entries_of(about)
+        # A scope with other subjects too is edited, not destroyed.
+        shared = _with_other_subjects(held, person.identifiers)
+        own = about - shared
+        person.own_scopes = sorted(own)
+
+        own_entries = [stored for stored in held if stored.scope_id in own]
+        person.names = _names(own_entries, person.identifiers)
+        _link_values(vault, person, own_entries)
+
+        mentioning: set[str] = set()
+        for value in person.values:
+            mentioning |= vault.scopes_holding(value)
+        person.other_scopes = sorted((mentioning - own) | shared)
+
+        _doubt_namesakes(vault, person, who)
+        _doubt_claimants(vault, person, who)
+    return person
+
+
+def _identifiers(who: str, also: Sequence[str]) -> list[str]:
+    if any(map(_is_too_short, [who, *also])):
+        raise InputError(
+            "That is too short to tell one person from another. Give an address, "
+            "a phone number or another identifier."
         )
-        for row in rows
-    ]
+    given = list(also)
+    if not is_name(who):
+        given.insert(0, who)
+    return [each.strip() for each in dict.fromkeys(given)]
 
 
-def entries_of(gate: Gate, scope_ids: Iterable[str]) -> list[tuple[str, str, Entry]]:
-    return [
-        each
-        for ids in in_batches(scope_ids)
-        for each in read_entries(gate, entries.c.scope_id.in_(ids))
-    ]
+def _is_too_short(identifier: str) -> bool:
+    shortest = _SHORTEST_NAME if is_name(identifier) else _SHORTEST_IDENTIFIER
+    return len(normalised(identifier)) < shortest
 
 
-def subject_hashes(gate: Gate, identifiers: Iterable[str]) -> list[bytes]:
-    return [
-        subject_hash(gate.database, form)
-        for identifier in identifiers
-        for form in sorted(spellings_of(identifier))
-    ]
+def _all_spellings(identifiers: Iterable[str]) -> set[str]:
+    return {form for each in identifiers for form in spellings_of(each)}
 
 
-class Finder:
-    def __init__(self, gate: Gate) -> None:
-        self._gate = gate
+def _with_other_subjects(
+    held: Iterable[StoredEntry], identifiers: Iterable[str]
+) -> set[str]:
+    theirs = _all_spellings(identifiers)
+    return {
+        scope_id
+        for scope_id, _, entry in held
+        if entry.kind == "subject" and normalised(entry.value) not in theirs
+    }
 
-    def find(self, who: str, also: Sequence[str] = ()) -> Person:
-        """`also` holds what a person has confirmed. A name counts only if it is confirmed."""
-        if any(
-            len(normalised(each)) < (2 if is_name(each) else 4) for each in (who, *also)
-        ):
-            raise InputError(
-                "That is too short to tell one person from another. Give an address, "
-                "a phone number or another identifier."
+
+def _names(own_entries: Iterable[StoredEntry], identifiers: Iterable[str]) -> list[str]:
+    """The names that they gave, and those that share a word with an identifier."""
+    spelled: set[str] = set()
+    for identifier in identifiers:
+        spelled |= name_parts(identifier.partition("@")[0])
+    names = []
+    for _, _, entry in own_entries:
+        is_spelled = not spelled.isdisjoint(entry.value.lower().split())
+        if is_own_name(entry) or (entry.label == "PERSON" and is_spelled):
+            names.append(entry.value)
+    return list(dict.fromkeys(names))
+
+
+def _link_values(
+    vault: Vault, person: Person, own_entries: Iterable[StoredEntry]
+) -> None:
+    """Adds each identifying value that they gave to `linked`, or to `to_confirm`.
+
+    The owner of a kept scope marks what its subject gave. In any other scope, every
+    value counts as theirs.
+    """
+    own = set(person.own_scopes)
+    kept = vault.kept_among(own)
+    seen = _all_spellings(person.identifiers)
+    for scope_id, _, entry in own_entries:
+        is_unmarked = entry.kind == "open" and scope_id not in kept
+        is_given = entry.kind == "own" or is_unmarked
+        if not is_given or not _identifies(entry) or normalised(entry.value) in seen:
+            continue
+        seen |= spellings_of(entry.value)
+        doubt = _doubt_about(vault, entry.value, own)
+        if doubt:
+            person.to_confirm[entry.value] = doubt
+        else:
+            person.linked.append(entry.value)
+
+
+def _identifies(entry: Entry) -> bool:
+    is_long = len(normalised(entry.value)) >= _SHORTEST_LINK
+    return entry.label in _IDENTIFYING and is_long
+
+
+def _doubt_about(vault: Vault, value: str, own: set[str]) -> str | None:
+    """Why a value from the scopes `own` may be somebody else's."""
+    if vault.scopes_about([value]) - own:
+        return "It is the subject of other scopes or cases."
+    others = vault.scopes_holding(value) - own
+    if len(others) > _MOST_STRANGERS:
+        return "Many other scopes or cases hold it."
+    if _is_claimed_in(vault, value, others):
+        return "Somebody else gave it as theirs too."
+    return None
+
+
+def _is_claimed_in(vault: Vault, value: str, scope_ids: set[str]) -> bool:
+    """Whether the value counts as the subject's own in one of these scopes."""
+    kept = vault.kept_among(scope_ids)
+    forms = spellings_of(value)
+    with_subject = set()
+    claiming = set()
+    for scope_id, _, entry in vault.entries_of(scope_ids):
+        if entry.kind == "subject":
+            with_subject.add(scope_id)
+        is_given = entry.kind == "own" or scope_id not in kept
+        if is_given and normalised(entry.value) in forms:
+            claiming.add(scope_id)
+    return bool(with_subject & claiming)
+
+
+def _doubt_namesakes(vault: Vault, person: Person, who: str) -> None:
+    """Asks about each name that also stands where none of their identifiers does."""
+    reached = {*person.own_scopes, *person.other_scopes}
+    confirmed = {normalised(each) for each in person.identifiers}
+    names = list(person.names)
+    if is_name(who):
+        names.append(who)
+    for name in dict.fromkeys(names):
+        if normalised(name) in confirmed:
+            continue
+        elsewhere = vault.scopes_holding(name) - reached
+        if elsewhere:
+            person.to_confirm[name] = (
+                f"The name stands in {len(elsewhere)} other scopes or cases, "
+                "and may be a namesake's."
             )
-        person = Person(
-            [
-                each.strip()
-                for each in dict.fromkeys([*([] if is_name(who) else [who]), *also])
-            ]
-        )
-        with self._gate.database.read():
-            self._own_scopes(person)
-            self._links(person)
-            own = set(person.own_scopes)
-            person.other_scopes = sorted(
-                {scope for value in person.values for scope in self._holders(value)}
-                - own
-                | self._shared
+
+
+def _doubt_claimants(vault: Vault, person: Person, who: str) -> None:
+    """Asks about each customer who gave `who` as their own phone number or name."""
+    holders = sorted(vault.scopes_holding(who) - set(person.own_scopes))
+    held = vault.entries_of(holders[:_MOST_CLAIMANTS])
+    forms = spellings_of(who)
+    claiming = {
+        scope_id
+        for scope_id, _, entry in held
+        if entry.kind == "own" and normalised(entry.value) in forms
+    }
+    for scope_id, _, entry in held:
+        if entry.kind == "subject" and scope_id in claiming:
+            person.to_confirm[entry.value] = (
+                "This customer gave it as their own. "
+                "Their cases go only if you confirm them."
             )
-            self._doubts(person, who)
-        return person
-
-    def _holders(self, value: str) -> set[str]:
-        with self._gate.database.read() as connection:
-            return set(connection.scalars(self._gate.vault.holding(value)))
-
-    def _about(self, identifiers: Collection[str]) -> set[str]:
-        return {
-            scope
-            for scope, _, _ in read_entries(
-                self._gate,
-                entries.c.value_hash.in_(subject_hashes(self._gate, identifiers)),
-            )
-        }
-
-    def _own_scopes(self, person: Person) -> None:
-        """A scope with other subjects too is edited, not destroyed."""
-        about, forms = (
-            self._about(person.identifiers),
-            {form for each in person.identifiers for form in spellings_of(each)},
-        )
-        self._held = entries_of(self._gate, about)
-        self._shared = {
-            scope
-            for scope, _, entry in self._held
-            if entry.kind == "subject" and normalised(entry.value) not in forms
-        }
-        person.own_scopes = sorted(about - self._shared)
-
-    def _kept(self, scope_ids: Iterable[str]) -> set[str]:
-        """The owner of a kept scope marks what its subject gave. In any other scope, all of it counts as theirs."""
-        with self._gate.database.read() as connection:
-            return {
-                each
-                for ids in in_batches(scope_ids)
-                for each in connection.scalars(
-                    select(scopes.c.id).where(
-                        scopes.c.id.in_(ids), scopes.c.days == KEPT
-                    )
-                )
-            }
-
-    def _links(self, person: Person) -> None:
-        kept, own = self._kept(person.own_scopes), set(person.own_scopes)
-        held = [(scope, entry) for scope, _, entry in self._held if scope in own]
-        given = [
-            entry
-            for scope, entry in held
-            if entry.kind == "own" or (entry.kind == "open" and scope not in kept)
-        ]
-        spelled = {
-            part
-            for each in person.identifiers
-            for part in re.findall(r"[^\W\d_]{3,}", each.partition("@")[0].lower())
-        }
-        names = [
-            entry.value
-            for _, entry in held
-            if entry.label == "PERSON"
-            and (entry.kind == "own" or spelled & set(entry.value.lower().split()))
-        ]
-        person.names = list(dict.fromkeys(names))
-        seen = {form for each in person.identifiers for form in spellings_of(each)}
-        for entry in given:
-            if (
-                entry.label in IDENTIFYING
-                and len(form := normalised(entry.value)) >= _SHORTEST
-                and form not in seen
-            ):
-                seen |= spellings_of(entry.value)
-                if doubt := self._doubt_about(entry, own):
-                    person.to_confirm[entry.value] = doubt
-                else:
-                    person.linked.append(entry.value)
-
-    def _doubt_about(self, entry: Entry, own: set[str]) -> str:
-        if self._about([entry.value]) - own:
-            return "It is the subject of other scopes or cases."
-        others = self._holders(entry.value) - own
-        if len(others) > _MOST_STRANGERS:
-            return "Many other scopes or cases hold it."
-        kept, forms, held = (
-            self._kept(others),
-            spellings_of(entry.value),
-            entries_of(self._gate, others),
-        )
-        with_subject = {scope for scope, _, each in held if each.kind == "subject"}
-        claimed = (
-            scope
-            for scope, _, each in held
-            if normalised(each.value) in forms
-            and (each.kind == "own" or scope not in kept)
-        )
-        return (
-            "Somebody else gave it as theirs too."
-            if with_subject.intersection(claimed)
-            else ""
-        )
-
-    def _doubts(self, person: Person, who: str) -> None:
-        reached, confirmed = (
-            {*person.own_scopes, *person.other_scopes},
-            {normalised(each) for each in person.identifiers},
-        )
-        for name in dict.fromkeys([*person.names, *[who] * is_name(who)]):
-            if normalised(name) not in confirmed and (
-                elsewhere := self._holders(name) - reached
-            ):
-                person.to_confirm[name] = (
-                    f"The name stands in {len(elsewhere)} other scopes or cases, and may be a namesake's."
-                )
-        # Whose own phone number or name WHO is: erasing that customer's cases needs a person's word.
-        held = entries_of(
-            self._gate, islice(sorted(self._holders(who) - set(person.own_scopes)), 50)
-        )
-        claiming = {
-            scope
-            for scope, _, entry in held
-            if entry.kind == "own" and normalised(entry.value) in spellings_of(who)
-        }
-        for scope, _, entry in held:
-            if entry.kind == "subject" and scope in claiming:
-                person.to_confirm[entry.value] = (
-                    "This customer gave it as their own. Their cases go only if you confirm them."
-                )

@@ -3,11 +3,12 @@
 from collections import Counter
 
 from coatcheck.gate import Gate
-from coatcheck.privacy.erasure import finish_pending, mend_indexes
+from coatcheck.privacy.erasure import finish_pending
+from coatcheck.privacy.removal import mend_indexes
 
 
 def keep_house(gate: Gate) -> Counter[str]:
-    """How many rows of each store had expired."""
+    """Finishes pending erasures, deletes what has expired, and counts that by store."""
     finish_pending(gate)
     with gate.database.write() as connection:
         purged = gate.database.purge()

@@ -1,72 +1,59 @@
-"""Replaces the master key while everything keeps running. Run again, it carries on where it stopped."""
+"""Replaces the master key while everything keeps running."""
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from coatcheck.errors import SetupError
 from coatcheck.gate import LOCAL_CALLER, Gate
-from coatcheck.store import VARIABLE, Event, Key, MasterKeys, audit, keyring
-from coatcheck.vault import scopes
+from coatcheck.store import VARIABLE, Database, Event, Key, MasterKeys, audit, keyring
+from coatcheck.vault import rewrap_scope_keys, wraps_all_scope_keys
 
 BATCH = 500
 
 
 def rotate(gate: Gate) -> int:
-    """Gives the number of scope keys wrapped anew."""
+    """Rotates the master key, and counts the scope keys that were wrapped anew.
+
+    After an interruption, running it again carries on where it stopped.
+    """
     database = gate.database
-    with database.write() as connection:
-        master = MasterKeys(gate.settings)
-        if len(master.known) == 1:
-            if master.in_environment:
-                raise SetupError(
-                    f"Set {VARIABLE} to NEW,OLD for every process, then run this again. "
-                    "`openssl rand -base64 32` makes a key."
-                )
-            master.save([Key.generate(), *master.known])
-        new = master.known[0]
-        for row in connection.execute(
-            select(keyring)
-        ).all():  # from here on, every process wraps under the new key
-            connection.execute(
-                keyring.update()
-                .where(keyring.c.name == row.name)
-                .values(
-                    wrapped=new.wrap(master.unwrap(row.wrapped, row.name), row.name)
-                )
-            )
-    count, after = 0, ""
-    is_old = func.substr(scopes.c.wrapped_key, 1, len(new.header)) != new.header
-    while True:
-        with database.write() as connection:
-            rows = connection.execute(
-                select(scopes)
-                .where(scopes.c.id > after, is_old)
-                .order_by(scopes.c.id)
-                .limit(BATCH)
-            ).all()
-            for row in rows:
-                connection.execute(
-                    scopes.update().where(scopes.c.id == row.id),
-                    {
-                        "wrapped_key": new.wrap(
-                            master.unwrap(row.wrapped_key, row.id), row.id
-                        )
-                    },
-                )
-        if not rows:
-            break
-        count, after = count + len(rows), rows[-1].id
-    with database.write() as connection:
-        is_still_newest = MasterKeys(gate.settings).known[0] == new
-        if (
-            not master.in_environment
-            and is_still_newest
-            and not connection.execute(
-                select(scopes.c.id).where(is_old).limit(1)
-            ).first()
-        ):
-            master.save([new])
-        audit.record(
-            database, [Event(LOCAL_CALLER, "rotate keys", target=f"{count} scopes")]
-        )
+    new = _put_new_key_in_force(database)
+    count = rewrap_scope_keys(database, new, BATCH)
+    with database.write():
+        _retire_old_key(database, new)
+        event = Event(LOCAL_CALLER, "rotate keys", target=f"{count} scopes")
+        audit.record(database, [event])
     database.empty_log()
     return count
+
+
+def _put_new_key_in_force(database: Database) -> Key:
+    """Once this commits, every process wraps under the new key."""
+    with database.write() as connection:
+        master = MasterKeys(database.settings)
+        if len(master.known) == 1:
+            _add_new_key(master)
+        new = master.known[0]
+        for row in connection.execute(select(keyring)).all():
+            wrapped = new.wrap(master.unwrap(row.wrapped, row.name), row.name)
+            this_key = keyring.update().where(keyring.c.name == row.name)
+            connection.execute(this_key, {"wrapped": wrapped})
+    return new
+
+
+def _add_new_key(master: MasterKeys) -> None:
+    if master.in_environment:
+        raise SetupError(
+            f"Set {VARIABLE} to NEW,OLD for every process, then run this again. "
+            "`openssl rand -base64 32` makes a key."
+        )
+    master.save([Key.generate(), *master.known])
+
+
+def _retire_old_key(database: Database, new: Key) -> None:
+    """Takes it out of the key file, unless another rotation has begun meanwhile."""
+    master = MasterKeys(database.settings)
+    if master.in_environment:
+        return
+    is_still_newest = master.known[0] == new
+    if is_still_newest and wraps_all_scope_keys(database, new):
+        master.save([new])

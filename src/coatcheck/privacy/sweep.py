@@ -1,14 +1,15 @@
-"""The self-check: reads every store, decrypted."""
+"""The self-check: reads every store, decrypted, in search of a person."""
 
 import json
 import mmap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
     JSON,
+    ColumnElement,
     Dialect,
-    Row,
     String,
     Table,
     Text,
@@ -18,129 +19,142 @@ from sqlalchemy import (
 )
 
 from coatcheck.errors import SetupError
-from coatcheck.gate import Gate
 from coatcheck.privacy.matching import Matcher, all_text
-from coatcheck.store import FILE_NAME, in_batches, stores, undeclared_tables
-from coatcheck.vault import Entry, ScopeKey, entries, scopes
+from coatcheck.privacy.person import is_own_name
+from coatcheck.store import FILE_NAME, Database, in_batches, stores, undeclared_tables
+from coatcheck.vault import ENTRIES, StoredRecord, Vault
 
-_LONGER_THAN_CHANCE = 8
+_LONGER_THAN_CHANCE = 8  # bytes: a shorter value may occur in any binary file
+_ROWS_AT_ONCE = 200
 
 
 class Trace(NamedTuple):
+    """Where in a scope a value stands."""
+
     store: str
-    scope_id: str | None = None
+    scope_id: str
     is_own_name: bool = False  # of the scope's subject
 
 
 class _JsonText(TypeDecorator[Any]):
-    """PostgreSQL can tell texts apart, but not JSON values."""
+    """JSON, selected as text: PostgreSQL has no DISTINCT for JSON values."""
 
-    impl, cache_ok = Text, True
+    impl = Text
+    cache_ok = True
 
     def process_result_value(self, value: Any, dialect: Dialect) -> Any:
         return json.loads(value)
 
 
-def refuse_unknown_stores(gate: Gate) -> None:
-    with gate.database.read() as connection:
+def refuse_unknown_stores(database: Database) -> None:
+    """Raises if the installation has a place that an erasure would not reach."""
+    home = database.settings.home
+    with database.read() as connection:
         unknown = sorted(undeclared_tables(connection))
-    unknown += sorted(
-        f"{path.name}/" for path in gate.settings.home.iterdir() if path.is_dir()
-    )
+    unknown += sorted(f"{path.name}/" for path in home.iterdir() if path.is_dir())
     if unknown:
         raise SetupError(
-            f"Nothing declares how to erase {', '.join(unknown)}. Declare it in the catalogue of stores, "
-            "or move it out of the data folder."
+            f"Nothing declares how to erase {', '.join(unknown)}. Declare it in the "
+            "catalogue of stores, or move it out of the data folder."
         )
-    if gate.settings.database_url and (old := gate.settings.home / FILE_NAME).exists():
+    if database.settings.database_url and (home / FILE_NAME).exists():
         raise SetupError(
-            f"Erasure cannot reach the old database {old}. Delete it, or keep it with your backups."
+            f"Erasure cannot reach the old database {home / FILE_NAME}. Delete it, "
+            "or keep it with your backups."
         )
+
+
+def is_in_database(vault: Vault, values: Sequence[str]) -> bool:
+    """Whether any scope or clear column holds one of the values."""
+    matcher = Matcher(values)
+    if any(in_scopes(vault, matcher)):
+        return True
+    return any(_in_clear_columns(vault.database, matcher))
+
+
+def stores_holding(
+    vault: Vault, values: Sequence[str], scope_ids: Sequence[str]
+) -> list[str]:
+    """The tables and files that hold one of the values. Of scopes, it reads these."""
+    matcher = Matcher(values)
+    found = {trace.store for trace in in_scopes(vault, matcher, scope_ids)}
+    found.update(_in_clear_columns(vault.database, matcher))
+    found.update(_in_files(vault.database.settings.home, [*values, *matcher.forms]))
+    return sorted(found)
 
 
 def in_scopes(
-    gate: Gate, matcher: Matcher, only: list[str] | None = None
+    vault: Vault, matcher: Matcher, scope_ids: Sequence[str] | None = None
 ) -> Iterator[Trace]:
-    """A batch of scopes at a time, so that memory stays flat and writers are never held up."""
-    sealed = [store.table for store in stores() if store.is_sealed]
-    with gate.database.read() as connection:
-        scope_ids = (
-            list(connection.scalars(select(scopes.c.id))) if only is None else only
-        )
+    """Searches the given scopes, or all of them.
+
+    It reads a batch at a time, so that memory stays flat and no writer is held up.
+    """
+    if scope_ids is None:
+        scope_ids = vault.all_scopes()
     for ids in in_batches(scope_ids):
-        with gate.database.read() as connection:
-            lockers = gate.vault.keys_of(ids)
-            rows = (
-                (table, row)
-                for table in (entries, *sealed)
-                for row in connection.execute(
-                    select(table).where(table.c.scope_id.in_(ids))
-                )
-            )
-            found = {
-                trace
-                for table, row in rows
-                if (trace := _trace(table, row, lockers[row.scope_id], matcher))
-            }
+        found = set()
+        with vault.database.read():
+            for scope_id, _, entry in vault.entries_of(ids):
+                if matcher.is_in(entry.value):
+                    found.add(Trace(ENTRIES, scope_id, is_own_name(entry)))
+            for record in vault.records_of(ids):
+                if _is_in_record(matcher, record):
+                    found.add(Trace(record.table, record.scope_id))
         yield from found
 
 
-def _trace(
-    table: Table, row: Row[tuple[object, ...]], locker: ScopeKey, matcher: Matcher
-) -> Trace | None:
-    if table is entries:
-        entry = Entry(*locker.unseal(row.token, row.sealed))
-        return (
-            Trace(
-                table.name, locker.id, entry.kind == "own" and entry.label == "PERSON"
-            )
-            if matcher.is_in(entry.value)
-            else None
-        )
-    is_there = matcher.is_in(all_text(locker.unseal(table.name, row.sealed)))
-    is_there = is_there or (
-        "content" in table.c
-        and matcher.is_in_bytes(locker.unseal_bytes(table.name, row.content))
-    )
-    return Trace(table.name, locker.id) if is_there else None
+def _is_in_record(matcher: Matcher, record: StoredRecord) -> bool:
+    if matcher.is_in(all_text(record.fields)):
+        return True
+    return record.content is not None and matcher.is_in_bytes(record.content)
 
 
-def in_clear_columns(gate: Gate, matcher: Matcher) -> Iterator[Trace]:
-    for table in (store.table for store in stores()):
-        columns = [
-            cast(column, _JsonText) if isinstance(column.type, JSON) else column
-            for column in table.c
-            if isinstance(column.type, String | JSON)
-            and not column.name.endswith(("id", "token"))
-        ]
-        if columns:
-            query = select(*columns).distinct().execution_options(yield_per=200)
-            with gate.database.read() as connection, connection.execute(query) as rows:
-                is_there = any(
-                    matcher.is_in(all_text(list(map(list, batch))))
-                    for batch in rows.partitions()
-                )
-            if is_there:
-                yield Trace(table.name)
+def _in_clear_columns(database: Database, matcher: Matcher) -> Iterator[str]:
+    for store in stores():
+        if _is_in_table(database, store.table, matcher):
+            yield store.table.name
 
 
-def in_files(gate: Gate, matcher: Matcher, values: list[str]) -> Iterator[Trace]:
+def _is_in_table(database: Database, table: Table, matcher: Matcher) -> bool:
+    columns = list(_text_columns(table))
+    if not columns:
+        return False
+    query = select(*columns).distinct().execution_options(yield_per=_ROWS_AT_ONCE)
+    with database.read() as connection, connection.execute(query) as rows:
+        for batch in rows.partitions():
+            if matcher.is_in(all_text([list(row) for row in batch])):
+                return True
+    return False
+
+
+def _text_columns(table: Table) -> Iterator[ColumnElement[Any]]:
+    for column in table.c:
+        if column.name.endswith(("id", "token")):
+            continue
+        if isinstance(column.type, JSON):
+            yield cast(column, _JsonText)
+        elif isinstance(column.type, String):
+            yield column
+
+
+def _in_files(home: Path, values: Sequence[str]) -> Iterator[str]:
     """A stray file in the data folder is a store too."""
-    wanted = {
-        each.encode()
-        for each in [*values, *matcher.forms]
-        if len(each.encode()) > _LONGER_THAN_CHANCE
-    }
-    for path in gate.settings.home.iterdir():
-        # Closing a descriptor of SQLite's files would drop this process's locks on them.
-        if (
-            path.is_file()
-            and path.stat().st_size
-            and not path.name.startswith(FILE_NAME)
-        ):
-            with (
-                path.open("rb") as file,
-                mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data,
-            ):
-                if any(data.find(each) >= 0 for each in wanted):
-                    yield Trace(path.name)
+    encoded = {value.encode() for value in values}
+    wanted = [each for each in encoded if len(each) > _LONGER_THAN_CHANCE]
+    for path in home.iterdir():
+        # Closing a descriptor of SQLite's files would drop this process's locks.
+        if path.name.startswith(FILE_NAME):
+            continue
+        if path.is_file() and _is_in_file(path, wanted):
+            yield path.name
+
+
+def _is_in_file(path: Path, wanted: Sequence[bytes]) -> bool:
+    if not path.stat().st_size:  # an empty file cannot be mapped
+        return False
+    with (
+        path.open("rb") as file,
+        mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data,
+    ):
+        return any(data.find(each) >= 0 for each in wanted)

@@ -7,10 +7,10 @@ from .records import Record as Record
 from .records import SealedTable as SealedTable
 from .rewrapping import rewrap_scope_keys as rewrap_scope_keys
 from .rewrapping import wraps_all_scope_keys as wraps_all_scope_keys
+from .rows import ENTRIES as ENTRIES
 from .rows import StoredEntry as StoredEntry
 from .rows import StoredRecord as StoredRecord
 from .rows import entry_row as entry_row
-from .rows import subject_hash as subject_hash
 from .rows import value_hash as value_hash
 from .scope_key import ScopeKey as ScopeKey
 from .tables import entries as entries

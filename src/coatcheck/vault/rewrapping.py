@@ -6,12 +6,12 @@ from coatcheck.store import Database, Key, MasterKeys
 from coatcheck.vault.tables import scopes
 
 
-def rewrap_scope_keys(database: Database, master: MasterKeys, batch_size: int) -> int:
-    """Wraps every scope's key under the newest master key, and counts those it moved.
+def rewrap_scope_keys(database: Database, new: Key, batch_size: int) -> int:
+    """Wraps every scope's key under a new master key, and counts those it moved.
 
     Each batch is a transaction of its own, so other writers get their turn.
     """
-    new = master.known[0]
+    master = MasterKeys(database.settings)
     waiting = select(scopes).where(_is_not_under(new)).order_by(scopes.c.id)
     count = 0
     last_id = ""

@@ -8,6 +8,9 @@ from coatcheck.store import Database, stores
 from coatcheck.text import normalised
 from coatcheck.vault.entry import Entry
 from coatcheck.vault.scope_key import ScopeKey
+from coatcheck.vault.tables import entries
+
+ENTRIES = entries.name  # their store's name, as receipts give it
 
 
 class StoredEntry(NamedTuple):

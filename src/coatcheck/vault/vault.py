@@ -178,14 +178,14 @@ class Vault:
 
     def destroy(self, scope_ids: Iterable[str]) -> Counter[str]:
         """Deletes scopes, and counts the personal rows of each table that went too."""
-        personal = [store.table for store in stores() if store.personal]
-        scoped = [table for table in personal if "scope_id" in table.c]
+        personal = [store for store in stores() if store.personal]
+        scoped = [store for store in personal if "scope_id" in store.table.c]
         counts = Counter[str]()
         with self.database.write() as connection:
             for ids in in_batches(scope_ids):
-                for table in scoped:
-                    rows = select(func.count()).where(table.c.scope_id.in_(ids))
-                    counts[table.name] += connection.execute(rows).scalar_one()
+                for store in scoped:
+                    is_doomed = store.table.c.scope_id.in_(ids)
+                    counts[store.table.name] += store.count(connection, is_doomed)
                 destroy_scopes(connection, ids)
         return +counts
 

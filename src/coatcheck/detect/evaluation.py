@@ -18,7 +18,7 @@ class Span(BaseModel):
 
 
 class Example(BaseModel):
-    """Labelled by `spans`, or by strings to `hide` and to `keep`."""
+    """A text that is labelled by `spans`, or by strings to `hide` and to `keep`."""
 
     text: str
     id: str | int = ""
@@ -31,17 +31,17 @@ class Example(BaseModel):
     def _labels_fit_the_text(self) -> "Example":
         if not self.model_fields_set & {"spans", "hide", "keep"}:
             raise ValueError("give `spans`, or `hide` and `keep`")
-        if any(
-            not 0 <= span.start < span.end <= len(self.text)
-            for span in self.spans or ()
-        ):
-            raise ValueError("a span lies outside the text")
+        for span in self.spans or ():
+            if not 0 <= span.start < span.end <= len(self.text):
+                raise ValueError("a span lies outside the text")
         if any(value not in self.text for value in self.hide + self.keep):
             raise ValueError("a string in `hide` or `keep` is not in the text")
         return self
 
 
 class Miss(NamedTuple):
+    """A value that stayed readable (`leaked`), or was hidden wrongly (`lost`)."""
+
     example: Example
     kind: Literal["leaked", "lost"]
     label: str
@@ -50,7 +50,11 @@ class Miss(NamedTuple):
 
 @dataclass
 class Score:
-    """`labels` are the kinds that the examples label. Findings of other kinds are neither right nor wrong."""
+    """Running totals over examples.
+
+    `labels` are those that the examples use. Other findings are neither right nor
+    wrong.
+    """
 
     labels: Collection[str]
     values: Counter[str] = field(default_factory=Counter)
@@ -62,83 +66,96 @@ class Score:
     misses: list[Miss] = field(default_factory=list)
 
     def add(self, example: Example, found: list[Span]) -> None:
-        text = example.text
-        covered = _letters(text, ((span.start, span.end) for span in found))
-        for label, value, letters in self._values_of(example):
-            self.values[label] += 1
-            self.hidden[label] += letters <= covered
-            if not letters <= covered:
-                self.misses.append(Miss(example, "leaked", label, value))
-        for value in example.keep:
-            is_kept = any(
-                covered.isdisjoint(_letters(text, [span]))
-                for span in _occurrences(text, value)
-            )
-            self.keeps, self.kept = self.keeps + 1, self.kept + is_kept
-            if not is_kept:
-                self.misses.append(Miss(example, "lost", "", value))
+        """Counts what a detector `found` in one example."""
+        covered = _letters_of_spans(example.text, found)
+        self._add_hidden(example, covered)
+        self._add_kept(example, covered)
         if example.spans is not None:
-            self._add_precision(
-                example, [span for span in found if span.label in self.labels]
-            )
+            judged = [span for span in found if span.label in self.labels]
+            self._add_precision(example, judged)
 
     def share_hidden(self, label: str | None = None) -> float | None:
-        return (
-            _share(self.hidden[label], self.values[label])
-            if label
-            else _share(self.hidden.total(), self.values.total())
-        )
+        """The share of values, of one label or of all, that were covered whole."""
+        if label:
+            return _share(self.hidden[label], self.values[label])
+        return _share(self.hidden.total(), self.values.total())
 
     @property
     def precision(self) -> float | None:
+        """The share of hidden letters and digits that were labelled."""
         return _share(self.flagged_rightly, self.flagged)
 
     @property
     def share_kept(self) -> float | None:
+        """The share of the strings to keep that were left alone."""
         return _share(self.kept, self.keeps)
 
+    def _add_hidden(self, example: Example, covered: set[int]) -> None:
+        for label, value, letters in self._values_of(example):
+            self.values[label] += 1
+            if letters <= covered:
+                self.hidden[label] += 1
+            else:
+                self.misses.append(Miss(example, "leaked", label, value))
+
+    def _add_kept(self, example: Example, covered: set[int]) -> None:
+        text = example.text
+        for value in example.keep:
+            self.keeps += 1
+            places = (_letters(text, [span]) for span in _occurrences(text, value))
+            if any(map(covered.isdisjoint, places)):
+                self.kept += 1
+            else:
+                self.misses.append(Miss(example, "lost", "", value))
+
+    def _add_precision(self, example: Example, judged: list[Span]) -> None:
+        text = example.text
+        labelled = _letters_of_spans(text, example.spans or ())
+        flagged = _letters_of_spans(text, judged)
+        self.flagged += len(flagged)
+        self.flagged_rightly += len(flagged & labelled)
+        for span in judged:
+            if not _letters_of_spans(text, [span]) <= labelled:
+                value = text[span.start : span.end]
+                self.misses.append(Miss(example, "lost", span.label, value))
+
     def _values_of(self, example: Example) -> Iterator[tuple[str, str, set[int]]]:
+        """The label, the text and the places of the letters of each value to hide."""
         text = example.text
         for value in example.hide:
             yield "", value, _letters(text, _occurrences(text, value))
         for span in example.spans or ():
-            titles = _TITLES.match(text, span.start, span.end)
-            letters = _letters(
-                text, [(titles.end() if titles else span.start, span.end)]
-            )
-            if (
-                span.label in self.labels and len(letters) > 1
-            ):  # a lone initial identifies nobody
+            letters = _letters(text, [(_past_titles(text, span), span.end)])
+            is_lone_initial = len(letters) <= 1  # which identifies nobody
+            if span.label in self.labels and not is_lone_initial:
                 yield span.label, text[span.start : span.end], letters
 
-    def _add_precision(self, example: Example, judged: list[Span]) -> None:
-        labelled = _letters(
-            example.text, ((span.start, span.end) for span in example.spans or ())
-        )
-        flagged = _letters(example.text, ((span.start, span.end) for span in judged))
-        self.flagged += len(flagged)
-        self.flagged_rightly += len(flagged & labelled)
-        for span in judged:
-            if not _letters(example.text, [(span.start, span.end)]) <= labelled:
-                self.misses.append(
-                    Miss(
-                        example, "lost", span.label, example.text[span.start : span.end]
-                    )
-                )
+
+def _past_titles(text: str, span: Span) -> int:
+    titles = _TITLES.match(text, span.start, span.end)
+    assert titles  # the pattern matches the empty string too
+    return titles.end()
+
+
+def _letters_of_spans(text: str, spans: Iterable[Span]) -> set[int]:
+    return _letters(text, [(span.start, span.end) for span in spans])
 
 
 def _letters(text: str, spans: Iterable[tuple[int, int]]) -> set[int]:
-    return {
-        index
-        for start, end in spans
-        for index in range(start, end)
-        if text[index].isalnum()
-    }
+    letters: set[int] = set()
+    for start, end in spans:
+        letters.update(index for index in range(start, end) if text[index].isalnum())
+    return letters
 
 
-def _occurrences(text: str, value: str) -> list[tuple[int, int]]:
-    return [match.span() for match in re.finditer(re.escape(value), text)]
+def _occurrences(text: str, value: str) -> Iterator[tuple[int, int]]:
+    start = text.find(value)
+    while start >= 0:
+        yield start, start + len(value)
+        start = text.find(value, start + max(len(value), 1))
 
 
 def _share(part: int, whole: int) -> float | None:
-    return part / whole if whole else None
+    if not whole:
+        return None
+    return part / whole

@@ -74,7 +74,8 @@ class Recognizer:
 
 def words(listed: str) -> tuple[str, ...]:
     """The items of a list that commas set apart."""
-    return tuple(word.strip() for word in listed.split(",") if word.strip())
+    items = (" ".join(item.split()) for item in listed.split(","))
+    return tuple(filter(None, items))
 
 
 def digits(value: str) -> str:

@@ -13,19 +13,16 @@ from coatcheck.detect.rules.recognizers import (
     us,
 )
 
-BUILT_IN = tuple(
-    recognizer
-    for module in (
-        contact,
-        finance,
-        addresses,
-        dates,
-        online,
-        secrets,
-        us,
-        korea,
-        netherlands,
-        countries,
-    )
-    for recognizer in module.RECOGNIZERS
+_MODULES = (
+    contact,
+    finance,
+    addresses,
+    dates,
+    online,
+    secrets,
+    us,
+    korea,
+    netherlands,
+    countries,
 )
+BUILT_IN = tuple(recognizer for module in _MODULES for recognizer in module.RECOGNIZERS)

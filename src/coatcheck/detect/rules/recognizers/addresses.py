@@ -6,62 +6,83 @@ from coatcheck.detect.rules.recognizer import Recognizer, words
 
 _NAME = r"[A-Z][A-Za-z\x{C0}-\x{17F}'\-]+"
 _STREET_KIND = (
-    "Street|St|Road|Rd|Avenue|Ave|Boulevard|Blvd|Lane|Ln|Drive|Dr|Court|Ct|Place|Pl|Terrace|Close|Crescent|Square|Sq"
-    "|Parkway|Pkwy|Highway|Hwy|Circle|Cir|Trail|Gardens|Grove|Mews|Way|Row|Plaza|Loop|Walk|Quay"
+    "Street|St|Road|Rd|Avenue|Ave|Boulevard|Blvd|Lane|Ln|Drive|Dr|Court|Ct|Place|Pl"
+    "|Terrace|Close|Crescent|Square|Sq|Parkway|Pkwy|Highway|Hwy|Circle|Cir|Trail"
+    "|Gardens|Grove|Mews|Way|Row|Plaza|Loop|Walk|Quay"
 )
-_UNIT = r"(?i:apt|apartment|suite|ste|unit|flat|floor|fl|room|#)\.? ?#?(?:\d{1,5}[A-Za-z]?|[A-Z]\d{0,3})"
+_UNIT = (
+    r"(?i:apt|apartment|suite|ste|unit|flat|floor|fl|room|#)\.? ?#?"
+    r"(?:\d{1,5}[A-Za-z]?|[A-Z]\d{0,3})"
+)
 _UK_POSTCODE = r"[A-PR-UWYZ][A-HK-Y]?\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{2}"
 _TOWN = rf"{_NAME}(?: {_NAME}){{0,2}}"
 _NEXT = r"(?:, ?|,?\r?\n| )"
 _US_TOWN = rf"{_TOWN},? [A-Z]{{2}},? \d{{5}}(?:-\d{{4}})?"
 _NOT_A_STREET = re.compile(
-    r"\b(?:Hard|Flash|USB|Google|Disk|Test|Thumb|SSD|[GT]B|Supreme|District|High|First|Best) (?:Drive|Court|Place|Way)"
+    r"\b(?:Hard|Flash|USB|Google|Disk|Test|Thumb|SSD|[GT]B|Supreme|District|High|First"
+    r"|Best) (?:Drive|Court|Place|Way)"
 )
 
-_DUTCH_KIND = "straat|laan|weg|plein|gracht|kade|singel|dijk|dreef|steeg|hof|pad|plantsoen|wal|markt|baan|erf|park|str\\."
-_DUTCH_NUMBER = r"\d{1,4}(?:[a-zA-Z]|-(?:\d{1,3}|[A-Za-z]|I{2,3}|hs)| (?:bis|hs|bus \d{1,3}|[A-H]|I{2,3}))?"
+_DUTCH_KIND = (
+    r"straat|laan|weg|plein|gracht|kade|singel|dijk|dreef|steeg|hof|pad|plantsoen|wal"
+    r"|markt|baan|erf|park|str\."
+)
+_DUTCH_NUMBER = (
+    r"\d{1,4}(?:[a-zA-Z]|-(?:\d{1,3}|[A-Za-z]|I{2,3}|hs)"
+    r"| (?:bis|hs|bus \d{1,3}|[A-H]|I{2,3}))?"
+)
 _DUTCH_POSTCODE = r"[1-9]\d{3} ?[A-Z]{2}"
 _DUTCH_TOWN = rf"(?:'s-|Den |De )?{_NAME}(?: (?:aan den?|op) {_NAME})?"
 _DUTCH_LEAD = (
-    r"(?:(?:Van|Sint|St\.|Prins|Prinses|Koningin|Burg\.|Burgemeester|Oude|Nieuwe|Lange|Korte|Eerste|Tweede"
-    r"|[123]e) (?:de[nr]? )?)"
+    r"(?:(?:Van|Sint|St\.|Prins|Prinses|Koningin|Burg\.|Burgemeester|Oude|Nieuwe|Lange"
+    r"|Korte|Eerste|Tweede|[123]e) (?:de[nr]? )?)"
 )
 _NOT_A_DUTCH_STREET = re.compile(
-    r"(?i)(?:onderweg|snelweg|halverweg|ver[ -]?weg|supermarkt|arbeidsmarkt|ipad|[a-z]*(?:track|touch|key|note"
-    r"|think)pad|loopbaan|rijbaan|[a-z]*spark)\b"
+    r"(?i)(?:onderweg|snelweg|halverweg|ver[ -]?weg|supermarkt|arbeidsmarkt|ipad"
+    r"|[a-z]*(?:track|touch|key|note|think)pad|loopbaan|rijbaan|[a-z]*spark)\b"
 )
+_POSTCODE_LETTERS = re.compile(r"\d{4} ?([A-Z]{2})")
 _NOT_A_POSTCODE = frozenset(
-    (
-        "SA SD SS GB MB KB TB PM AM AD BC HZ KM CM MM KG ML PX MS EU US UK NL TV PC HD DB CE PS HP CC OK ID IN "
-        "EN OF OR TO"
-    ).split()
+    """SA SD SS GB MB KB TB PM AM AD BC HZ KM CM MM KG ML PX MS EU US UK NL TV PC HD DB
+    CE PS HP CC OK ID IN EN OF OR TO""".split()
 )
 
 _KOREAN_REGION = (
-    r"(?:서울|부산|대구|인천|광주|대전|울산|세종|경기|강원|충[북남]|전[북남]|경[북남]|제주|충청[북남]|전라[북남]"
-    r"|경상[북남])(?:특별자치[시도]|특별시|광역시|시|도)?"
+    r"(?:서울|부산|대구|인천|광주|대전|울산|세종|경기|강원|충[북남]|전[북남]|경[북남]"
+    r"|제주|충청[북남]|전라[북남]|경상[북남])(?:특별자치[시도]|특별시|광역시|시|도)?"
 )
 _KOREAN_AREA = (
-    rf"(?:{_KOREAN_REGION} ?(?:[가-힣]{{1,5}}[시군구] ?){{0,2}}|(?:[가-힣]{{1,4}}[시군구] ){{1,2}})"
-    r"(?:[가-힣]{1,4}[읍면] ?)?"
+    rf"(?:{_KOREAN_REGION} ?(?:[가-힣]{{1,5}}[시군구] ?){{0,2}}"
+    r"|(?:[가-힣]{1,4}[시군구] ){1,2})(?:[가-힣]{1,4}[읍면] ?)?"
 )
-_KOREAN_ROAD = r"[가-힣][가-힣0-9·]{0,10}(?:로|길)(?: ?\d{1,4}(?:번|[가-하])?길)? ?(?:지하 ?)?\d{1,5}(?:-\d{1,4})?"
+_KOREAN_ROAD = (
+    r"[가-힣][가-힣0-9·]{0,10}(?:로|길)(?: ?\d{1,4}(?:번|[가-하])?길)? ?"
+    r"(?:지하 ?)?\d{1,5}(?:-\d{1,4})?"
+)
 _KOREAN_LOT = (
     r"[가-힣]{1,6}\d?(?:동|리|가)(?: ?\d가)? ?(?:산 ?)?\d{1,4}(?:-\d{1,4})?(?: ?번지)?"
 )
-_KOREAN_DOOR = r"(?:(?:\d{1,4}|[A-Z가나다라])동 ?)?(?:(?:지하 ?|B)?\d{1,3}층 ?)?B?\d{1,4}호|(?:지하 ?)?\d{1,3}층|\d{1,4}동"
-_KOREAN_INSIDE = (
-    rf"(?:,? ?(?:[가-힣A-Za-z0-9]{{2,14}} ){{0,2}}?(?:{_KOREAN_DOOR}))?(?: ?\([가-힣0-9]{{1,7}}[동가리]"
-    r"(?:, ?[가-힣A-Za-z0-9 ]{2,20})?\))?"
+_KOREAN_DOOR = (
+    r"(?:(?:\d{1,4}|[A-Z가나다라])동 ?)?(?:(?:지하 ?|B)?\d{1,3}층 ?)?B?\d{1,4}호"
+    r"|(?:지하 ?)?\d{1,3}층|\d{1,4}동"
 )
+_KOREAN_INSIDE = (
+    rf"(?:,? ?(?:[가-힣A-Za-z0-9]{{2,14}} ){{0,2}}?(?:{_KOREAN_DOOR}))?"
+    r"(?: ?\([가-힣0-9]{1,7}[동가리](?:, ?[가-힣A-Za-z0-9 ]{2,20})?\))?"
+)
+
+
+def _has_postcode_letters(value: str) -> bool:
+    return _NOT_A_POSTCODE.isdisjoint(_POSTCODE_LETTERS.findall(value))
+
 
 RECOGNIZERS = (
     Recognizer(
         "US or UK street address",
         "ADDRESS",
         rf"(?:{_UNIT},? )?\d{{1,5}}[A-Za-z]?(?:-\d{{1,4}})? (?:[NSEW]{{1,2}}\.? )?"
-        rf"(?:(?:{_NAME}|\d{{1,3}}(?:st|nd|rd|th)) ){{1,3}}"
-        rf"(?:{_STREET_KIND}|{_STREET_KIND.upper()})(?: [NS][EW])?(?:\.?{_NEXT}{_UNIT})?"
+        rf"(?:(?:{_NAME}|\d{{1,3}}(?:st|nd|rd|th)) ){{1,3}}(?:{_STREET_KIND}"
+        rf"|{_STREET_KIND.upper()})(?: [NS][EW])?(?:\.?{_NEXT}{_UNIT})?"
         rf"(?:\.?{_NEXT}(?:{_US_TOWN}|(?:{_TOWN}{_NEXT}){{0,2}}{_UK_POSTCODE}))?",
         check=lambda value: not _NOT_A_STREET.search(value),
         examples=[
@@ -74,8 +95,8 @@ RECOGNIZERS = (
         "post box or military address",
         "ADDRESS",
         rf"(?i:P\.? ?O\.? Box|Postbus) \d{{1,6}}(?:{_NEXT}{_US_TOWN})?"
-        rf"|(?:(?:(?:PSC|Unit|CMR) \d{{1,5}},? Box \d{{1,5}}|US(?:S|NS|NV|CGC) {_NAME}){_NEXT})?"
-        r"(?i:[AFD]PO,? A[AEP]) \d{5}",
+        r"|(?:(?:(?:PSC|Unit|CMR) \d{1,5},? Box \d{1,5}"
+        rf"|US(?:S|NS|NV|CGC) {_NAME}){_NEXT})?(?i:[AFD]PO,? A[AEP]) \d{{5}}",
         examples=["‹PO Box 482›", "‹Unit 2050 Box 4190, DPO AP 96278›"],
     ),
     Recognizer(
@@ -89,10 +110,10 @@ RECOGNIZERS = (
     Recognizer(
         "Dutch street address",
         "ADDRESS",
-        rf"{_DUTCH_LEAD}{{0,2}}[A-Z][A-Za-z\x{{C0}}-\x{{17F}}'\-]{{2,30}}(?:{_DUTCH_KIND}) {_DUTCH_NUMBER}"
-        rf"(?:{_NEXT}{_DUTCH_POSTCODE}(?: {{1,2}}{_DUTCH_TOWN})?)?"
-        rf"|[a-z]{{3,30}}(?:straat|laan|plein|gracht|kade|singel|dreef|steeg) {_DUTCH_NUMBER}"
-        rf"(?:,? (?i:{_DUTCH_POSTCODE}))?",
+        rf"{_DUTCH_LEAD}{{0,2}}[A-Z][A-Za-z\x{{C0}}-\x{{17F}}'\-]{{2,30}}"
+        rf"(?:{_DUTCH_KIND}) {_DUTCH_NUMBER}(?:{_NEXT}{_DUTCH_POSTCODE}"
+        rf"(?: {{1,2}}{_DUTCH_TOWN})?)?|[a-z]{{3,30}}(?:straat|laan|plein|gracht|kade"
+        rf"|singel|dreef|steeg) {_DUTCH_NUMBER}(?:,? (?i:{_DUTCH_POSTCODE}))?",
         check=lambda value: not _NOT_A_DUTCH_STREET.match(value),
         examples=[
             "naar ‹Van Galenstraat 12-2, 1051 KM Amsterdam›.",
@@ -105,9 +126,7 @@ RECOGNIZERS = (
         "ADDRESS",
         rf"{_DUTCH_POSTCODE}(?: {{1,2}}{_DUTCH_TOWN}|,? (?:nr\.? ?)?{_DUTCH_NUMBER})"
         rf"|{_NAME} {_DUTCH_NUMBER}{_NEXT}{_DUTCH_POSTCODE} {{1,2}}{_DUTCH_TOWN}",
-        check=lambda value: _NOT_A_POSTCODE.isdisjoint(
-            re.findall(r"\d{4} ?([A-Z]{2})", value)
-        ),
+        check=_has_postcode_letters,
         examples=[
             "‹3511 LX Utrecht›",
             "‹9712CP 14›",
@@ -118,20 +137,21 @@ RECOGNIZERS = (
     Recognizer(
         "postcode or house number",
         "ADDRESS",
-        r"(?i)(?:post(?:al)?[ _]?code|zip(?:[ _]?code)?|huisn(?:umme)?r\.?|house[ _]?(?:number|no\.?)"
-        r"|우편(?: ?번호)?|\(우\))"
-        r"(?: is|[는은])?[\"':= (]{0,4}"
-        rf"(?P<value>\d{{5}}(?:-\d{{4}})?|{_DUTCH_POSTCODE}|[A-Z]{{1,2}}\d[A-Z\d]? ?\d[A-Z]{{2}}"
-        rf"|(?-i:{_DUTCH_NUMBER}))",
+        r"(?i)(?:post(?:al)?[ _]?code|zip(?:[ _]?code)?|huisn(?:umme)?r\.?"
+        r"|house[ _]?(?:number|no\.?)|우편(?: ?번호)?|\(우\))(?: is"
+        rf"|[는은])?[\"':= (]{{0,4}}(?P<value>\d{{5}}(?:-\d{{4}})?|{_DUTCH_POSTCODE}"
+        rf"|[A-Z]{{1,2}}\d[A-Z\d]? ?\d[A-Z]{{2}}|(?-i:{_DUTCH_NUMBER}))",
         context=words(
-            "post code, postal code, zip, zip code, huisnummer, huisnr, house number, house no, 우편, (우)"
+            """post code, postal code, zip, zip code, huisnummer, huisnr, house number,
+            house no, 우편, (우)"""
         ),
         examples=["postcode ‹1016gv› huisnummer ‹8b›", "ZIP: ‹97301›"],
     ),
     Recognizer(
         "postcode, asked for earlier",
         "ADDRESS",
-        rf"(?i)(?:{_DUTCH_POSTCODE}|{_UK_POSTCODE})(?:,? (?:number |nr\.? ?|no\.? ?)?\d{{1,4}}[a-z]?)?",
+        rf"(?i)(?:{_DUTCH_POSTCODE}|{_UK_POSTCODE})"
+        r"(?:,? (?:number |nr\.? ?|no\.? ?)?\d{1,4}[a-z]?)?",
         context=words("post code"),
         check=lambda value: value[4:].lstrip()[:2].upper() not in _NOT_A_POSTCODE,
         examples=["Wat is uw postcode en huisnummer?\nklant: ‹1016gv 114›"],
@@ -139,8 +159,8 @@ RECOGNIZERS = (
     Recognizer(
         "Korean address",
         "ADDRESS",
-        rf"{_KOREAN_AREA}(?:(?:[가-힣]{{1,5}}동 )?{_KOREAN_ROAD}|{_KOREAN_LOT}){_KOREAN_INSIDE}"
-        r"(?:[개명원번회건일월년시분%]|호선)?",
+        rf"{_KOREAN_AREA}(?:(?:[가-힣]{{1,5}}동 )?{_KOREAN_ROAD}"
+        rf"|{_KOREAN_LOT}){_KOREAN_INSIDE}(?:[개명원번회건일월년시분%]|호선)?",
         check=lambda value: value[-1] not in "개명원번회건일월년시분%선",
         examples=[
             "‹서울시 마포구 월드컵로12길 34, 101동 502호›로",
@@ -151,9 +171,10 @@ RECOGNIZERS = (
     Recognizer(
         "Korean street or flat without its town",
         "ADDRESS",
-        r"(?:[가-힣]{1,8}(?:대로|로) ?\d{1,4}번?길 ?\d{1,4}(?:-\d{1,4})?|[가-힣]{1,6}[동리] ?\d{1,4}"
-        rf"(?:-\d{{1,4}})? ?번지){_KOREAN_INSIDE}"
-        r"|(?:[가-힣A-Za-z0-9]{1,12} ?(?:아파트|빌라|오피스텔|맨션|타운|마을|단지|APT) ?)?\d{1,4}동 ?\d{3,4}호",
+        r"(?:[가-힣]{1,8}(?:대로|로) ?\d{1,4}번?길 ?\d{1,4}(?:-\d{1,4})?"
+        rf"|[가-힣]{{1,6}}[동리] ?\d{{1,4}}(?:-\d{{1,4}})? ?번지){_KOREAN_INSIDE}"
+        r"|(?:[가-힣A-Za-z0-9]{1,12} ?(?:아파트|빌라|오피스텔|맨션|타운|마을|단지"
+        r"|APT) ?)?\d{1,4}동 ?\d{3,4}호",
         examples=["‹중앙로77번길 5›", "‹푸른숲아파트 103동 1201호›인데"],
     ),
 )

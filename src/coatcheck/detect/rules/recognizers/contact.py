@@ -18,15 +18,17 @@ _DOT = r"(?: ?[\[({<] ?(?:dot|punt|\.) ?[\])}>] ?| (?:dot|punt|점|닷) )"
 _ENDING = "(?:com|net|org|edu|gov|nl|be|kr|uk|de|io|co|eu)"
 
 PHONE_WORDS = words(
-    """phone*, telephone, tel, mobile, mob, cell, cellphone, fax, call, calls, calling, called, callback, dial, ring,
-    reach me, reached, text me, sms, whatsapp, hotline, landline, contact, my number, new number, msisdn,
-    desk, office, answering, messages, voicemail, 전화, 연락, 휴대폰, 핸드폰, 폰번, 팩스, 제 번호,
-    내 번호, 문자, 통화, 직통, 발신, 자택, telefoon*, mobiel*, bel, bellen, belt, gebeld, terugbellen,
+    """phone*, telephone, tel, mobile, mob, cell, cellphone, fax, call, calls, calling,
+    called, callback, dial, ring, reach me, reached, text me, sms, whatsapp, hotline,
+    landline, contact, my number, new number, msisdn, desk, office, answering, messages,
+    voicemail, 전화, 연락, 휴대폰, 핸드폰, 폰번, 팩스, 제 번호, 내 번호, 문자, 통화,
+    직통, 발신, 자택, telefoon*, mobiel*, bel, bellen, belt, gebeld, terugbellen,
     bereikbaar, bereiken, gsm, mijn nummer, 06 nummer, app me"""
 )
 _DATE_OR_AMOUNT = re.compile(
-    r"(?:19|20)\d\d[-./ ]\d\d?[-./ ]\d\d?\b|\d\d?[-./]\d\d?[-./](?:19|20)\d\d\b|(?:19|20)\d\d ?- ?(?:19|20)\d\d$"
-    r"|\d{1,3}(?:\.\d{3})+$|\d+\.\d+$|(?:\d{1,3}\.){3}\d{1,3}$|\d\d?\.\d\d ?- ?\d\d?\.\d\d$|1[568]\d\d-?\d{4}$"
+    r"(?:19|20)\d\d[-./ ]\d\d?[-./ ]\d\d?\b|\d\d?[-./]\d\d?[-./](?:19|20)\d\d\b"
+    r"|(?:19|20)\d\d ?- ?(?:19|20)\d\d$|\d{1,3}(?:\.\d{3})+$|\d+\.\d+$"
+    r"|(?:\d{1,3}\.){3}\d{1,3}$|\d\d?\.\d\d ?- ?\d\d?\.\d\d$|1[568]\d\d-?\d{4}$"
 )
 _SPOKEN = {
     "ko": "[공영일이삼사오육륙칠팔구]",
@@ -34,38 +36,44 @@ _SPOKEN = {
     "nl": "(?:nul|een|één|twee|drie|vier|vijf|zes|zeven|acht|negen)",
 }
 _EXTENSION = r"(?: ?(?:x|ext\.? ?)\d{1,5})?"
+_KOREAN_OR_SERVICE = re.compile("010.{8}|0[89]0[0689]")
+_SIGNED_AMOUNT = re.compile(r"\+\d+\.\d+|\+\d{1,3}(?:[ .]000)+")
 
 
 def _is_dutch_or_british(value: str) -> bool:
-    number = re.sub("^31", "0", digits(value))
-    if (
-        _DATE_OR_AMOUNT.match(value)
-        or len(number) not in (10, 11)
-        or re.match("010.{8}|0[89]0[0689]", number)
-    ):
+    number = digits(value)
+    if number.startswith("31"):
+        number = "0" + number[2:]
+    if _DATE_OR_AMOUNT.match(value) or _KOREAN_OR_SERVICE.match(number):
         return False
-    is_mobile = number.startswith("06" if len(number) == 10 else "07")
-    return is_mobile or phonenumbers.is_valid_number(
-        phonenumbers.parse(number, "NL" if len(number) == 10 else "GB")
-    )
+    if len(number) == 10:
+        return number.startswith("06") or _is_in_use(number, "NL")
+    if len(number) == 11:
+        return number.startswith("07") or _is_in_use(number, "GB")
+    return False
 
 
-def _dialable(value: str) -> bool:
-    """Lengths alone decide: a number that is not in use yet is still somebody's tomorrow."""
-    if re.fullmatch(r"\+\d+\.\d+|\+\d{1,3}(?:[ .]000)+", value):
+def _is_in_use(number: str, region: str) -> bool:
+    return phonenumbers.is_valid_number(phonenumbers.parse(number, region))
+
+
+def _is_dialable(value: str) -> bool:
+    """Length alone decides: a number that is not in use may be somebody's tomorrow."""
+    if _SIGNED_AMOUNT.fullmatch(value):
         return False
+    if len(digits(value)) > 9:
+        return True
+    if value.startswith("00"):
+        value = "+" + value[2:]
     try:
-        return len(digits(value)) > 9 or phonenumbers.is_possible_number(
-            phonenumbers.parse(re.sub("^00", "+", value))
-        )
+        return phonenumbers.is_possible_number(phonenumbers.parse(value))
     except phonenumbers.NumberParseException:
         return False
 
 
-def _phone_like(value: str) -> bool:
-    return 7 <= len(
-        digits(value.partition("x")[0])
-    ) <= 15 and not _DATE_OR_AMOUNT.match(value)
+def _is_phone_like(value: str) -> bool:
+    without_extension = digits(value.partition("x")[0])
+    return 7 <= len(without_extension) <= 15 and not _DATE_OR_AMOUNT.match(value)
 
 
 RECOGNIZERS = (
@@ -93,17 +101,17 @@ RECOGNIZERS = (
     Recognizer(
         "spelled-out e-mail address",
         "EMAIL",
-        rf"(?i)[\w.+\-]+(?:{_DOT}[\w\-]+)*(?:{_AT}[\w\-]+(?:(?:{_DOT}|\.)[\w\-]+)*(?:{_DOT}|\.){_ENDING}"
-        rf"|(?: at |@)[\w\-]+(?:{_DOT}[\w\-]+)*{_DOT}{_ENDING})",
+        rf"(?i)[\w.+\-]+(?:{_DOT}[\w\-]+)*(?:{_AT}[\w\-]+(?:(?:{_DOT}|\.)[\w\-]+)*"
+        rf"(?:{_DOT}|\.){_ENDING}|(?: at |@)[\w\-]+(?:{_DOT}[\w\-]+)*{_DOT}{_ENDING})",
         examples=["‹ann dot lee at example dot com›", "‹piet [at] example [punt] nl›"],
         counterexamples=["Log in at example.com"],
     ),
     Recognizer(
         "international phone number",
         "PHONE",
-        r"(?:\(\+\d{1,3}\)|\+ ?[1-9]\d{0,2}|00[1-9]\d{0,2}[ \-])(?:[ .\-]{0,3}\(\d{1,4}\))?"
-        rf"(?:[ .\-]?\d){{6,12}}{_EXTENSION}",
-        check=_dialable,
+        r"(?:\(\+\d{1,3}\)|\+ ?[1-9]\d{0,2}|00[1-9]\d{0,2}[ \-])"
+        rf"(?:[ .\-]{{0,3}}\(\d{{1,4}}\))?(?:[ .\-]?\d){{6,12}}{_EXTENSION}",
+        check=_is_dialable,
         unless=CODES,
         examples=["‹+31 (0)6 1234 5678›", "‹+82-10-2345-6789›로", "‹0031 6 12345678›"],
         counterexamples=["+12.345678", "up by +1 000 000"],
@@ -111,8 +119,8 @@ RECOGNIZERS = (
     Recognizer(
         "North American phone number",
         "PHONE",
-        r"(?:(?:00)?1[ .\-]?)?(?:\(\d{3}\) ?-?\d{3}[ .\-]?|\d{3}[\-/]\d{3}-|\d{3}\.\d{3}\."
-        rf"|[2-9]\d\d [2-9]\d\d[ \-])\d{{4}}{_EXTENSION}",
+        r"(?:(?:00)?1[ .\-]?)?(?:\(\d{3}\) ?-?\d{3}[ .\-]?|\d{3}[\-/]\d{3}-"
+        rf"|\d{{3}}\.\d{{3}}\.|[2-9]\d\d [2-9]\d\d[ \-])\d{{4}}{_EXTENSION}",
         unless=CODES,
         examples=["‹(415) 555-0199›", "‹1-212-555-0123 x45›"],
         counterexamples=["part no. 310-555-2200"],
@@ -120,8 +128,8 @@ RECOGNIZERS = (
     Recognizer(
         "Korean phone number",
         "PHONE",
-        r"\(?0(?:1[016-9]|2|[3-6][1-5]|[78]0|50\d?)(?:\) ?|[ .\-]| - )\d{3,4}(?:[ .\-]| - )\d{4}"
-        r"|01[016-9]-?\d{3,4}-?\d{4}|8210\d{8}",
+        r"\(?0(?:1[016-9]|2|[3-6][1-5]|[78]0|50\d?)(?:\) ?|[ .\-]| - )\d{3,4}"
+        r"(?:[ .\-]| - )\d{4}|01[016-9]-?\d{3,4}-?\d{4}|8210\d{8}",
         unless=CODES,
         examples=["‹010-2345-6789›이고", "‹02)345-6789›", "‹01023456789›요"],
         counterexamples=["고객센터 1588-1234", "주문번호 01023456789"],
@@ -140,7 +148,7 @@ RECOGNIZERS = (
         "PHONE",
         rf"\+?(?:\(\d{{1,5}}\)[ .\-]?)?\d(?:[ .\-/]?\d){{5,14}}{_EXTENSION}",
         context=PHONE_WORDS,
-        check=_phone_like,
+        check=_is_phone_like,
         unless=NOT_PERSONAL,
         examples=["Phone: ‹555 0134›", "bel me op ‹0470 12 34 56›"],
         counterexamples=["I called on 2026-03-14", "call about order 58213377"],
@@ -148,9 +156,10 @@ RECOGNIZERS = (
     Recognizer(
         "phone number in words",
         "PHONE",
-        rf"(?i)[공영](?:일[공영일]|이|삼[일이삼])(?:[ \-에]{{0,2}}{_SPOKEN['ko']}){{7,8}}"
-        rf"|{_SPOKEN['en']}(?:[ ,\-]{{1,2}}{_SPOKEN['en']}){{8,15}}|{_SPOKEN['nl']}"
-        rf"(?:[ ,\-]{{1,2}}{_SPOKEN['nl']}){{8,15}}",
+        r"(?i)[공영](?:일[공영일]|이|삼[일이삼])"
+        rf"(?:[ \-에]{{0,2}}{_SPOKEN['ko']}){{7,8}}"
+        rf"|{_SPOKEN['en']}(?:[ ,\-]{{1,2}}{_SPOKEN['en']}){{8,15}}"
+        rf"|{_SPOKEN['nl']}(?:[ ,\-]{{1,2}}{_SPOKEN['nl']}){{8,15}}",
         examples=[
             "‹공일공 이삼사오 육칠팔구›예요",
             "‹nul zes een twee drie vier vijf zes zeven acht›",

@@ -1,4 +1,4 @@
-"""National numbers of other countries: found by their own words, and checked by python-stdnum."""
+"""National numbers of other countries, by their own words and python-stdnum's check."""
 
 from coatcheck.detect.rules.recognizer import Recognizer, stdnum_check, words
 from coatcheck.detect.rules.recognizers.common import NOT_PERSONAL

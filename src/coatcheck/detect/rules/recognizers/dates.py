@@ -11,33 +11,37 @@ _MONTH = (
 _DAY = r"\d{1,2}(?:st|nd|rd|th|e)?"
 _YEAR = r"(?:(?:19|20)\d\d|'\d\d)"
 DATE = (
-    rf"(?i:{_DAY}(?: of)?[ \-]?{_MONTH},?[ \-]?(?:{_YEAR}|\d\d)|{_MONTH} {_DAY},? {_YEAR}|{_DAY}(?: of)? {_MONTH}"
-    rf"|{_MONTH} {_DAY})"
-    r"|(?:(?:19|20)?\d\d ?년 ?)?\d{1,2} ?월 ?\d{1,2} ?일"
-    r"|(?:19|20)\d\d(?:[\-/]|\. ?| )\d{1,2}(?:[\-/]|\. ?| )\d{1,2}|\d{1,2}[\-/. ]\d{1,2}[\-/. ](?:19|20)?\d\d"
+    rf"(?i:{_DAY}(?: of)?[ \-]?{_MONTH},?[ \-]?(?:{_YEAR}|\d\d)"
+    rf"|{_MONTH} {_DAY},? {_YEAR}|{_DAY}(?: of)? {_MONTH}|{_MONTH} {_DAY})"
+    r"|(?:(?:19|20)?\d\d ?년 ?)?\d{1,2} ?월 ?\d{1,2} ?일|(?:19|20)\d\d(?:[\-/]|\. ?"
+    r"| )\d{1,2}(?:[\-/]|\. ?| )\d{1,2}|\d{1,2}[\-/. ]\d{1,2}[\-/. ](?:19|20)?\d\d"
     r"|(?:19|20)?\d\d[01]\d[0-3]\d|[0-3]\d[0-3]\d(?:19|20)\d\d"
 )
 _BORN = (
-    r"(?i:born|birth ?(?:day|date)?|d\.?o\.?b\.?|geboren|geboortedatum|geb\.?(?: ?dat(?:um|\.)?)?|verjaardag|jarig"
-    r"|생년월일|생일|출생일?|생년)"
+    r"(?i:born|birth ?(?:day|date)?|d\.?o\.?b\.?|geboren|geboortedatum"
+    r"|geb\.?(?: ?dat(?:um|\.)?)?|verjaardag|jarig|생년월일|생일|출생일?|생년)"
 )
+_RECENT = re.compile(r"20[2-9]\d|^2[4-9][.\-]?\d\d[.\-]?\d\d$|/2[4-9]$")
 
 
 def _is_a_past_date(value: str) -> bool:
-    """With a year, and not a recent one: this far from its word, a recent date is about something else."""
-    return len(digits(value)) > 4 and not re.search(
-        r"20[2-9]\d|^2[4-9][.\-]?\d\d[.\-]?\d\d$|/2[4-9]$", value
-    )
+    """Whether it has a year that is not recent.
+
+    This far from its word, a recent date is about something else.
+    """
+    return len(digits(value)) > 4 and not _RECENT.search(value)
 
 
 RECOGNIZERS = (
     Recognizer(
         "date of birth",
         "BIRTH_DATE",
-        rf"{_BORN}(?:[^\d\n.!?;]{{0,32}}?|[^\d\n.!;]{{0,24}}[:?]\s{{1,3}}(?:[^\d\n.:]{{1,12}}: )?"
+        rf"{_BORN}(?:[^\d\n.!?;]{{0,32}}?"
+        r"|[^\d\n.!;]{0,24}[:?]\s{1,3}(?:[^\d\n.:]{1,12}: )?"
         rf"|\((?i:[ymdj/\-.]{{6,10}}|\d자리)\):? ?)(?P<value>{DATE})",
         context=words(
-            "born, birth*, dob, d.o.b, geboren, geboortedatum, geb, verjaardag, jarig, 생년, 생일, 출생"
+            """born, birth*, dob, d.o.b, geboren, geboortedatum, geb, verjaardag, jarig,
+            생년, 생일, 출생"""
         ),
         examples=[
             "born in Leeds on ‹4 July 1981›",
@@ -65,7 +69,8 @@ RECOGNIZERS = (
     Recognizer(
         "date of birth, named after it",
         "BIRTH_DATE",
-        rf"(?P<value>{DATE}|(?:19|20)?\d\d년)(?:\.?생|에 태어| is my (?:birthday|date of birth)| geboren)",
+        rf"(?P<value>{DATE}|(?:19|20)?\d\d년)(?:\.?생|에 태어"
+        r"| is my (?:birthday|date of birth)| geboren)",
         context=words("생, 태어, birth*, geboren"),
         examples=["‹1981년 7월 4일›생", "op ‹4 juli 1981› geboren"],
         counterexamples=["7월 4일 생산분"],

@@ -1,5 +1,7 @@
 """South Korea."""
 
+from operator import mul
+
 from stdnum import ean
 from stdnum.kr import rrn
 
@@ -8,30 +10,39 @@ from coatcheck.detect.rules.recognizers.common import CODES, NOT_PERSONAL
 
 _BIRTH = r"\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
 _RESIDENT_WORDS = words(
-    "주민, 외국인, 등록 번호, 민번, 신분증, 실명, rrn, frn, arc, resident*, jumin*, alien registration"
+    """주민, 외국인, 등록 번호, 민번, 신분증, 실명, rrn, frn, arc, resident*, jumin*,
+    alien registration"""
 )
-_REGION = "(?:서울|부산|대구|인천|광주|대전|울산|세종|경기|강원|충북|충남|전북|전남|경북|경남|제주)"
+_REGION = (
+    "(?:서울|부산|대구|인천|광주|대전|울산|세종|경기|강원|충북|충남|전북|전남|경북|경남"
+    "|제주)"
+)
 _PLATE_SYLLABLE = (
     "[가나다라마거너더러머버서어저고노도로모보소오조구누두루무부수우주바사아자배하허호]"
 )
+_BUSINESS_WEIGHTS = (1, 3, 7, 1, 3, 7, 1, 3, 5, 1)
 
 
 def _is_business_number(value: str) -> bool:
-    """python-stdnum leaves this check digit untested."""
+    """Tests the check digit, which python-stdnum does not."""
     numbers = [int(digit) for digit in digits(value)]
-    total = sum(
-        n * weight
-        for n, weight in zip(numbers, (1, 3, 7, 1, 3, 7, 1, 3, 5, 1), strict=True)
-    )
-    return "-" in value and (total + numbers[8] * 5 // 10) % 10 == 0
+    total = sum(map(mul, numbers, _BUSINESS_WEIGHTS))
+    carry = numbers[8] * 5 // 10
+    return "-" in value and (total + carry) % 10 == 0
+
+
+def _is_resident_number(value: str) -> bool:
+    is_korean_barcode = value.startswith("880") and ean.is_valid(value)
+    return not is_korean_barcode and rrn.is_valid(value)
 
 
 RECOGNIZERS = (
-    # Numbers issued since October 2020 end in random digits, so no checksum may veto one.
+    # Numbers issued since October 2020 end in random digits: no checksum may veto one.
     Recognizer(
         "Korean resident or foreigner number",
         "NATIONAL_ID",
-        rf"{_BIRTH}(?: ?- ?| )[1-8](?:\d{{6}}|\d{{0,5}}[*xX●]{{1,6}})|{_BIRTH}-[09]\d{{6}}",
+        rf"{_BIRTH}(?: ?- ?| )[1-8](?:\d{{6}}|\d{{0,5}}[*xX●]{{1,6}})"
+        rf"|{_BIRTH}-[09]\d{{6}}",
         unless=CODES,
         examples=["‹210315-3948271›입니다", "‹900101-1******›"],
         counterexamples=["법인등록번호 110111-1234567"],
@@ -41,10 +52,7 @@ RECOGNIZERS = (
         "NATIONAL_ID",
         rf"{_BIRTH}[1-8]\d{{6}}",
         context=_RESIDENT_WORDS,
-        check=lambda value: (
-            rrn.is_valid(value)
-            and not (value.startswith("880") and ean.is_valid(value))
-        ),  # Korean barcodes start with 880
+        check=_is_resident_number,
         requires="any",
         unless=NOT_PERSONAL,
         examples=["‹9001011234568›", "주민번호 ‹2103153948271›"],

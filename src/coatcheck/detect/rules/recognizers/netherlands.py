@@ -1,26 +1,29 @@
 """The Netherlands."""
 
-import re
-
 from coatcheck.detect.rules.recognizer import Recognizer, digits, words
 from coatcheck.detect.rules.recognizers.common import NOT_PERSONAL
 
-_SIDE_CODES = (
-    "LL-DD-DD DD-DD-LL DD-LL-DD LL-DD-LL LL-LL-DD DD-LL-LL DD-LLL-D D-LLL-DD LL-DDD-L L-DDD-LL LLL-DD-L L-DD-LLL "
-    "D-LL-DDD DDD-LL-D"
-).split()
+_SIDE_CODES = """LL-DD-DD DD-DD-LL DD-LL-DD LL-DD-LL LL-LL-DD DD-LL-LL DD-LLL-D D-LLL-DD
+    LL-DDD-L L-DDD-LL LLL-DD-L L-DD-LLL D-LL-DDD DDD-LL-D""".split()
 _PLATE = "|".join(
     code.replace("D", r"\d").replace("L", "[BDFGHJ-NPR-TV-Z]") for code in _SIDE_CODES
 )
 
+
+def _is_typed_plate(value: str) -> bool:
+    return len(value.replace("-", "")) == 6 and 2 <= len(digits(value)) <= 4
+
+
 RECOGNIZERS = (
-    # One nine-digit number in eleven passes the check, and a mistyped BSN is still personal: context alone decides.
+    # One nine-digit number in eleven passes the check, and a mistyped BSN is still
+    # personal, so context alone decides.
     Recognizer(
         "Dutch citizen service number",
         "NATIONAL_ID",
         r"\d{8,9}|\d{3,4}[ .\-]\d{2,3}[ .\-]\d{3}",
         context=words(
-            "bsn*, burgerservice*, burger service*, sofi*, citizen service, persoonsnummer, fiscaal nummer"
+            """bsn*, burgerservice*, burger service*, sofi*, citizen service,
+            persoonsnummer, fiscaal nummer"""
         ),
         unless=NOT_PERSONAL,
         examples=["Mijn BSN is ‹111222333›", "burgerservicenummer ‹1112.22.333›"],
@@ -45,7 +48,8 @@ RECOGNIZERS = (
         "NATIONAL_ID",
         r"[A-NP-Z]{2}[A-NP-Z0-9]{6}\d",
         context=words(
-            "identiteits*, id kaart*, id bewijs, documentnummer, legitimatie*, id card, document number"
+            """identiteits*, id kaart*, id bewijs, documentnummer, legitimatie*,
+            id card, document number"""
         ),
         examples=["ID-kaart ‹IX4R7K2P9›"],
     ),
@@ -62,9 +66,7 @@ RECOGNIZERS = (
         "VEHICLE",
         r"(?i)[A-Z0-9]{1,3}-?[A-Z0-9]{2,3}-?[A-Z0-9]{1,3}",
         context=["kenteken*"],
-        check=lambda value: (
-            len(re.sub("-", "", value)) == 6 and 2 <= len(digits(value)) <= 4
-        ),
+        check=_is_typed_plate,
         examples=["kenteken ‹gb123x›"],
     ),
 )

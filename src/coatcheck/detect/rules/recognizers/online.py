@@ -11,27 +11,43 @@ from coatcheck.detect.rules.recognizer import Recognizer, digits, words
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
 _IPV4 = rf"{_OCTET}(?:\.{_OCTET}){{3}}"
 _PUBLIC_RESOLVERS = frozenset({"8.8.8.8", "8.8.4.4", "1.1.1.1", "1.0.0.1", "9.9.9.9"})
-_DEGREES = r"""\d{1,3}(?:\.\d{2,})?° ?(?:\d{1,2}(?:\.\d+)?['′] ?)?(?:\d{1,2}(?:\.\d+)?(?:"|′′|'') ?)?"""
+_DEGREES = (
+    r"""\d{1,3}(?:\.\d{2,})?° ?(?:\d{1,2}(?:\.\d+)?['′] ?)?(?:\d{1,2}(?:\.\d+)?"""
+    r"""(?:"|′′|'') ?)?"""
+)
 _HANDLE = r"[A-Za-z0-9_](?:[A-Za-z0-9_.\-]{0,38}[A-Za-z0-9_])?"
+# An id that a system gave, and not a name that somebody chose.
 SERIAL = re.compile(
-    r"(?i)(?:[a-z]{0,3}|user|cust)[\-_]?(?:[\d\-]+|[0-9a-f]{8,})|[a-z]{1,4}_[a-z0-9]{14,}|[0-9a-f\-]{8,}"
-)  # not a chosen name
+    r"(?i)(?:[a-z]{0,3}|user|cust)[\-_]?(?:[\d\-]+|[0-9a-f]{8,})"
+    r"|[a-z]{1,4}_[a-z0-9]{14,}|[0-9a-f\-]{8,}"
+)
 NOBODY = frozenset(
-    """user users username user_name yourname your_name your-username you me name admin administrator root public
-    default shared guest ubuntu ec2-user runner app node www www-data docker vagrant jenkins git postgres
-    nobody test example foo bar all here everyone channel team support none null nil true false str
-    string undefined unknown required optional anonymous system linuxbrew jovyan appuser pi dev demo
-    myuser index login home sa and the was not for has een niet van""".split()
+    """user users username user_name yourname your_name your-username you me name admin
+    administrator root public default shared guest ubuntu ec2-user runner app node www
+    www-data docker vagrant jenkins git postgres nobody test example foo bar all here
+    everyone channel team support none null nil true false str string undefined unknown
+    required optional anonymous system linuxbrew jovyan appuser pi dev demo myuser index
+    login home sa and the was not for has een niet van""".split()
 )
 _ANNOTATIONS = frozenset(
-    """param params return returns throws type types typedef template example see since deprecated override author
-    link code media import keyframes charset supports apply tailwind layer mixin include property
-    staticmethod classmethod dataclass abstractmethod cache latest next beta alpha canary rc main master
-    echo interface class todo default internal private public version license file module name
-    description test fixture app router task pytest contextmanager asynccontextmanager lru_cache wraps
-    contextlib functools dataclasses typing abc mock
-    overload final jsx flow ts-ignore ts-expect-error ts-check ts-nocheck font-face container""".split()
+    """param params return returns throws type types typedef template example see since
+    deprecated override author link code media import keyframes charset supports apply
+    tailwind layer mixin include property staticmethod classmethod dataclass
+    abstractmethod cache latest next beta alpha canary rc main master echo interface
+    class todo default internal private public version license file module name
+    description test fixture app router task pytest contextmanager asynccontextmanager
+    lru_cache wraps contextlib functools dataclasses typing abc mock overload final jsx
+    flow ts-ignore ts-expect-error ts-check ts-nocheck font-face container""".split()
 )
+_TECHNICAL_NAME = re.compile(
+    r"(?i)(?:sha|utf|base|ipv|oauth|iphone|windows|win|http|tls|log)\d+\w?|\w+_id"
+)
+_NOT_A_HANDLE = re.compile(
+    r"[/(]|^[A-Z][a-z]+able$|^(?:[A-Z][a-z]+){2,}$|^v?[\d.]+x?$|^\d+[ap]m$"
+    r"|\.(?:com|org|net|nl|kr)$"
+)
+_ACCOUNT_SHAPE = re.compile(r"^[a-z]\w*_|[a-z가-힣]{3}\d")
+_DECIMAL = re.compile(r"-?\d{1,3}\.\d+")
 
 
 def _is_personal_ip(value: str) -> bool:
@@ -39,46 +55,46 @@ def _is_personal_ip(value: str) -> bool:
         address = ipaddress.ip_address(value)
     except ValueError:
         return False
-    nobodys = (
-        address.is_loopback
-        or address.is_unspecified
-        or address.is_multicast
-        or value in _PUBLIC_RESOLVERS
-    )
+    if address.is_loopback or address.is_unspecified or address.is_multicast:
+        return False
     if address.version == 6:
-        return not nobodys and len(value) > 8 and any(map(str.isdigit, value))
-    return not (nobodys or value.startswith(("255.", "0.")) or value.endswith(".0.0"))
+        return len(value) > 8 and any(map(str.isdigit, value))
+    is_mask_or_network = value.startswith(("255.", "0.")) or value.endswith(".0.0")
+    return not is_mask_or_network and value not in _PUBLIC_RESOLVERS
 
 
 def _is_position(value: str) -> bool:
-    latitude, longitude = map(float, re.findall(r"-?\d+\.\d+", value))
+    latitude, longitude = map(float, _DECIMAL.findall(value))
     return 1 < abs(latitude) <= 90 and abs(longitude) <= 180
 
 
 def is_somebody(name: str) -> bool:
+    """Whether a user name may be a person's, unlike `admin` or `1000`."""
     return len(name) > 1 and name.lower() not in NOBODY and not name.isdigit()
-
-
-def _names_a_field(value: str) -> bool:
-    return (
-        is_made_of_words(value)
-        or re.fullmatch(
-            r"(?i)(?:sha|utf|base|ipv|oauth|iphone|windows|win|http|tls|log)\d+\w?|\w+_id",
-            value,
-        )
-        is not None
-    )
 
 
 def _is_handle(value: str) -> bool:
     """Not a decorator, an annotation, a package scope or a version."""
     name = value[1:]
-    if name.lower().partition(".")[0] in _ANNOTATIONS or re.search(
-        r"[/(]|^[A-Z][a-z]+(?:able|[A-Z][a-z]+)+$|^v?[\d.]+x?$|^\d+[ap]m$|\.(?:com|org|net|nl|kr)$",
-        name,
-    ):
+    if name.lower().partition(".")[0] in _ANNOTATIONS or _NOT_A_HANDLE.search(name):
         return False
     return len(name) > 2 and is_somebody(name) and not is_made_of_words(name)
+
+
+def _is_chosen_name(value: str) -> bool:
+    if is_ordinary_word(value) or SERIAL.fullmatch(value):
+        return False
+    return is_somebody(value)
+
+
+def _is_account_name(value: str) -> bool:
+    if len(value.partition("_")[0]) > 25 or not _ACCOUNT_SHAPE.search(value):
+        return False
+    return not is_made_of_words(value) and not _TECHNICAL_NAME.fullmatch(value)
+
+
+def _is_mac_address(value: str) -> bool:
+    return len(set(value)) > 3 and not value.replace("-", "").isdigit()
 
 
 RECOGNIZERS = (
@@ -88,7 +104,8 @@ RECOGNIZERS = (
         _IPV4,
         check=_is_personal_ip,
         unless=words(
-            "version, ver, v, build, firmware, release, section, chrome, oid, versie, 버전, 펌웨어, driver, upgraded to"
+            """version, ver, v, build, firmware, release, section, chrome, oid, versie,
+            버전, 펌웨어, driver, upgraded to"""
         ),
         examples=["from ‹203.0.113.9›:443", "‹10.4.7.21›에서"],
         counterexamples=["listen on 127.0.0.1", "version 4.2.1.7", "1.3.6.1.4.1"],
@@ -96,7 +113,8 @@ RECOGNIZERS = (
     Recognizer(
         "IPv6 address",
         "IP",
-        rf"(?:[0-9A-Fa-f]{{1,4}}:){{7}}[0-9A-Fa-f]{{1,4}}|(?:[0-9A-Fa-f]{{1,4}}:){{1,6}}(?::[0-9A-Fa-f]{{1,4}}){{1,6}}|::ffff:{_IPV4}",
+        r"(?:[0-9A-Fa-f]{1,4}:){7}[0-9A-Fa-f]{1,4}|(?:[0-9A-Fa-f]{1,4}:){1,6}"
+        rf"(?::[0-9A-Fa-f]{{1,4}}){{1,6}}|::ffff:{_IPV4}",
         check=_is_personal_ip,
         examples=["‹2001:db8::8a2e:370:7334›"],
         counterexamples=["std::cafe::add", "at 12:30:45"],
@@ -113,7 +131,8 @@ RECOGNIZERS = (
     Recognizer(
         "coordinates in degrees",
         "GPS",
-        rf"{_DEGREES}[NSZ][, ]{{1,2}}{_DEGREES}[EWO]|\d{{1,2}}\.\d{{3,}} ?[NS][, ]{{1,2}}\d{{1,3}}\.\d{{3,}} ?[EW]",
+        rf"{_DEGREES}[NSZ][, ]{{1,2}}{_DEGREES}[EWO]"
+        r"|\d{1,2}\.\d{3,} ?[NS][, ]{1,2}\d{1,3}\.\d{3,} ?[EW]",
         examples=["‹37°33'59\"N 126°58'41\"E›"],
     ),
     Recognizer(
@@ -122,16 +141,17 @@ RECOGNIZERS = (
         r"(?i)(?:lat|latitude|lon|lng|long|longitude|위도|경도|북위|동경|breedtegraad"
         r"|lengtegraad)[는은]?[\"':= ]{1,4}(?P<value>-?\d{1,3}\.\d{2,15})",
         context=words(
-            "lat, latitude, lon, lng, long, longitude, 위도, 경도, 북위, 동경, breedtegraad, lengtegraad"
+            """lat, latitude, lon, lng, long, longitude, 위도, 경도, 북위, 동경,
+            breedtegraad, lengtegraad"""
         ),
         examples=["lat=‹37.5665› lng=‹126.978›"],
     ),
     Recognizer(
         "home folder",
         "USERNAME",
-        r"(?:[A-Za-z]:[\\/]{1,2}(?i:Users|Gebruikers|Documents and Settings)[\\/]{1,2}|/home/|/Users/"
-        r"|/mnt/c/Users/)"
-        rf"(?P<value>[A-Z][a-z]+(?: [a-z]{{2,3}}){{0,2}} [A-Z][a-z]+|{_HANDLE}|[가-힣]{{2,5}})",
+        r"(?:[A-Za-z]:[\\/]{1,2}(?i:Users|Gebruikers|Documents and Settings)[\\/]{1,2}"
+        r"|/home/|/Users/|/mnt/c/Users/)(?P<value>[A-Z][a-z]+"
+        rf"(?: [a-z]{{2,3}}){{0,2}} [A-Z][a-z]+|{_HANDLE}|[가-힣]{{2,5}})",
         context=words("users, gebruikers, home, documents and settings"),
         check=is_somebody,
         examples=[r"C:\Users\‹nora.b›\Desktop", "/home/‹tkim›/.ssh"],
@@ -153,10 +173,11 @@ RECOGNIZERS = (
     Recognizer(
         "profile link",
         "USERNAME",
-        rf"(?:linkedin\.com/in/|(?:twitter|x|instagram|facebook)\.com/|t\.me/|(?:tiktok|youtube|medium)\.com/@|blog\.naver\.com/)(?P<value>{_HANDLE})",
+        r"(?:linkedin\.com/in/|(?:twitter|x|instagram|facebook)\.com/|t\.me/"
+        rf"|(?:tiktok|youtube|medium)\.com/@|blog\.naver\.com/)(?P<value>{_HANDLE})",
         context=words(
-            "linkedin.com, twitter.com, x.com, instagram.com, facebook.com, t.me, tiktok.com, youtube.com, "
-            "medium.com, naver.com"
+            """linkedin.com, twitter.com, x.com, instagram.com, facebook.com, t.me,
+            tiktok.com, youtube.com, medium.com, naver.com"""
         ),
         check=is_somebody,
         examples=["linkedin.com/in/‹nora-b-4821›"],
@@ -164,35 +185,29 @@ RECOGNIZERS = (
     Recognizer(
         "user name",
         "USERNAME",
-        r"(?i)(?:(?:user ?name|user id|login(?: name| id)?|screen name|gamertag|handle|gebruikersnaam|inlognaam)"
-        r"(?: is|:)? ['\"]?"
-        r"|(?:아이디|닉네임|계정명?|카톡 ?id)(?:[는은가]| ?:)? ?['\"]?|(?:user|username|login|user_?id)=)"
-        rf"(?P<value>{_HANDLE})",
+        r"(?i)(?:(?:user ?name|user id|login(?: name| id)?|screen name"
+        r"|gamertag|handle|gebruikersnaam|inlognaam)(?: is|:)? ['\"]?"
+        r"|(?:아이디|닉네임|계정명?|카톡 ?id)(?:[는은가]| ?:)? ?['\"]?"
+        rf"|(?:user|username|login|user_?id)=)(?P<value>{_HANDLE})",
         context=words(
-            "user, user name, login, screen name, gamertag, handle, gebruikersnaam, inlognaam, 아이디, 닉네임, "
-            "계정, 카톡"
+            """user, user name, login, screen name, gamertag, handle, gebruikersnaam,
+            inlognaam, 아이디, 닉네임, 계정, 카톡"""
         ),
-        check=lambda value: (
-            is_somebody(value)
-            and not is_ordinary_word(value)
-            and not SERIAL.fullmatch(value)
-        ),
+        check=_is_chosen_name,
         examples=["my username is ‹wren_88›", "아이디는 ‹minji0412›입니다"],
         counterexamples=["the username is required", "login failed"],
     ),
     Recognizer(
         "account name",
         "USERNAME",
-        r"[A-Za-z][A-Za-z0-9]{1,24}(?:_[A-Za-z0-9]{1,24}){0,3}|[가-힣]{2,8}\d{2,4}",
+        r"[A-Za-z][A-Za-z0-9]{1,24}(?:_[A-Za-z0-9]{1,24}){1,3}"
+        r"|[A-Za-z]{1,24}\d[A-Za-z0-9]{0,23}|[가-힣]{2,8}\d{2,4}",
         context=words(
-            """user name, nickname, my account, my acct, account name, posted as, posting as, logged in as,
-            signed in as, forum, gebruikersnaam, mijn account, mn account, accountnaam, ingelogd als,
-            아이디, 아디, 닉네임, 닉넴, 계정"""
+            """user name, nickname, my account, my acct, account name, posted as,
+            posting as, logged in as, signed in as, forum, gebruikersnaam, mijn account,
+            mn account, accountnaam, ingelogd als, 아이디, 아디, 닉네임, 닉넴, 계정"""
         ),
-        check=lambda value: (
-            re.search(r"^[a-z]\w*_|[a-z가-힣]{3}\d", value) is not None
-            and not _names_a_field(value)
-        ),
+        check=_is_account_name,
         unless=words("order, error, code, model, version"),
         examples=["someone is in my account, it is ‹night_owl77›", "닉넴 ‹달빛여우77›"],
         counterexamples=["my account shows payment_failed"],
@@ -201,7 +216,7 @@ RECOGNIZERS = (
         "MAC address",
         "ONLINE_ID",
         r"[0-9A-Fa-f]{2}(?::[0-9A-Fa-f]{2}){5}|[0-9A-Fa-f]{2}(?:-[0-9A-Fa-f]{2}){5}",
-        check=lambda value: len(set(value)) > 3 and not re.fullmatch(r"[\d\-]+", value),
+        check=_is_mac_address,
         examples=["‹3C:22:FB:9A:10:E4›"],
     ),
     Recognizer(
@@ -213,15 +228,16 @@ RECOGNIZERS = (
     Recognizer(
         "cookie, device or advertising id",
         "ONLINE_ID",
-        r"(?i)(?:(?:device|advertising|ad|android|visitor|cookie|session|install(?:ation)?|push|apparaat"
-        r"|advertentie|sessie)[ _\-]?(?:id|identifier|token)"
-        r"|idf[av]|[ga]aid|adid|udid|imei|imsi|iccid|gclid|fbclid|jsessionid|phpsessid|sid"
-        r"|(?:기기|광고|디바이스|단말기?|세션|쿠키) ?(?:id|아이디|식별자|번호))"
+        r"(?i)(?:(?:device|advertising|ad|android|visitor|cookie|session|install"
+        r"(?:ation)?|push|apparaat|advertentie|sessie)[ _\-]?(?:id|identifier|token)"
+        r"|idf[av]|[ga]aid|adid|udid|imei|imsi|iccid|gclid|fbclid|jsessionid|phpsessid"
+        r"|sid|(?:기기|광고|디바이스|단말기?|세션|쿠키) ?(?:id|아이디|식별자|번호))"
         r"(?: is| number|[는은가])?[\"':= (]{1,4}(?P<value>[\w\-.:%]{7,200}\w)",
         context=words(
-            """device*, advertising*, ad id, android id, visitor*, cookie*, session*, install*, push*, apparaat*,
-            advertentie*, sessie*, idfa, idfv, gaid, aaid, udid, imei, imsi, iccid, gclid, fbclid,
-            jsessionid, phpsessid, sid, 기기, 광고, 디바이스, 단말, 세션, 쿠키"""
+            """device*, advertising*, ad id, android id, visitor*, cookie*, session*,
+            install*, push*, apparaat*, advertentie*, sessie*, idfa, idfv, gaid, aaid,
+            udid, imei, imsi, iccid, gclid, fbclid, jsessionid, phpsessid, sid, 기기,
+            광고, 디바이스, 단말, 세션, 쿠키"""
         ),
         check=lambda value: len(digits(value)) > 1,
         examples=[
@@ -241,7 +257,8 @@ RECOGNIZERS = (
     Recognizer(
         "cookie header",
         "ONLINE_ID",
-        r"(?i:cookie): [\w.\-]{1,40}=(?P<value>[^\s;\"']{8,}(?:; [\w.\-]{1,40}=[^\s;\"'/]{8,})*)",
+        r"(?i:cookie): [\w.\-]{1,40}="
+        r"(?P<value>[^\s;\"']{8,}(?:; [\w.\-]{1,40}=[^\s;\"'/]{8,})*)",
         context=["cookie"],
         examples=["Cookie: uid=‹a81f03c9e2; seen=20260314›"],
     ),

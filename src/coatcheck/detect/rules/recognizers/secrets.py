@@ -8,32 +8,46 @@ from coatcheck.detect.rules.recognizer import Recognizer, words
 _PLACEHOLDER = re.compile(
     r"""(?ix) \$\{?[a-z_]+\}? | \{+\s?[a-z_.]+\s?\}+ | <[a-z_\- ]+> | %\(?\w*\)?s
     | \[(?:hidden|redacted|filtered)\] | [*x.•#_\-]+
-    | (?:your|my|the)[_\-]?(?:api|access|secret)?[_\-]?(?:key|token|password|secret)(?:[_\-]here)?
-    | none|null|nil|true|false|undefined|str|string|text|bytes|bool|boolean|required|optional|password|secret|token"""
+    | (?:your|my|the)[_\-]?(?:api|access|secret)?[_\-]?(?:key|token|password|secret)
+      (?:[_\-]here)?
+    | none|null|nil|true|false|undefined|str|string|text|bytes|bool|boolean|required
+    | optional|password|secret|token"""
 )
 _CODE = re.compile(
-    r"[A-Za-z_]+(?:\.[A-Za-z_]+)+|[A-Za-z_.]+[(\[].*|[A-Za-z]+(?:_[A-Za-z]+)+|[a-z]+(?:[A-Z][a-z]+)+|\W+"
+    r"[A-Za-z_]+(?:\.[A-Za-z_]+)+|[A-Za-z_.]+[(\[].*|[A-Za-z]+(?:_[A-Za-z]+)+"
+    r"|[a-z]+(?:[A-Z][a-z]+)+|\W+"
 )
-_PASSWORD = r"(?:pass(?:word|wd|phrase|code)|pwd?|wachtwoord|ww|toegangscode|비밀 ?번호|비번|패스워드|암호)"
+_PASSWORD = (
+    r"(?:pass(?:word|wd|phrase|code)|pwd?|wachtwoord|ww|toegangscode|비밀 ?번호|비번"
+    r"|패스워드|암호)"
+)
 _PASSWORD_WORDS = words(
     "pass*, pw, pwd, wachtwoord*, ww, toegangscode, 비밀 번호, 비번, 패스워드, 암호"
 )
 _UNQUOTED = r"[!#-&(-+\-/-:<-_a-~][!#-&(-_a-~]{1,126}[!#-&*+\-/-9=@-Z^_a-z}~]"
 _KEY = (
-    r"(?:api|access|secret|private|licen[sc]e|auth|refresh|bearer|client|signing|account|encryption)[ _\-]?"
-    r"(?:key|token|secret)|secret|token|api ?키|토큰|sleutel"
+    r"(?:api|access|secret|private|licen[sc]e|auth|refresh|bearer|client|signing"
+    r"|account|encryption)[ _\-]?(?:key|token|secret)|secret|token|api ?키|토큰|sleutel"
 )
 
 _STATES = re.compile(
-    r"""(?ix) \w+(?:ed|ing|ble|less|lijk|baar|ly) | (?:in|un|on|ge|ver)\w+ | wrong|correct|right|valid|fine|good
-    |weak|strong|short|long
-    |empty|blank|gone|lost|stolen|broken|forgotten|reset|same|different|safe|secure|okay|there|here|below|above|what|this|that
-    |hidden|shown|sent|simple|easy|hard|case|mandatory|necessary|temporary|private|ready|done|used|something|work|login|continue
-    |fout|foutief|goed|juist|kwijt|leeg|zwak|sterk|kort|lang|hetzelfde|anders|nodig|veilig|niet|aangepast|bekend|hier|daar"""
+    r"""(?ix) \w+(?:ed|ing|ble|less|lijk|baar|ly) | (?:in|un|on|ge|ver)\w+
+    |wrong|correct|right|valid|fine|good|weak|strong|short|long|empty|blank|gone|lost
+    |stolen|broken|forgotten|reset|same|different|safe|secure|okay|there|here|below
+    |above|what|this|that|hidden|shown|sent|simple|easy|hard|case|mandatory|necessary
+    |temporary|private|ready|done|used|something|work|login|continue
+    |fout|foutief|goed|juist|kwijt|leeg|zwak|sterk|kort|lang|hetzelfde|anders|nodig
+    |veilig|niet|aangepast|bekend|hier|daar"""
 )
+_DIGIT = re.compile(r"\d")
+_LETTER = re.compile("[A-Za-z]")
+_DIGIT_OR_CAPITAL = re.compile("[0-9A-Z]")
+_TWO_SMALL_LETTERS = re.compile("[a-z]{2}")
+_MEETS_PASSWORD_RULES = re.compile(r"[!#$%&*]|^[A-Z].*\d$")
 
 
 def is_secret(value: str) -> bool:
+    """Whether it is a real value, unlike `${PASSWORD}` or `****`."""
     return not _PLACEHOLDER.fullmatch(value)
 
 
@@ -42,24 +56,36 @@ def _is_assigned_secret(value: str) -> bool:
 
 
 def _stands_out_in_prose(value: str) -> bool:
-    return _is_assigned_secret(value) and not all(
-        map(is_ordinary_word, re.split(r"[\-/]", value.rstrip("!")))
-    )
+    parts = value.rstrip("!").replace("/", "-").split("-")
+    return _is_assigned_secret(value) and not all(map(is_ordinary_word, parts))
 
 
 def _looks_random(value: str) -> bool:
-    return (
-        is_secret(value)
-        and bool(re.search(r"\d", value) and re.search("[A-Za-z]", value))
-        and "://" not in value
-    )
+    if not _DIGIT.search(value) or not _LETTER.search(value):
+        return False
+    return "://" not in value and is_secret(value)
+
+
+def _is_random_password(value: str) -> bool:
+    return len(value) > 5 and _looks_random(value) and _is_assigned_secret(value)
+
+
+def _is_typical_password(value: str) -> bool:
+    if "." in value or not _DIGIT.search(value) or not _TWO_SMALL_LETTERS.search(value):
+        return False
+    return _MEETS_PASSWORD_RULES.search(value) is not None
+
+
+def _is_real_key(value: str) -> bool:
+    return len(set(value)) > 8 and _DIGIT_OR_CAPITAL.search(value) is not None
 
 
 RECOGNIZERS = (
     Recognizer(
         "quoted password",
         "SECRET",
-        rf"""(?i)[a-z]*{_PASSWORD}["']?(?: ?[:=]>? ?| (?:is|was|to|naar)(?: now| nu)?:? |[는은를을가] ?| )["'`“‘]"""
+        rf"""(?i)[a-z]*{_PASSWORD}["']?(?: ?[:=]>? ?| (?:is|was|to|naar)(?: now"""
+        r"""| nu)?:? |[는은를을가] ?| )["'`“‘]"""
         r"""(?P<value>[^\s"'`”,:][^\n"'`”]{1,127})["'`”]""",
         context=_PASSWORD_WORDS,
         check=is_secret,
@@ -82,8 +108,8 @@ RECOGNIZERS = (
     Recognizer(
         "password in a sentence",
         "SECRET",
-        rf"(?i){_PASSWORD}(?:(?: (?:for|voor|van|of|on) [^\n.,]{{1,30}}?)? (?:is|was|to|naar|as|luidt|should be)"
-        r"(?: now| nu| still| nog| just| set to)?:? "
+        rf"(?i){_PASSWORD}(?:(?: (?:for|voor|van|of|on) [^\n.,]{{1,30}}?)? (?:is|was"
+        r"|to|naar|as|luidt|should be)(?: now| nu| still| nog| just| set to)?:? "
         rf"|(?:[는은를을가도]|[이]?랑) ?(?:[가-힣]{{1,4}} )?)(?P<value>{_UNQUOTED})",
         context=_PASSWORD_WORDS,
         check=_stands_out_in_prose,
@@ -97,8 +123,8 @@ RECOGNIZERS = (
     Recognizer(
         "ordinary word as a password",
         "SECRET",
-        r"(?im)(?:my|our|new|old|wi-?fi|mijn|ons|nieuwe|oude) (?:password|wachtwoord) (?:is|was):? "
-        r"(?P<value>[a-z]{4,24})(?:[.,!]|\r?$| and| en)",
+        r"(?im)(?:my|our|new|old|wi-?fi|mijn|ons|nieuwe|oude) (?:password|wachtwoord) "
+        r"(?:is|was):? (?P<value>[a-z]{4,24})(?:[.,!]|\r?$| and| en)",
         context=words("password, wachtwoord"),
         check=lambda value: is_secret(value) and not _STATES.fullmatch(value),
         examples=["my password is ‹sunshine›."],
@@ -109,9 +135,7 @@ RECOGNIZERS = (
         "SECRET",
         rf"(?i){_PASSWORD}(?::?\r?\n| | ?\(| - )(?P<value>{_UNQUOTED})",
         context=_PASSWORD_WORDS,
-        check=lambda value: (
-            len(value) > 5 and _looks_random(value) and _is_assigned_secret(value)
-        ),
+        check=_is_random_password,
         examples=["log in with password ‹Blue42sky›"],
         counterexamples=["password reset", "password 3 times"],
     ),
@@ -120,14 +144,7 @@ RECOGNIZERS = (
         "SECRET",
         r"[A-Za-z][!#-&*+\-0-9?-Z^_a-z~]{6,38}[!#-&*0-9@-Za-z]",
         context=words("password, passwords, wachtwoord*, 비밀 번호, 비번, 패스워드"),
-        check=lambda value: (
-            bool(
-                re.search(r"\d", value)
-                and re.search("[a-z]{2}", value)
-                and re.search(r"[!#$%&*]|^[A-Z].*\d$", value)
-            )
-            and "." not in value
-        ),
+        check=_is_typical_password,
         unless=words("error, code, on, version, model, order, ticket"),
         examples=["Het wachtwoord dat u stuurde, ‹Welkom!7429›, werkt niet"],
         counterexamples=["password reset fails on Windows11"],
@@ -136,32 +153,37 @@ RECOGNIZERS = (
         "PIN or one-time code",
         "SECRET",
         r"(?i)(?:pin(?: ?code| number)?|otp|(?:verification|2fa|one-time|recovery) code"
-        r"|(?:door|gate|alarm|lock ?box|key ?safe) code|(?:deur|alarm|kluis|kluisje) ?code|verificatiecode"
-        r"|인증 ?번호|비밀 ?번호|비번)"
-        r"(?: is| was|[는은가])?[\"':= \[]{0,4}(?P<value>\d{4,8}[#*]?)",
+        r"|(?:door|gate|alarm|lock ?box|key ?safe) code"
+        r"|(?:deur|alarm|kluis|kluisje) ?code|verificatiecode|인증 ?번호|비밀 ?번호"
+        r"|비번)(?: is| was|[는은가])?[\"':= \[]{0,4}(?P<value>\d{4,8}[#*]?)",
         context=words(
-            "pin*, otp, code, deurcode, alarmcode, kluiscode, verificatiecode, 인증 번호, 비밀 번호, 비번"
+            """pin*, otp, code, deurcode, alarmcode, kluiscode, verificatiecode,
+            인증 번호, 비밀 번호, 비번"""
         ),
         examples=["my PIN is ‹4821›", "현관 비밀번호 ‹2580#›"],
     ),
     Recognizer(
         "API key",
         "SECRET",
-        r"sk-[\w\-]{20,}|[sr]k_(?:live|test)_\w{10,}|whsec_\w{16,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w\-]{16,}"
-        r"|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w\-]{30,}|ya29\.[\w\-.]{20,}|xox[abeprs]-[\w\-]{10,}|SG\.[\w\-]{16,}\.[\w\-]{16,}"
-        r"|(?:hf|npm|gsk|shpat|dop_v1|lin_api)_[A-Za-z0-9]{24,}|pypi-Ag[\w\-]{30,}|hooks\.slack\.com/services/[\w/]{20,}",
-        check=lambda value: bool(re.search("[0-9A-Z]", value)) and len(set(value)) > 8,
+        r"sk-[\w\-]{20,}|[sr]k_(?:live|test)_\w{10,}|whsec_\w{16,}"
+        r"|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w\-]{16,}"
+        r"|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w\-]{30,}|ya29\.[\w\-.]{20,}"
+        r"|xox[abeprs]-[\w\-]{10,}|SG\.[\w\-]{16,}\.[\w\-]{16,}"
+        r"|(?:hf|npm|gsk|shpat|dop_v1|lin_api)_[A-Za-z0-9]{24,}|pypi-Ag[\w\-]{30,}"
+        r"|hooks\.slack\.com/services/[\w/]{20,}",
+        check=_is_real_key,
         examples=["key ‹sk-invented0000EXAMPLE1234abcd›"],
         counterexamples=["sk-learn-compatible-estimators"],
     ),
     Recognizer(
         "key or token by its name",
         "SECRET",
-        rf"(?i)(?:(?:{_KEY})(?: is|[는은])?[\"':= `]{{1,5}}|bearer |authorization: (?:basic|token) "
-        r"|[?&](?:key|sig|signature)=)"
+        rf"(?i)(?:(?:{_KEY})(?: is|[는은])?[\"':= `]{{1,5}}|bearer "
+        r"|authorization: (?:basic|token) |[?&](?:key|sig|signature)=)"
         r"(?P<value>[\w+/\-][\w+/.~\-]{10,}[\w+/\-]={0,2})",
         context=words(
-            "key, apikey, token, secret, bearer, authorization, sig, signature, 키, 토큰, sleutel"
+            """key, apikey, token, secret, bearer, authorization, sig, signature, 키,
+            토큰, sleutel"""
         ),
         check=_looks_random,
         examples=[
@@ -173,14 +195,16 @@ RECOGNIZERS = (
     Recognizer(
         "JSON Web Token",
         "SECRET",
-        r"eyJ[\w\-]{8,}\.[\w\-]{4,}(?:\.[\w\-]*){1,3}[\w\-]|eyJ[\w\-]{8,}\.eyJ[\w\-]{4,}",
+        r"eyJ[\w\-]{8,}\.[\w\-]{4,}(?:\.[\w\-]*){1,3}[\w\-]"
+        r"|eyJ[\w\-]{8,}\.eyJ[\w\-]{4,}",
         examples=["‹eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2lnbmF0dXJl›"],
     ),
     Recognizer(
         "private key",
         "SECRET",
-        r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s+[\w\-]+: [^\n]{1,80})*"
-        r"(?:[\w+/=\s>]*-----END [A-Z ]{0,30}-----|(?:[\s>]*[\w+/=]{16,})*(?:\s+[\w+/=]+\z)?)",
+        r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+        r"(?:\s+[\w\-]+: [^\n]{1,80})*(?:[\w+/=\s>]*-----END [A-Z ]{0,30}-----"
+        r"|(?:[\s>]*[\w+/=]{16,})*(?:\s+[\w+/=]+\z)?)",
         examples=[
             "‹-----BEGIN PRIVATE KEY-----\naW52ZW50ZWQga2V5\n-----END PRIVATE KEY-----›"
         ],
@@ -188,7 +212,8 @@ RECOGNIZERS = (
     Recognizer(
         "credentials in a connection string",
         "SECRET",
-        r"[a-z][a-z0-9+]{1,24}://(?P<value>[^\s:/@\"']{0,64}:[^\s/\"']{1,128})@[\w.\-]+",
+        r"[a-z][a-z0-9+]{1,24}://"
+        r"(?P<value>[^\s:/@\"']{0,64}:[^\s/\"']{1,128})@[\w.\-]+",
         check=lambda value: is_secret(value.partition(":")[2]),
         examples=["postgres://‹app:s3cr@t›@localhost:5432/shop"],
         counterexamples=[

@@ -3,6 +3,17 @@
 from coatcheck.detect.rules.recognizer import Recognizer, digits, words
 from coatcheck.detect.rules.recognizers.common import CODES, NOT_PERSONAL, PASSPORT
 
+
+def _is_passport_number(value: str) -> bool:
+    starts_with_a_word = " " in value and not value[:2].isupper()
+    return len(digits(value)) > 1 and not starts_with_a_word
+
+
+def _is_plate(value: str) -> bool:
+    has_letter = any(map(str.isalpha, value))
+    return 5 <= len(value) <= 10 and has_letter and bool(digits(value))
+
+
 RECOGNIZERS = (
     Recognizer(
         "US social security number",
@@ -27,9 +38,7 @@ RECOGNIZERS = (
         "NATIONAL_ID",
         r"(?i)[A-Z]{0,2} ?\d{6,9}|[A-Z0-9]{8,9}",
         context=PASSPORT,
-        check=lambda value: (
-            len(digits(value)) > 1 and (" " not in value or value[:2].isupper())
-        ),
+        check=_is_passport_number,
         unless=NOT_PERSONAL,
         examples=[
             "passport no. ‹A12345678›",
@@ -43,7 +52,8 @@ RECOGNIZERS = (
         "NATIONAL_ID",
         r"[A-Z]{0,5}\d(?:[ \-]?\d){5,13}(?:[A-Z][A-Z\d]{4})?",
         context=words(
-            "driver's licen*, drivers licen*, driver licen*, driving licen*, dl, rijbewijs*"
+            """driver's licen*, drivers licen*, driver licen*, driving licen*, dl,
+            rijbewijs*"""
         ),
         unless=NOT_PERSONAL,
         examples=["driver's license ‹D123-4567-8901›", "rijbewijsnummer ‹5094962111›"],
@@ -53,12 +63,10 @@ RECOGNIZERS = (
         "VEHICLE",
         r"[A-Z0-9]{1,4}(?:[ \-]?[A-Z0-9]{1,4}){1,2}",
         context=words(
-            "plate, plates, license plate, vehicle registration, reg, kenteken*, nummerplaat, nummerbord"
+            """plate, plates, license plate, vehicle registration, reg, kenteken*,
+            nummerplaat, nummerbord"""
         ),
-        check=lambda value: (
-            5 <= len(value) <= 10
-            and 0 < len(digits(value)) < sum(map(str.isalnum, value))
-        ),
+        check=_is_plate,
         examples=["licence plate ‹7ABC123›", "reg ‹AB12 CDE›"],
     ),
     Recognizer(

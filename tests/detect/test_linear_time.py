@@ -1,8 +1,93 @@
-"""No text makes detection take more than its share of time. A stall outlasts any machine's patience."""
+"""No text makes the work grow faster than its length. Each search runs in a process that can be killed."""
 
+import json
+import re
 import subprocess
+import sys
+from pathlib import Path
 
+import pytest
+
+from coatcheck.detect.rules.recognizers import BUILT_IN
 from tests.support.helpers import COATCHECK
+
+# For each package: the patterns that the search may name, and why they do no harm.
+PACKAGES = {
+    "coatcheck.detect": {},
+    "coatcheck.text": {
+        "text.folding._WINDOWS_PATH": "sees 120 characters at most",
+        "text.delimited._compile_cell": "is tried as _CELLS",
+        "text.json_syntax._items": "is tried as _ITEMS",
+    },
+}
+
+# A prefix, a unit to repeat and a suffix, for the loops around the patterns.
+SHAPES = [
+    *(("", unit, "") for unit in 'a1A가\n"['),
+    *(("", unit, "") for unit in ["1 ", "a.", "a@", "a-", "%41", "\\n", "x='", "é\u0301"]),
+    ("", "4111 1111 1111 1112, ", "card"),
+    ("", "phone ", "5550134"),
+    ("", "a dot ", "com"),
+    ("", "Priya Raman ", ""),
+    ("", "I have tendinitis ", ""),
+    ("Anna ", "1.", " Bloom"),
+    ("@", "Abable", "!"),
+    ("-----BEGIN PRIVATE KEY-----", "\nA: b", ""),
+    ("", 'name,email\nx","\n', ""),
+    ("name,email\n", "a,b\n", ""),
+    ("", "name,", "email\na,b\n"),
+    ("[", '{"name":"a"},', "1]"),
+    ("{", '"name":"a",', '"email":1}'),
+    ('{"phone":[', "5550134,", "1]}"),
+    ('["', "\\n", '"]'),
+    ("", "[]", ""),
+]
+
+
+def search(*arguments, given=""):
+    command = [sys.executable, str(Path(__file__).with_name("slow_inputs.py")), *arguments]
+    done = subprocess.run(command, input=given.encode(), stdout=subprocess.PIPE, check=True, timeout=900)
+    return json.loads(done.stdout)
+
+
+@pytest.mark.parametrize("package", PACKAGES)
+def test_every_pattern_is_linear(package):
+    found = search(package)
+    assert {name: problem for name, problem in found.items() if name not in PACKAGES[package]} == {}
+
+
+def test_the_search_finds_slow_patterns_wherever_they_stand(tmp_path, monkeypatch):
+    (tmp_path / "specimen.py").write_text(
+        r"""
+import re
+
+EXPONENTIAL = re.compile(r"(?:\([^()]{0,24}\)|[\W_]|account|and|or|en|of|to|naar)*")
+QUADRATIC = {"end": re.compile(r"(?:'s)?[\W\d_]*$")}
+ANCHORED = re.compile(r"[^\s@]+@[^\s@]+")
+LINEAR = re.compile(r"\d(?:[ .\-]?\d){4,}")
+
+def use(text):
+    return EXPONENTIAL.fullmatch(text), QUADRATIC["end"].search(text), ANCHORED.fullmatch(text), LINEAR.sub("", text)
+
+def inline(text):
+    return re.search(rb"[^\s@]+@[^\s@]+", text)
+
+def built(text, word):
+    return re.search(f"{word}+$", text)
+""",
+        "utf-8",
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    found = search("specimen")
+    assert set(found) == {"specimen.EXPONENTIAL", "specimen.QUADRATIC", "specimen.inline", "specimen.built"}
+
+
+def test_whole_scans_are_linear():
+    examples = [re.sub("[‹›]", "", recognizer.examples[0]) for recognizer in BUILT_IN]
+    joined = ["".join(examples[first : first + 4]) for first in range(0, len(examples), 4)]
+    cut_off = [" ".join(each[:-2] for each in examples[first : first + 4]) for first in range(0, len(examples), 4)]
+    pumps = SHAPES + [("", unit, "") for unit in joined + cut_off]
+    assert search("scan", given=json.dumps(pumps)) == []
 
 
 def test_brackets_between_two_numbers_do_not_stall_the_scan():

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from stdnum import iban, numdb
 
 from coatcheck.detect.findings import LABELS
 from coatcheck.detect.rules.patterns import Patterns
@@ -45,3 +46,17 @@ def test_other_countries_need_their_word_and_their_checksum(gate):
     assert gate.redact("PESEL 44051401359") == "PESEL [hidden]"
     assert gate.scan("PESEL 44051401358") == []
     assert gate.scan("batch size 44051401359") == []
+
+
+def test_an_iban_of_every_country_in_the_registry_is_found(gate):
+    registry = numdb.get("iban").prefixes
+    assert len(registry) >= 89
+    for _, country, _, properties, _ in registry:
+        fields = re.findall(r"(\d+)!(.)", properties["bban"])
+        account = "".join({"a": "B", "c": "3", "n": "7"}[kind] * int(count) for count, kind in fields)
+        number = iban.format(country + iban.calc_check_digits(f"{country}00{account}") + account)
+        assert gate.redact(f"Send it to {number}, please.") == "Send it to [hidden], please."
+
+
+def test_a_mistyped_iban_is_hidden_beside_its_name(gate):
+    assert gate.redact("IBAN DE89 37O4 0044 0532 0130 01") == "IBAN [hidden]"

@@ -95,11 +95,11 @@ class History:
     def _add_case(self, number: int) -> None:
         who, body = customer(number % (self._count // CASES_EACH)), self._random.choice(_TEXTS)
         at, (status,) = self._began + number / self._count * _DAYS * DAY, self._random.choices(_STATUSES, _SHARES)
-        locker, asked = self._add_scope(who, body), question(number, who, body, at)
+        scope_key, asked = self._add_scope(who, body), question(number, who, body, at)
         is_answered = status in ("waiting", "resolved")
         case = Case(
             id=number,
-            scope_id=locker.id,
+            scope_id=scope_key.id,
             customer=who.address,
             customer_hash=self._desk.vault.fingerprint(who.address),
             name=who.name,
@@ -114,38 +114,40 @@ class History:
             resolved_at=at if status == "resolved" else None,
             **self._triage[body]._asdict(),
         )
-        self._add_sealed(schema.cases, locker, case)
+        self._add_sealed(schema.cases, scope_key, case)
         self._rows[schema.threads].append({"id": number, "case_id": number, "channel": "email"})
-        place: dict[str, Any] = {"scope_id": locker.id, "case_id": number, "thread_id": number}
+        place: dict[str, Any] = {"scope_id": scope_key.id, "case_id": number, "thread_id": number}
         words = f"{asked.subject} Order {500_000 + number} {self._redacted[body]}"
-        self._add_message(locker, Message(**vars(asked), **place, id=2 * number, direction="in"), words)
+        self._add_message(scope_key, Message(**vars(asked), **place, id=2 * number, direction="in"), words)
         if is_answered:
             reply = Content(sender=SHOP, to=[who.address], text=_ANSWER, mail_id=f"<{number}@shop.example>", at=at)
             sent = Message(**vars(reply), **place, id=2 * number + 1, direction="out", state="sent", outcome="no draft")
-            self._add_message(locker, sent, _ANSWER)
+            self._add_message(scope_key, sent, _ANSWER)
 
     def _add_scope(self, who: Customer, body: str) -> ScopeKey:
-        locker, database = ScopeKey(os.urandom(16).hex(), Key.generate()), self._desk.database
-        wrapped = database.keys.master.known[0].wrap(locker.key, locker.id)
-        self._rows[scopes].append({"id": locker.id, "wrapped_key": wrapped, "days": KEPT, "expires_at": expiry(KEPT)})
+        scope_key, database = ScopeKey(os.urandom(16).hex(), Key.generate()), self._desk.database
+        wrapped = database.keys.master.known[0].wrap(scope_key.key, scope_key.id)
+        self._rows[scopes].append(
+            {"id": scope_key.id, "wrapped_key": wrapped, "days": KEPT, "expires_at": expiry(KEPT)}
+        )
         own = list(zip(("PERSON", "EMAIL", "PHONE"), who, strict=True))
         held = [("", Entry("subject", "", who.address)), *(("", Entry("own", *each)) for each in own)]
         held += [
             (token_from(os.urandom(32), "opaque", label), Entry("open", label, value))
             for label, value in [*own, ("EMAIL", SHOP), *self._found[body]]
         ]
-        self._rows[entries] += [entry_row(database, locker, *each) for each in held]
-        return locker
+        self._rows[entries] += [entry_row(database, scope_key, *each) for each in held]
+        return scope_key
 
-    def _add_message(self, locker: ScopeKey, message: Message, words: str) -> None:
-        self._add_sealed(schema.messages, locker, message)
+    def _add_message(self, scope_key: ScopeKey, message: Message, words: str) -> None:
+        self._add_sealed(schema.messages, scope_key, message)
         key = self._desk.key_of("reference", message.mail_id)
         self._rows[schema.references].append({"key_hash": key, "message_id": message.id, "is_own": True})
         self._rows[schema.ledger].append({"identity_hash": os.urandom(32), "at": time.time(), "message_id": message.id})
         with self._desk.write() as connection:
             fulltext.put(connection, self._desk.database.keys.lookup, message.id, words)
 
-    def _add_sealed(self, table: Table, locker: ScopeKey, record: Record) -> None:
+    def _add_sealed(self, table: Table, scope_key: ScopeKey, record: Record) -> None:
         row = dict(vars(record))
         hidden = {name: row.pop(name) for name in vars(record) if name not in table.c}
-        self._rows[table].append(row | {"sealed": locker.seal(table.name, hidden)})
+        self._rows[table].append(row | {"sealed": scope_key.seal(table.name, hidden)})

@@ -82,6 +82,7 @@ def request(
     retry: bool = False,
     max_bytes: int = MAX_REPLY_BYTES,
     use_proxy: bool = True,
+    server_name: str | None = None,
 ) -> Reply:
     """Send a request and return the reply, whatever its status, or raise HttpError.
 
@@ -89,13 +90,15 @@ def request(
     It is checked between reads, so a server that falls silent late can double it.
     Set `retry` only if the request is safe to repeat: 408, 429, 5xx and failed
     connections are then tried again. `max_bytes` limits the decompressed body. A user
-    name and password in the URL are sent as basic authentication.
+    name and password in the URL are sent as basic authentication. Errors call the
+    server `server_name`, or else by its host and port.
     """
     target = _parse(url)
     body, content_type = _encode(json, form)
     call = _Call(
         method=method,
         target=target,
+        server_name=server_name or _address(target),
         headers=_headers(target, headers or {}, content_type),
         body=body,
         proxy=proxy_for(url) if use_proxy else None,
@@ -198,6 +201,7 @@ class _Call:
 
     method: str
     target: SplitResult
+    server_name: str
     headers: dict[str, str]
     body: bytes | None
     proxy: str | None
@@ -206,7 +210,6 @@ class _Call:
 
     def __post_init__(self) -> None:
         self._deadline = time.monotonic() + self.timeout
-        self._server = _address(self.target)
 
     def seconds_left(self) -> float:
         return self._deadline - time.monotonic()
@@ -242,15 +245,16 @@ class _Call:
         while chunk := response.read1(_CHUNK_BYTES, decode_content=True):
             body += chunk
             if len(body) > self.max_bytes:
-                raise HttpError(
-                    f"The reply from {self._server} is over {self.max_bytes:,} bytes."
-                )
+                limit = f"{self.max_bytes:,} bytes"
+                raise HttpError(f"The reply from {self.server_name} is over {limit}.")
             if self.seconds_left() <= 0:
                 raise self._timed_out()
         return bytes(body)
 
     def _timed_out(self) -> HttpError:
-        return HttpError(f"{self._server} did not reply in {self.timeout:g} seconds.")
+        return HttpError(
+            f"{self.server_name} did not reply in {self.timeout:g} seconds."
+        )
 
     @contextmanager
     def _explaining_failures(self) -> Iterator[None]:
@@ -265,10 +269,10 @@ class _Call:
         except exceptions.ReadTimeoutError:
             raise self._timed_out() from None
         except (exceptions.HTTPError, OSError) as error:
-            raise _failure(error, self._server) from None
+            raise _failure(error, self.server_name) from None
         except ValueError:
             raise HttpError(
-                f"A header for {self._server} has a character that HTTP does not allow."
+                f"A header for {self.server_name} has a character that HTTP forbids."
             ) from None
 
 

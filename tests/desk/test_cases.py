@@ -3,8 +3,9 @@ import time
 
 import pytest
 
-from coatcheck.desk.cases import actions, conversation, intake, worklist
+from coatcheck.desk.cases import actions, conversation, intake, merging, worklist
 from coatcheck.desk.cases.worklist import Wanted
+from coatcheck.desk.channels.mail import receiving
 from coatcheck.desk.records import Content
 from coatcheck.errors import ConflictError, NotFoundError
 from tests.support.desk import Visitor
@@ -25,7 +26,7 @@ def test_a_reused_message_id_loses_no_mail(bench):
     first = mail("One")
     bench.take(first)
     assert [
-        intake.take_mail(bench.desk, raw).result
+        receiving.take_mail(bench.desk, raw).result
         for raw in (first.replace(b"\r\n", b"\n"), first.replace(b"One", b"Two"))
     ] == ["duplicate", "added"]
 
@@ -114,7 +115,7 @@ def test_merging_keeps_tokens_attachments_and_threading_right(bench):
     second = mail(f"Call me on {PHONE}", files=[("a.txt", b"photo")])
     target, source = bench.take(mail(), draft=False), bench.take(second)
     draft, old_scope = bench.draft(), bench.case(source).scope_id
-    actions.merge(bench.desk, bench.user(), source, target)
+    merging.merge(bench.desk, bench.user(), source, target)
     assert (
         bench.desk.scope(bench.case(target)).restore(bench.desk.drafts.one(draft.id).reply).startswith(f"Dear {NAME}")
     )
@@ -127,7 +128,7 @@ def test_merging_keeps_tokens_attachments_and_threading_right(bench):
 def test_merging_another_customers_case_leaves_their_evidence_behind(bench):
     target, source = bench.take(mail(), draft=False), bench.take(mail(sender=COLLEAGUE))
     draft = bench.draft()
-    actions.merge(bench.desk, bench.user(), source, target)
+    merging.merge(bench.desk, bench.user(), source, target)
     assert (bench.desk.drafts.one(draft.id).prompt, bench.case(target).customer) == ("", EMAIL)
     assert bench.desk.scope(bench.case(target)).restore(draft.reply) == draft.reply
 
@@ -137,7 +138,7 @@ def test_splitting_gives_a_new_scope_with_its_own_customer(bench):
     case_id, theirs = bench.take(first), mail(f"Mine is late too, {PHONE}", sender=COLLEAGUE, replying_to=first)
     bench.take(theirs)
     old_draft = bench.draft()
-    new = actions.split(bench.desk, bench.user(), case_id, [bench.messages(case_id)[1].id])
+    new = merging.split(bench.desk, bench.user(), case_id, [bench.messages(case_id)[1].id])
     assert (new.customer, len(bench.messages(case_id))) == ("joris@elders.nl", 1)
     assert PHONE in bench.desk.scope(new).values()
     assert NAME not in bench.desk.scope(new).restore(old_draft.reply)

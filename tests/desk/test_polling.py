@@ -143,10 +143,10 @@ def an_hour_later(monkeypatch):
     "step",
     [
         "cases.conversation.open_case",
-        "cases.intake._enter",
-        "cases.intake.take_mail",
-        "drafting.drafter.gather",
-        "drafting.prompts.ask",
+        "cases.intake.add_to_ledger",
+        "channels.mail.receiving.take_mail",
+        "drafting.evidence.gather_for_case",
+        "drafting.answers.request_answer",
     ],
 )
 def test_a_crash_while_taking_in_or_drafting_loses_nothing(make_bench, imap, monkeypatch, step):
@@ -160,7 +160,7 @@ def test_a_crash_while_taking_in_or_drafting_loses_nothing(make_bench, imap, mon
 
 @pytest.mark.parametrize(
     ("step", "delivered"),
-    [("channels.mail.outbox._as_mail", 0), ("channels.mail.outbox._hand_over", 1), ("cases.linking.mark_sent", 1)],
+    [("channels.mail.outbox._as_mail", 0), ("channels.mail.outbox._send_data", 1), ("cases.linking.mark_sent", 1)],
 )
 def test_a_crash_while_sending_never_sends_twice(make_bench, imap, smtp, monkeypatch, step, delivered):
     bench = make_bench(imap.settings())

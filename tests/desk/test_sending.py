@@ -5,7 +5,7 @@ import pytest
 from coatcheck.desk.cases import replies
 from coatcheck.desk.cases.replies import ConfirmationNeededError, Reply
 from coatcheck.desk.channels.mail import outbox
-from coatcheck.desk.channels.mail.parsing import File
+from coatcheck.desk.records import File
 from coatcheck.errors import ConflictError, InputError
 from tests.support.helpers import EMAIL, NAME, PHONE, free_port
 from tests.support.mail import DESK, mail

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from coatcheck.desk import users
-from coatcheck.desk.web import pages
+from coatcheck.desk.web import rendering
 from coatcheck.store import audit
 from tests.support.desk import PASSPHRASE, Visitor
 from tests.support.helpers import COATCHECK, EMAIL, ROOT, assert_nothing_planted, free_port, is_listening, run, wait_for
@@ -117,7 +117,7 @@ def test_every_string_of_a_template_is_translated():
     sources = "".join(path.read_text("utf-8") for path in (ROOT / "src/coatcheck/desk/web/templates").iterdir())
     strings = {match[1] for match in re.findall(r"""_\((["'])(.+?)\1\)""", sources) if " if " not in match[1]}
     assert len(strings) > 100
-    assert strings - pages.TRANSLATIONS.keys() == set()
+    assert strings - rendering.TRANSLATIONS.keys() == set()
 
 
 def test_another_address_is_refused_until_a_user_exists(monkeypatch, bench):

@@ -11,8 +11,8 @@ from aiosmtpd.controller import Controller
 
 from coatcheck import Gate, Settings
 from coatcheck.desk import users
-from coatcheck.desk.cases import conversation, intake, replies
-from coatcheck.desk.channels.mail import outbox
+from coatcheck.desk.cases import conversation, replies
+from coatcheck.desk.channels.mail import outbox, receiving
 from coatcheck.desk.desk import Desk
 from coatcheck.desk.drafting.drafter import Drafter
 from coatcheck.desk.drafting.model import RemoteModel
@@ -60,7 +60,7 @@ class Bench:
         return users.named(self.desk, login) or users.add(self.desk, "test", login, PASSPHRASE, role)
 
     def take(self, raw, **options):
-        return intake.take_mail(self.desk, raw, **options).case_id
+        return receiving.take_mail(self.desk, raw, **options).case_id
 
     def case(self, case_id):
         return self.desk.cases.one(case_id)

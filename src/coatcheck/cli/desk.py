@@ -15,6 +15,13 @@ if TYPE_CHECKING:
 
 commands = typer.Typer(help="The support desk.", no_args_is_help=True)
 Port = Annotated[int, Option(min=0, max=65535)]
+Password = Annotated[
+    str,
+    Option(
+        prompt=True, hide_input=True, confirmation_prompt=True, envvar="DESK_PASSWORD"
+    ),
+]
+_CASE_LINE = "{id:>6}  {status:<9} {priority:<7} {topic:<12} {messages} messages"
 
 
 @commands.callback()
@@ -42,15 +49,10 @@ def serve(
     from coatcheck.serving import run
 
     desk = _desk()
-    run(
-        create_app(
-            desk,
-            RemoteModel(desk.settings.model) if desk.settings.model else None,
-            host,
-        ),
-        host,
-        port,
-    )
+    model = None
+    if desk.settings.model:
+        model = RemoteModel(desk.settings.model)
+    run(create_app(desk, model, host), host, port)
 
 
 @commands.command()
@@ -60,10 +62,9 @@ def demo(port: Port = 8788) -> None:
     from coatcheck.serving import run
 
     with demo_desk() as (desk, model, password):
-        print(
-            f"Open http://127.0.0.1:{port} and sign in as demo with the password {password}",
-            flush=True,
-        )
+        url = f"http://127.0.0.1:{port}"
+        greeting = f"Open {url} and sign in as demo with the password {password}"
+        print(greeting, flush=True)
         run(create_app(desk, model), "127.0.0.1", port)
 
 
@@ -77,33 +78,30 @@ def import_mail(
         bool, Option("--draft", help="Have the running desk draft replies for them.")
     ] = False,
 ) -> None:
-    """Take in mail history. Nothing is drafted unless you ask, and nothing is ever sent."""
+    """Take in mail history. Nothing is drafted unless you ask, and nothing is sent."""
     from rich.console import Console
     from rich.progress import Progress
 
     from coatcheck.desk import files_in, import_files
 
     paths = files_in(files)
-    with Progress(
-        console=Console(stderr=True), disable=not sys.stderr.isatty()
-    ) as progress:
-        task = progress.add_task(
-            "Importing", total=sum(path.stat().st_size for path in paths)
-        )
+    total_bytes = sum(path.stat().st_size for path in paths)
+    console = Console(stderr=True)
+    with Progress(console=console, disable=not sys.stderr.isatty()) as progress:
+        task = progress.add_task("Importing", total=total_bytes)
         results = import_files(
             _desk(),
             paths,
             draft=draft,
             on_mail=lambda size: progress.advance(task, size),
-            on_unreadable=lambda path, reason: print(
-                f"Quarantined, from {path}: {reason}", file=sys.stderr
-            ),
+            on_unreadable=_report_quarantined,
         )
-    print(
-        ", ".join(f"{count} {result}" for result, count in results.most_common())
-        or "No mail found.",
-        file=sys.stderr,
-    )
+    counts = [f"{count} {result}" for result, count in results.most_common()]
+    print(", ".join(counts) or "No mail found.", file=sys.stderr)
+
+
+def _report_quarantined(path: Path, reason: str) -> None:
+    print(f"Quarantined, from {path}: {reason}", file=sys.stderr)
 
 
 @commands.command()
@@ -114,37 +112,20 @@ def cases(
     from coatcheck.desk import overview
 
     rows = overview(_desk())
-    lines = (
-        "{id:>6}  {status:<9} {priority:<7} {topic:<12} {messages} messages".format_map(
-            row
-        )
-        for row in rows
-    )
-    print(json.dumps(rows) if as_json else "\n".join(lines))
+    if as_json:
+        print(json.dumps(rows))
+    else:
+        print("\n".join(_CASE_LINE.format_map(row) for row in rows))
 
 
 @commands.command()
 def user(
-    name: str,
-    password: Annotated[
-        str,
-        Option(
-            prompt=True,
-            hide_input=True,
-            confirmation_prompt=True,
-            envvar="DESK_PASSWORD",
-        ),
-    ],
-    role: Literal["operator", "admin"] = "operator",
+    name: str, password: Password, role: Literal["operator", "admin"] = "operator"
 ) -> None:
     """Add a user, or give one a new password. The first is an admin."""
-    from coatcheck.desk import add, named, set_password
+    from coatcheck.desk import add_or_reset_user
 
-    desk = _desk()
-    if known := named(desk, name):
-        set_password(desk, "local", known.id, password)
-    else:
-        add(desk, "local", name, password, role if desk.users.count() else "admin")
+    add_or_reset_user(_desk(), name, password, role)
 
 
 @commands.command("eval")
@@ -158,8 +139,7 @@ def evaluate(
     limit: Annotated[int, Option(min=1, help="The latest replies.")] = 100,
 ) -> None:
     """Replay answered cases against a model or a prompt. Exits with 3 on a leak."""
-    from coatcheck.cli.desk_eval import show_replays
+    from coatcheck.cli.desk_eval import run_evaluation
 
-    show_replays(
-        _desk(), {"name": model, "url": url, "api": api, "prompt": prompt}, limit
-    )
+    options = {"name": model, "url": url, "api": api, "prompt": prompt}
+    run_evaluation(_desk(), options, limit)

@@ -4,11 +4,10 @@ from .channels.mail.importing import import_files as import_files
 from .checks import run_checks as run_checks
 from .demo import demo_desk as demo_desk
 from .desk import Desk as Desk
-from .drafting.evaluation import replay_all as replay_all
+from .drafting.evaluation import Evaluation as Evaluation
+from .drafting.evaluation import evaluate_replies as evaluate_replies
 from .drafting.model import RemoteModel as RemoteModel
 from .drafting.prompts import Instructions as Instructions
 from .drafting.sources import declared as declared
-from .users import add as add
-from .users import named as named
-from .users import set_password as set_password
+from .users import add_or_reset_user as add_or_reset_user
 from .web.app import create_app as create_app

@@ -18,89 +18,78 @@ ACTOR = "desk"
 
 
 class Desk:
+    """The desk's gate, settings and tables."""
+
     def __init__(self, gate: Gate) -> None:
-        self.gate, self.settings, self.database, self.vault = (
-            gate,
-            gate.settings.desk,
-            gate.database,
-            gate.vault,
-        )
-        self.read, self.write = self.database.read, self.database.write
-        self.users = SealedTable(gate.vault, schema.users, records.User)
-        self.cases = SealedTable(gate.vault, schema.cases, records.Case)
-        self.messages = SealedTable(gate.vault, schema.messages, records.Message)
-        self.attachments = SealedTable(
-            gate.vault, schema.attachments, records.Attachment
-        )
-        self.drafts = SealedTable(gate.vault, schema.drafts, records.Draft)
-        self.compositions = SealedTable(
-            gate.vault, schema.compositions, records.Composition
-        )
-        self.quarantine = SealedTable(
-            gate.vault, schema.quarantine, records.Quarantined
-        )
-        self.articles = SealedTable(gate.vault, schema.articles, records.Article)
+        self.gate = gate
+        self.settings = gate.settings.desk
+        self.database = gate.database
+        self.vault = vault = gate.vault
+        self.read = self.database.read
+        self.write = self.database.write
+        self.users = SealedTable(vault, schema.users, records.User)
+        self.cases = SealedTable(vault, schema.cases, records.Case)
+        self.messages = SealedTable(vault, schema.messages, records.Message)
+        self.attachments = SealedTable(vault, schema.attachments, records.Attachment)
+        self.drafts = SealedTable(vault, schema.drafts, records.Draft)
+        self.compositions = SealedTable(vault, schema.compositions, records.Composition)
+        self.quarantine = SealedTable(vault, schema.quarantine, records.Quarantined)
+        self.articles = SealedTable(vault, schema.articles, records.Article)
         self.saved_replies = SealedTable(
-            gate.vault, schema.saved_replies, records.SavedReply
+            vault, schema.saved_replies, records.SavedReply
         )
-        self.secrets = SealedTable(gate.vault, schema.secrets, records.Secret)
+        self.secrets = SealedTable(vault, schema.secrets, records.Secret)
         self.has_work = threading.Condition()
 
     @cached_property
     def index(self) -> Index:
+        """The knowledge index."""
         return Index(self.gate)
 
     def scope(
         self, case: Case, on_event: Callable[[Event], None] = lambda _: None
     ) -> Scope:
+        """The case's scope. Its use is not audited unless `on_event` does that."""
         return self.gate.scope_of(case.scope_id, caller=ACTOR, on_event=on_event)
 
     def key_of(self, *parts: str | bytes) -> bytes:
+        """A keyed hash, by which a row can be found without storing the parts."""
         return self.database.keys.lookup.digest(ACTOR, *parts)
 
     def audit(
         self, actor: str, action: str, target: Case | str, outcome: str = "ok"
     ) -> None:
-        """Inside a write, the row commits with the change that it describes."""
-        audit.record(
-            self.database,
-            [
-                Event(
-                    actor,
-                    action,
-                    outcome,
-                    target=target if isinstance(target, str) else f"case {target.id}",
-                )
-            ],
-        )
+        """Adds an audit row. Inside a write, it commits with the change."""
+        if isinstance(target, Case):
+            target = f"case {target.id}"
+        audit.record(self.database, [Event(actor, action, outcome, target=target)])
 
     def wake_workers(self) -> None:
         with self.has_work:
             self.has_work.notify_all()
 
-    def is_own_address(self, address: str) -> bool:
+    def is_mailbox(self, address: str) -> bool:
+        """Whether this is the address that the desk's replies come from."""
         mailbox = self.settings.mailbox
-        own = {
-            each.lower()
-            for each in [
-                *self.settings.own_addresses,
-                *([mailbox.address] if mailbox else []),
-            ]
-        }
-        return (
-            address.lower() in own or f"*@{address.lower().rpartition('@')[2]}" in own
-        )
+        return mailbox is not None and address.lower() == mailbox.address.lower()
+
+    def is_own_address(self, address: str) -> bool:
+        """Whether this is the mailbox, or one of the team's other addresses."""
+        own = {each.lower() for each in self.settings.own_addresses}
+        if self.settings.mailbox:
+            own.add(self.settings.mailbox.address.lower())
+        address = address.lower()
+        domain = address.rpartition("@")[2]
+        return address in own or f"*@{domain}" in own
 
     def state(self, name: str) -> dict[str, Any]:
+        """What `set_state` has stored under this name."""
+        query = select(schema.state.c.value).where(schema.state.c.name == name)
         with self.read() as connection:
-            return dict(
-                connection.scalar(
-                    select(schema.state.c.value).where(schema.state.c.name == name)
-                )
-                or {}
-            )
+            return dict(connection.scalar(query) or {})
 
     def set_state(self, name: str, **changes: Any) -> None:
+        """Stores these values, unencrypted, and keeps the name's other values."""
         with self.write() as connection:
             value = self.state(name) | changes
             connection.execute(schema.state.delete().where(schema.state.c.name == name))

@@ -1,28 +1,34 @@
-"""Tells what a writer wrote from what they quoted. Nothing is discarded: quotes are only folded."""
+"""Tells what a writer wrote from what they quoted, greeted and signed with."""
 
 import re
 from itertools import groupby
 from typing import NamedTuple
 
 _ATTRIBUTION = re.compile(
-    r"(?:(?:On|Op|Le|Am|Il) .{4,240}(?:wrote|schreef|geschreven|écrit|schrieb|scritto).{0,120}"
-    r"|.{0,200}(?:님이 작성|작성함?|wrote|написал\S*)|\d{4}[년.\-/].{4,200}<\S{3,120}@\S{3,120}>) ?:\s*"
+    r"(?:(?:On|Op|Le|Am|Il) .{4,240}"
+    r"(?:wrote|schreef|geschreven|écrit|schrieb|scritto).{0,120}"
+    r"|.{0,200}(?:님이 작성|작성함?|wrote|написал\S*)"
+    r"|\d{4}[년.\-/].{4,200}<\S{3,120}@\S{3,120}>) ?:\s*"
 )
 _ORIGINAL = re.compile(
-    r"-{2,} ?(?:Original Message|Oorspronkelijk bericht|Origineel bericht|원본 메[시세]지|원본 메일"
-    r"|Ursprüngliche Nachricht) ?-{2,}\s*",
-    re.I,
+    r"-{2,} ?(?:Original Message|Oorspronkelijk bericht|Origineel bericht"
+    r"|원본 메[시세]지|원본 메일|Ursprüngliche Nachricht) ?-{2,}\s*",
+    re.IGNORECASE,
 )
 _FORWARD = re.compile(
     r"forwarded message|doorgestuurd bericht|전달된 메[시세][지일]", re.IGNORECASE
 )
+_FORWARD_SUBJECT = re.compile(r"\s*(?:fwd?|전달|doorst\w*)\s?:", re.IGNORECASE)
 _FROM = re.compile(r"\*?(?:From|Van|Von|De|보낸 ?사람) ?:\*? \S")
 _FIELD = re.compile(
-    r"\*?(?:Sent|Date|To|Subject|Verzonden|Datum|Aan|Onderwerp|Gesendet|An|Betreff|보낸 ?날짜|받는 ?사람|제목) ?:"
+    r"\*?(?:Sent|Date|To|Subject|Verzonden|Datum|Aan|Onderwerp|Gesendet|An|Betreff"
+    r"|보낸 ?날짜|받는 ?사람|제목) ?:"
 )
 _CLOSING = re.compile(
-    r"(?:--|(?:kind |best |warm |with kind )?regards|best(?: wishes)?|sincerely|cheers|thanks|thank you|many thanks"
-    r"|(?:met )?(?:vriendelijke |hartelijke )?groet(?:en|jes)?|mvg|감사합니다|고맙습니다|.{0,30} (?:드림|올림)"
+    r"(?:--|(?:kind |best |warm |with kind )?regards|best(?: wishes)?|sincerely|cheers"
+    r"|thanks|thank you|many thanks"
+    r"|(?:met )?(?:vriendelijke |hartelijke )?groet(?:en|jes)?|mvg"
+    r"|감사합니다|고맙습니다|.{0,30} (?:드림|올림)"
     r"|sent from my .{2,30}|verstuurd vanaf .{2,30}|.{2,20}에서 보냄)[,.!]?\s*",
     re.IGNORECASE,
 )
@@ -31,7 +37,9 @@ _GREETING = re.compile(
     r"|.{0,20}님,? 안녕하세요)\b.{0,40}\n+",
     re.IGNORECASE,
 )
-_SIGNATURE_LINES, _SIGNATURE_WIDTH = 8, 80
+_LONGEST_ATTRIBUTION = 400
+_SIGNATURE_LINES = 8
+_SIGNATURE_WIDTH = 80
 
 
 class Segment(NamedTuple):
@@ -40,76 +48,93 @@ class Segment(NamedTuple):
 
 
 def segments(text: str, subject: str = "") -> list[Segment]:
+    """The text in runs of quoted and unquoted lines. It is never all quote."""
     lines = text.splitlines()
+    marked = zip(_mark_quotes(lines, subject), lines, strict=True)
+    found = []
+    for is_quote, run in groupby(marked, lambda pair: pair[0]):
+        joined = "\n".join(line for _, line in run).strip("\n")
+        if joined.strip():
+            found.append(Segment(is_quote, joined))
+    if all(segment.is_quote for segment in found):
+        return [Segment(False, text)]
+    return found
+
+
+def _mark_quotes(lines: list[str], subject: str) -> list[bool]:
+    """For each line, whether it is quoted. A forwarded mail is content, not a quote."""
+    if _FORWARD_SUBJECT.match(subject):
+        return [False] * len(lines)
     quoted = [line.startswith(">") for line in lines]
-    is_forward = (
-        re.match(r"\s*(?:fwd?|전달|doorst\w*)\s?:", subject, re.IGNORECASE) is not None
-    )
     for index, line in enumerate(lines):
-        if is_forward or _FORWARD.search(line[:120]):
-            quoted[index:] = [False] * (len(lines) - index)  # a forward is content
-            break
-        if quoted[index] or len(line) > 400:
+        lines_left = len(lines) - index
+        if _FORWARD.search(line[:120]):
+            return quoted[:index] + [False] * lines_left
+        if quoted[index] or len(line) > _LONGEST_ATTRIBUTION:
             continue
         following = [each for each in lines[index + 1 : index + 5] if each.strip()]
-        is_wrapped = (
-            line.startswith(("On ", "Op "))
-            and bool(following)
-            and _ATTRIBUTION.fullmatch(f"{line} {following[0]}"[:400]) is not None
-        )
-        is_attribution = _ATTRIBUTION.fullmatch(line) is not None and any(
-            map(str.isdigit, line)
-        )
-        if (is_attribution or is_wrapped) and any(
-            each.startswith(">") for each in following[:2]
-        ):
+        if _introduces_marked_quote(line, following):
             quoted[index] = quoted[index + 1] = True
-        elif (
-            is_attribution
-            or _ORIGINAL.fullmatch(line)
-            or (
-                _FROM.match(line)
-                and sum(bool(_FIELD.match(each)) for each in following) > 1
-            )
-        ):
-            quoted[index:] = [True] * (len(lines) - index)
-            break
-    solid = [
-        (is_quote, "\n".join(line for _, line in run).strip("\n"))
-        for is_quote, run in groupby(
-            zip(quoted, lines, strict=True), lambda pair: pair[0]
-        )
-    ]
-    found = [Segment(*each) for each in solid if each[1].strip()]
-    return found if any(not each.is_quote for each in found) else [Segment(False, text)]
+        elif _introduces_unmarked_quote(line, following):
+            return quoted[:index] + [True] * lines_left
+    return quoted
+
+
+def _is_attribution(line: str) -> bool:
+    """Whether the line reads like "On 3 May, Ann wrote:"."""
+    return bool(_ATTRIBUTION.fullmatch(line)) and any(map(str.isdigit, line))
+
+
+def _introduces_marked_quote(line: str, following: list[str]) -> bool:
+    """An attribution, perhaps wrapped over two lines, above lines that start with >."""
+    if not any(each.startswith(">") for each in following[:2]):
+        return False
+    if _is_attribution(line):
+        return True
+    unwrapped = f"{line} {following[0]}"[:_LONGEST_ATTRIBUTION]
+    return line.startswith(("On ", "Op ")) and bool(_ATTRIBUTION.fullmatch(unwrapped))
+
+
+def _introduces_unmarked_quote(line: str, following: list[str]) -> bool:
+    """An attribution, a divider or a block of headers, below which all is quoted."""
+    if _is_attribution(line) or _ORIGINAL.fullmatch(line):
+        return True
+    if not _FROM.match(line):
+        return False
+    fields = [each for each in following if _FIELD.match(each)]
+    return len(fields) > 1
 
 
 def own_words(text: str, subject: str = "") -> str:
+    """The text without its quotes."""
     return "\n".join(
         segment.text for segment in segments(text, subject) if not segment.is_quote
     )
 
 
 def without_signature(text: str) -> str:
-    """A closing starts the signature only if nothing but short lines follows it."""
+    """The text up to its closing, if nothing but short lines follows that."""
     lines = text.rstrip().splitlines()
     for index in range(max(len(lines) - _SIGNATURE_LINES, 1), len(lines)):
-        is_tail = all(
-            len(line) < _SIGNATURE_WIDTH
-            and not re.search(r"\w+ \w+ \w+ \w+[.?!]$", line)
-            for line in lines[index + 1 :]
-        )
+        is_tail = all(map(_fits_a_signature, lines[index + 1 :]))
         if is_tail and _CLOSING.fullmatch(lines[index]):
             return "\n".join(lines[:index]).rstrip()
     return text.rstrip()
 
 
+def _fits_a_signature(line: str) -> bool:
+    """Short, and not a sentence."""
+    if len(line) >= _SIGNATURE_WIDTH:
+        return False
+    return not re.search(r"\w+ \w+ \w+ \w+[.?!]$", line)
+
+
 def bare(text: str, subject: str = "") -> str:
-    """Without quotes, greeting and signature."""
-    return _GREETING.sub(
-        "", without_signature(own_words(text, subject)).lstrip(), count=1
-    )
+    """The text without quotes, greeting and signature."""
+    unsigned = without_signature(own_words(text, subject))
+    return _GREETING.sub("", unsigned.lstrip(), count=1)
 
 
 def before_forward(text: str) -> str:
+    """The text above a forwarded mail."""
     return _FORWARD.split(text, maxsplit=1)[0]

@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from coatcheck.settings.desk import Priority
 from coatcheck.vault import Record
@@ -10,7 +10,9 @@ from coatcheck.vault import Record
 Status = Literal["new", "open", "waiting", "resolved"]
 Channel = Literal["email", "chat", "voice"]
 Kind = Literal["person", "automatic", "bounce"]
-# A reply is `suggested` until somebody confirms its case, and `unknown` if the mail server may or may not have it.
+Role = Literal["operator", "admin"]
+# A reply is `suggested` until somebody confirms its case, and `unknown` if the mail
+# server may or may not have it.
 MessageState = Literal[
     "received", "queued", "sending", "sent", "failed", "unknown", "suggested"
 ]
@@ -25,6 +27,7 @@ DraftState = Literal[
     "withdrawn",
 ]
 ACTIVE: tuple[Status, ...] = ("new", "open")
+AUTOMATIC_TOPIC = "automatic"  # of a case that no person opened
 
 
 @dataclass(kw_only=True)
@@ -32,11 +35,12 @@ class User(Record):
     login: str
     login_hash: bytes
     password_hash: str = field(repr=False)
-    role: Literal["operator", "admin"]
+    role: Role
     language: str = "en"
 
     @property
     def actor(self) -> str:
+        """The user's name in the audit log."""
         return f"user {self.id}"
 
 
@@ -58,10 +62,10 @@ class Case(Record):
     assignee_id: int | None = None
     first_reply_at: float | None = None
     resolved_at: float | None = None
-    draft_at: float | None = (
-        None  # when a worker may take it up; a worker that does so moves this ahead, as its lease
-    )
-    revision: int = 0  # counts changes to the conversation, so a reply can prove what its author had seen
+    # When a worker may draft for it. The worker moves this ahead, as its lease.
+    draft_at: float | None = None
+    # Counts changes to the conversation, so a reply can prove what its author had seen.
+    revision: int = 0
     reopened: int = 0
     hidden_by_hand: int = 0
     is_triaged: bool = False
@@ -70,9 +74,14 @@ class Case(Record):
     def is_overdue(self) -> bool:
         return self.status in ACTIVE and self.due_at < time.time()
 
+    def is_customer(self, address: str) -> bool:
+        return address.lower() == self.customer.lower()
+
 
 @dataclass(kw_only=True)
 class Content:
+    """A message as it arrived, before it belongs to a case."""
+
     sender: str = ""
     name: str = ""
     to: list[str] = field(default_factory=list)
@@ -85,6 +94,26 @@ class Content:
     references: list[str] = field(default_factory=list)
     kind: Kind = "person"
     at: float = field(default_factory=time.time)
+
+    @property
+    def recipients(self) -> list[str]:
+        return [*self.to, *self.cc]
+
+
+class File(NamedTuple):
+    name: str
+    media_type: str
+    content: bytes
+
+
+@dataclass
+class Mail:
+    """A parsed mail with its attachments."""
+
+    content: Content
+    files: list[File] = field(default_factory=list)
+    identity: str = ""  # the same for one mail however it reached us
+    own_id: str = ""  # the Message-ID that we gave it, if the desk sent it
 
 
 @dataclass(kw_only=True)
@@ -101,6 +130,20 @@ class Message(Record, Content):
     outcome: Literal["", "as is", "edited", "rewritten", "no draft"] = ""
     distance: float | None = None
 
+    @property
+    def is_question(self) -> bool:
+        """Whether a person wrote it to the desk."""
+        return self.direction == "in" and self.kind == "person"
+
+    @property
+    def is_dialogue(self) -> bool:
+        """False for notes, automatic mail and replies that may never have left."""
+        return (
+            self.direction != "note"
+            and self.kind == "person"
+            and self.state in ("received", "sent")
+        )
+
 
 @dataclass(kw_only=True)
 class Attachment(Record):
@@ -112,7 +155,7 @@ class Attachment(Record):
 
 @dataclass(kw_only=True)
 class Draft(Record):
-    """All its text is masked."""
+    """Evidence and a proposed reply for one revision of a case, all of it masked."""
 
     case_id: int
     revision: int
@@ -126,14 +169,15 @@ class Draft(Record):
     hypotheses: list[str] = field(default_factory=list)
     reply: str = ""
     problem: str = ""
-    sources: list[dict[str, Any]] = field(
-        default_factory=list
-    )  # name, failed, cited: for the dashboard
+    # For the dashboard: each source's name, and whether it failed or was cited.
+    sources: list[dict[str, Any]] = field(default_factory=list)
     counts: list[dict[str, Any]] = field(default_factory=list)
 
 
 @dataclass(kw_only=True)
 class Composition(Record):
+    """A reply that a user has begun and not sent."""
+
     case_id: int
     user_id: int
     text: str
@@ -141,6 +185,8 @@ class Composition(Record):
 
 @dataclass(kw_only=True)
 class Quarantined(Record):
+    """A mail that could not be read."""
+
     at: float
     reason: str
     size: int

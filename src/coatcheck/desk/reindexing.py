@@ -8,18 +8,25 @@ from coatcheck.desk.learning import articles
 from coatcheck.gate import Gate
 
 
-def mend_indexes(gate: Gate, edited: Collection[str]) -> None:
+def reindex(gate: Gate, edited_scope_ids: Collection[str]) -> None:
+    """Indexes again what was edited, and withdraws the articles that are gone."""
     desk = Desk(gate)
     articles.withdraw_orphans(desk)
-    for scope_id in edited:
-        for case in desk.cases.all(desk.cases.c.scope_id == scope_id):
-            scope = desk.scope(case)
-            for message in desk.messages.all(desk.messages.c.case_id == case.id):
-                conversation.index(desk, scope, message)
-            conversation.touch(
-                desk, case, updated_at=case.updated_at
-            )  # an open page still shows the erased values
-        for article in desk.articles.all(
-            desk.articles.c.scope_id == scope_id, desk.articles.c.state == "approved"
-        ):
-            articles.publish(desk, article)
+    for scope_id in edited_scope_ids:
+        _reindex_cases(desk, scope_id)
+        _reindex_articles(desk, scope_id)
+
+
+def _reindex_cases(desk: Desk, scope_id: str) -> None:
+    for case in desk.cases.all(desk.cases.c.scope_id == scope_id):
+        scope = desk.scope(case)
+        for message in desk.messages.all(desk.messages.c.case_id == case.id):
+            conversation.index(desk, scope, message)
+        # An open page still shows the erased values, so make it stale.
+        conversation.touch(desk, case, updated_at=case.updated_at)
+
+
+def _reindex_articles(desk: Desk, scope_id: str) -> None:
+    is_approved = desk.articles.c.state == "approved"
+    for article in desk.articles.all(desk.articles.c.scope_id == scope_id, is_approved):
+        articles.publish(desk, article)

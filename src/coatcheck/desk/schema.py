@@ -1,4 +1,8 @@
-"""The desk's tables. What people wrote is in `sealed`, under the key of its case; other columns are never personal."""
+"""The desk's tables.
+
+What people wrote is in `sealed`, under the key of its case. Other columns are never
+personal.
+"""
 
 from typing import Any
 
@@ -17,20 +21,14 @@ from sqlalchemy import (
 
 from coatcheck.store import metadata
 
-SUGGESTION_DAYS, PROPOSAL_DAYS = 14, 90
-
 
 def _belongs_to(name: str, target: str) -> Column[Any]:
-    return Column(
-        name,
-        String if name == "scope_id" else Integer,
-        ForeignKey(target, ondelete="CASCADE"),
-        nullable=False,
-        index=True,
-    )
+    kind = String if name == "scope_id" else Integer
+    reference = ForeignKey(target, ondelete="CASCADE")
+    return Column(name, kind, reference, nullable=False, index=True)
 
 
-def _needed(kind: Any, *names: str) -> list[Column[Any]]:
+def _required(kind: Any, *names: str) -> list[Column[Any]]:
     return [Column(name, kind, nullable=False) for name in names]
 
 
@@ -39,7 +37,11 @@ def _optional(kind: Any, *names: str) -> list[Column[Any]]:
 
 
 def _sealed(name: str, *columns: Any) -> Table:
-    """Ids are never used twice, so a stale page or a slow worker cannot reach somebody else's row."""
+    """A table of encrypted records.
+
+    Ids are never used twice, so a stale page or a slow worker cannot reach somebody
+    else's row.
+    """
     own = (
         Column("id", Integer, primary_key=True),
         _belongs_to("scope_id", "vault_scopes.id"),
@@ -51,7 +53,7 @@ def _sealed(name: str, *columns: Any) -> Table:
 users = _sealed(
     "desk_users",
     Column("login_hash", LargeBinary, nullable=False, unique=True),
-    *_needed(String, "role", "language"),
+    *_required(String, "role", "language"),
 )
 sessions = Table(
     "desk_sessions",
@@ -70,14 +72,14 @@ attempts = Table(
 cases = _sealed(
     "desk_cases",
     Column("customer_hash", LargeBinary, index=True),
-    *_needed(String, "status", "topic", "priority", "language", "channel", "alert"),
-    *_needed(Double, "created_at", "updated_at", "due_at"),
+    *_required(String, "status", "topic", "priority", "language", "channel", "alert"),
+    *_required(Double, "created_at", "updated_at", "due_at"),
     *_optional(Double, "first_reply_at"),
     Column("resolved_at", Double, index=True),
     Column("draft_at", Double, index=True),
     Column("assignee_id", Integer, ForeignKey("desk_users.id", ondelete="SET NULL")),
-    *_needed(Integer, "revision", "reopened", "hidden_by_hand"),
-    *_needed(Boolean, "is_triaged"),
+    *_required(Integer, "revision", "reopened", "hidden_by_hand"),
+    *_required(Boolean, "is_triaged"),
     Index(
         "ix_desk_cases_worklist", "status", "due_at", "assignee_id", "topic", "priority"
     ),
@@ -96,9 +98,9 @@ drafts = _sealed(
     "desk_drafts",
     _belongs_to("case_id", "desk_cases.id"),
     Column("at", Double, nullable=False, index=True),
-    *_needed(Integer, "revision"),
-    *_needed(String, "state", "model", "prompt_version"),
-    *_needed(JSON, "sources", "counts"),
+    *_required(Integer, "revision"),
+    *_required(String, "state", "model", "prompt_version"),
+    *_required(JSON, "sources", "counts"),
 )
 messages = _sealed(
     "desk_messages",
@@ -106,7 +108,7 @@ messages = _sealed(
     _belongs_to("thread_id", "desk_threads.id"),
     Column("at", Double, nullable=False),
     Column("state", String, nullable=False),
-    *_needed(String, "direction", "kind", "linked_by", "outcome"),
+    *_required(String, "direction", "kind", "linked_by", "outcome"),
     *_optional(Double, "lease_until", "distance"),
     *_optional(Integer, "author_id", "draft_id"),
     Index("ix_desk_messages_state", "state", "at"),
@@ -127,8 +129,8 @@ references = Table(
 attachments = _sealed(
     "desk_attachments",
     _belongs_to("message_id", "desk_messages.id"),
-    *_needed(Integer, "size"),
-    *_needed(LargeBinary, "content"),
+    *_required(Integer, "size"),
+    *_required(LargeBinary, "content"),
 )
 compositions = _sealed(
     "desk_compositions",
@@ -137,16 +139,16 @@ compositions = _sealed(
 )
 quarantine = _sealed(
     "desk_quarantine",
-    *_needed(Double, "at"),
-    *_needed(String, "reason"),
-    *_needed(Integer, "size"),
-    *_needed(LargeBinary, "content"),
+    *_required(Double, "at"),
+    *_required(String, "reason"),
+    *_required(Integer, "size"),
+    *_required(LargeBinary, "content"),
 )
 articles = _sealed(
     "desk_articles",
     Column("case_id", Integer, nullable=False, index=True),
-    *_needed(Double, "at"),
-    *_needed(String, "state", "topic"),
+    *_required(Double, "at"),
+    *_required(String, "state", "topic"),
 )
 published = Table(
     "desk_published", metadata, Column("article_id", Integer, primary_key=True)

@@ -1,197 +1,208 @@
-"""The desk's tables. What people wrote is in `sealed`, under the key of its case; other columns are never personal."""
+"""What each table of the desk holds, for how long, and how a person leaves it.
+
+Every installation loads this module, so it imports nothing from the `desk` extra.
+"""
 
 import time
 from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import (
-    Connection,
-    select,
-)
+from sqlalchemy import ColumnElement, Connection, Table, select
 
-from coatcheck.desk import fulltext
-from coatcheck.desk.schema import (
-    PROPOSAL_DAYS,
-    articles,
-    attachments,
-    attempts,
-    cases,
-    compositions,
-    drafts,
-    ledger,
-    messages,
-    published,
-    quarantine,
-    references,
-    saved_replies,
-    secrets,
-    sessions,
-    state,
-    threads,
-    users,
-)
+from coatcheck.desk import fulltext, schema
 from coatcheck.settings import Settings
 from coatcheck.store import DAY, Store
 from coatcheck.vault import destroy_scopes, scopes
 
+_PROPOSAL_DAYS = 90
+_WITH_CASE = "with its case"
 
-def _ago(days: float) -> float:
+
+def _days_ago(days: float) -> float:
     return time.time() - days * DAY
+
+
+def _delete(connection: Connection, table: Table, where: ColumnElement[bool]) -> int:
+    return connection.execute(table.delete().where(where)).rowcount
+
+
+def _destroy(connection: Connection, table: Table, where: ColumnElement[bool]) -> int:
+    """Destroys the scopes of these rows, and so everything that is sealed for them."""
+    return destroy_scopes(connection, select(table.c.scope_id).where(where))
 
 
 def _purge_cases(connection: Connection, settings: Settings) -> int:
     """An open case has no `resolved_at`, so it never expires."""
-    return destroy_scopes(
-        connection,
-        select(cases.c.scope_id).where(
-            cases.c.resolved_at < _ago(settings.desk.case_days)
-        ),
-    )
+    is_expired = schema.cases.c.resolved_at < _days_ago(settings.desk.case_days)
+    return _destroy(connection, schema.cases, is_expired)
 
 
 def _purge_suggestions(connection: Connection, _settings: Settings) -> int:
-    return connection.execute(
-        messages.delete().where(
-            messages.c.state == "suggested", messages.c.lease_until < time.time()
-        )
-    ).rowcount
+    messages = schema.messages.c
+    is_expired = (messages.state == "suggested") & (messages.lease_until < time.time())
+    return _delete(connection, schema.messages, is_expired)
 
 
 def _purge_quarantine(connection: Connection, settings: Settings) -> int:
-    return destroy_scopes(
-        connection,
-        select(quarantine.c.scope_id).where(
-            quarantine.c.at < _ago(settings.desk.quarantine_days)
-        ),
-    )
+    is_expired = schema.quarantine.c.at < _days_ago(settings.desk.quarantine_days)
+    return _destroy(connection, schema.quarantine, is_expired)
 
 
 def _purge_articles(connection: Connection, settings: Settings) -> int:
-    is_stale = (articles.c.state == "proposed") & (articles.c.at < _ago(PROPOSAL_DAYS))
-    return destroy_scopes(
-        connection,
-        select(articles.c.scope_id).where(
-            is_stale | (articles.c.at < _ago(settings.desk.article_days))
-        ),
-    )
+    articles = schema.articles.c
+    is_proposal = articles.state == "proposed"
+    is_old_proposal = is_proposal & (articles.at < _days_ago(_PROPOSAL_DAYS))
+    is_old = articles.at < _days_ago(settings.desk.article_days)
+    return _destroy(connection, schema.articles, is_old_proposal | is_old)
 
 
 def _purge_ledger(connection: Connection, settings: Settings) -> int:
-    return connection.execute(
-        ledger.delete().where(ledger.c.at < _ago(settings.record_days))
-    ).rowcount
+    is_expired = schema.ledger.c.at < _days_ago(settings.record_days)
+    return _delete(connection, schema.ledger, is_expired)
 
 
 def _purge_sessions(connection: Connection, _settings: Settings) -> int:
-    return connection.execute(
-        sessions.delete().where(sessions.c.expires_at < time.time())
-    ).rowcount
+    is_expired = schema.sessions.c.expires_at < time.time()
+    return _delete(connection, schema.sessions, is_expired)
 
 
 def _purge_attempts(connection: Connection, _settings: Settings) -> int:
-    return connection.execute(attempts.delete().where(attempts.c.at < _ago(1))).rowcount
+    return _delete(connection, schema.attempts, schema.attempts.c.at < _days_ago(1))
 
 
 def _after_erasure(gate: Any, edited: Collection[str]) -> None:
-    from coatcheck.desk.reindexing import mend_indexes
+    # This needs the `desk` extra, which an installation with cases has.
+    from coatcheck.desk.reindexing import reindex
 
-    mend_indexes(gate, edited)
+    reindex(gate, edited)
 
 
-_WITH_CASE = "with its case"
 STORES = (
     Store(
-        users,
-        "operators' names and password hashes, encrypted",
-        True,
-        "until an admin removes the user",
+        schema.users,
+        holds="operators' names and password hashes, encrypted",
+        personal=True,
+        retention="until an admin removes the user",
         parent=scopes,
     ),
     Store(
-        sessions, "keyed hashes of sign-in cookies", False, "12 hours", _purge_sessions
+        schema.sessions,
+        holds="keyed hashes of sign-in cookies",
+        personal=False,
+        retention="12 hours",
+        purge=_purge_sessions,
     ),
-    Store(attempts, "keyed hashes of failed sign-ins", False, "1 day", _purge_attempts),
     Store(
-        cases,
-        "customer and subject, encrypted",
-        True,
-        "{desk.case_days:g} days after it is resolved",
-        _purge_cases,
+        schema.attempts,
+        holds="keyed hashes of failed sign-ins",
+        personal=False,
+        retention="1 day",
+        purge=_purge_attempts,
+    ),
+    Store(
+        schema.cases,
+        holds="customer and subject, encrypted",
+        personal=True,
+        retention="{desk.case_days:g} days after it is resolved",
+        purge=_purge_cases,
         parent=scopes,
         after_erasure=_after_erasure,
     ),
-    Store(threads, "the channel of each thread", False, _WITH_CASE, parent=cases),
     Store(
-        messages,
-        "mail, chat, transcripts and notes, encrypted; an index of keyed hashes",
-        True,
-        _WITH_CASE,
-        _purge_suggestions,
+        schema.threads,
+        holds="the channel of each thread",
+        personal=False,
+        retention=_WITH_CASE,
+        parent=schema.cases,
+    ),
+    Store(
+        schema.messages,
+        holds="mail, chat, transcripts and notes, encrypted; an index of keyed hashes",
+        personal=True,
+        retention=_WITH_CASE,
+        purge=_purge_suggestions,
         parent=scopes,
         companions=fulltext.TABLES,
         copied_with=(fulltext.INDEX,),
         compact=fulltext.compact,
     ),
     Store(
-        references,
-        "keyed hashes of message and thread ids",
-        False,
-        _WITH_CASE,
-        parent=messages,
+        schema.references,
+        holds="keyed hashes of message and thread ids",
+        personal=False,
+        retention=_WITH_CASE,
+        parent=schema.messages,
     ),
-    Store(attachments, "files, encrypted", True, _WITH_CASE, parent=scopes),
     Store(
-        drafts,
-        "evidence, prompts and drafts, masked and encrypted",
-        True,
-        _WITH_CASE,
-        parent=scopes,
-    ),
-    Store(compositions, "unsent replies, encrypted", True, _WITH_CASE, parent=scopes),
-    Store(
-        quarantine,
-        "unreadable mail, encrypted",
-        True,
-        "{desk.quarantine_days:g} days",
-        _purge_quarantine,
+        schema.attachments,
+        holds="files, encrypted",
+        personal=True,
+        retention=_WITH_CASE,
         parent=scopes,
     ),
     Store(
-        articles,
-        "articles made from cases, encrypted",
-        True,
-        "{desk.article_days:g} days; 90 unless approved",
-        _purge_articles,
+        schema.drafts,
+        holds="evidence, prompts and drafts, masked and encrypted",
+        personal=True,
+        retention=_WITH_CASE,
+        parent=scopes,
+    ),
+    Store(
+        schema.compositions,
+        holds="unsent replies, encrypted",
+        personal=True,
+        retention=_WITH_CASE,
+        parent=scopes,
+    ),
+    Store(
+        schema.quarantine,
+        holds="unreadable mail, encrypted",
+        personal=True,
+        retention="{desk.quarantine_days:g} days",
+        purge=_purge_quarantine,
+        parent=scopes,
+    ),
+    Store(
+        schema.articles,
+        holds="articles made from cases, encrypted",
+        personal=True,
+        retention="{desk.article_days:g} days; 90 unless approved",
+        purge=_purge_articles,
         parent=scopes,
         after_erasure=_after_erasure,
     ),
     Store(
-        published,
-        "which articles are in the knowledge index",
-        False,
-        "with its article",
+        schema.published,
+        holds="which articles are in the knowledge index",
+        personal=False,
+        retention="with its article",
         after_erasure=_after_erasure,
     ),
     Store(
-        saved_replies,
-        "the team's saved replies, encrypted",
-        True,
-        "until deleted",
+        schema.saved_replies,
+        holds="the team's saved replies, encrypted",
+        personal=True,
+        retention="until deleted",
         parent=scopes,
     ),
     Store(
-        secrets,
-        "the mailbox's latest refresh token, encrypted",
-        False,
-        "until replaced",
+        schema.secrets,
+        holds="the mailbox's latest refresh token, encrypted",
+        personal=False,
+        retention="until replaced",
         parent=scopes,
     ),
     Store(
-        ledger,
-        "keyed hashes of mail already seen; outlives erasure",
-        False,
-        "{record_days:g} days",
-        _purge_ledger,
+        schema.ledger,
+        holds="keyed hashes of mail already seen; outlives erasure",
+        personal=False,
+        retention="{record_days:g} days",
+        purge=_purge_ledger,
     ),
-    Store(state, "where the poller stands", False, "as long as the installation"),
+    Store(
+        schema.state,
+        holds="where the poller stands",
+        personal=False,
+        retention="as long as the installation",
+    ),
 )

@@ -1,9 +1,8 @@
-"""The desk's background threads. Their work is rows in a state, so a crash loses none of it."""
+"""The desk's background threads. Their work is stored rows, so a crash loses none."""
 
 import logging
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 from coatcheck.desk.channels.mail import outbox, poller
 from coatcheck.desk.desk import Desk
@@ -12,69 +11,75 @@ from coatcheck.desk.drafting.model import Model
 from coatcheck.privacy import keep_house
 from coatcheck.statuses import explained
 
-_DRAFTERS, _IDLE_SECONDS, _UPKEEP_SECONDS, _GRACE_SECONDS = 3, 2, 3600, 5
+_DRAFTERS = 3
+_IDLE_SECONDS = 2
+_PURGE_SECONDS = 3600
+_GRACE_SECONDS = 5
 _log = logging.getLogger("coatcheck")
 
 
-def _upkeep(desk: Desk) -> None:
-    keep_house(desk.gate)
+class Workers:
+    """Threads that draft, send, poll and purge. Only one replica sends and polls."""
 
+    def __init__(self, desk: Desk, model: Model | None) -> None:
+        self._desk = desk
+        self._drafter = Drafter(desk, model)
+        self._stopping = threading.Event()
+        self._mail_duty = desk.database.backend.duty("mail")
+        self._duty_lock = threading.Lock()
+        self._threads: list[threading.Thread] = []
 
-@contextmanager
-def working(desk: Desk, model: Model | None) -> Iterator[None]:
-    stopping, drafter, mailbox = (
-        threading.Event(),
-        Drafter(desk, model),
-        desk.settings.mailbox,
-    )
+    def start(self) -> None:
+        for _ in range(_DRAFTERS):
+            self._start(self._drafter.draft_next, self._wait_for_work)
+        self._start(self._send, self._wait_for_work)
+        self._start(self._purge, lambda: self._stopping.wait(_PURGE_SECONDS))
+        mailbox = self._desk.settings.mailbox
+        if mailbox and mailbox.imap:
+            self._start(self._poll, lambda: self._stopping.wait(mailbox.poll_seconds))
 
-    duty, duty_lock = desk.database.backend.duty("mail"), threading.Lock()
-
-    def on_duty() -> bool:
-        """One replica polls and sends."""
-        with duty_lock:
-            return not stopping.is_set() and duty.is_ours()
-
-    def when_woken() -> None:
-        with desk.has_work:
-            desk.has_work.wait(0 if stopping.is_set() else _IDLE_SECONDS)
-
-    def repeat(
-        job: Callable[[], object], rest: Callable[[], object]
-    ) -> threading.Thread:
-        def loop() -> None:
-            while not stopping.is_set():
-                try:
-                    if job():
-                        continue
-                except Exception as error:
-                    _log.error(
-                        "A background job failed, and will be tried again. %s",
-                        explained(error)[1],
-                    )
-                rest()
-
-        (thread := threading.Thread(target=loop, daemon=True)).start()
-        return thread
-
-    threads = [repeat(drafter.draft_next, when_woken) for _ in range(_DRAFTERS)]
-    threads += [
-        repeat(lambda: on_duty() and outbox.send_next(desk), when_woken),
-        repeat(lambda: _upkeep(desk), lambda: stopping.wait(_UPKEEP_SECONDS)),
-    ]
-    if mailbox and mailbox.imap:
-        threads.append(
-            repeat(
-                lambda: poller.poll(desk) if on_duty() else None,
-                lambda: stopping.wait(mailbox.poll_seconds),
-            )
-        )
-    try:
-        yield
-    finally:
-        stopping.set()
-        desk.wake_workers()
-        for thread in threads:
+    def stop(self) -> None:
+        """Gives each thread a few seconds to finish its job."""
+        self._stopping.set()
+        self._desk.wake_workers()
+        for thread in self._threads:
             thread.join(_GRACE_SECONDS)
-        with duty_lock:
-            duty.give_up()
+        with self._duty_lock:
+            self._mail_duty.give_up()
+
+    def _start(self, job: Callable[[], object], wait: Callable[[], object]) -> None:
+        thread = threading.Thread(target=self._repeat, args=(job, wait), daemon=True)
+        thread.start()
+        self._threads.append(thread)
+
+    def _repeat(self, job: Callable[[], object], wait: Callable[[], object]) -> None:
+        """Runs the job again at once if it returns true, and else after waiting."""
+        while not self._stopping.is_set():
+            try:
+                if job():
+                    continue
+            except Exception as error:
+                _, cause = explained(error)
+                _log.error(
+                    "A background job failed, and will be tried again. %s", cause
+                )
+            wait()
+
+    def _wait_for_work(self) -> None:
+        with self._desk.has_work:
+            if not self._stopping.is_set():
+                self._desk.has_work.wait(_IDLE_SECONDS)
+
+    def _handles_mail(self) -> bool:
+        with self._duty_lock:
+            return not self._stopping.is_set() and self._mail_duty.is_ours()
+
+    def _send(self) -> bool:
+        return self._handles_mail() and outbox.send_next(self._desk)
+
+    def _poll(self) -> None:
+        if self._handles_mail():
+            poller.poll(self._desk)
+
+    def _purge(self) -> None:
+        keep_house(self._desk.gate)

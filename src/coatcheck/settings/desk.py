@@ -62,15 +62,17 @@ class SourceSettings(Section):
     @model_validator(mode="after")
     def _looks_up_the_customer(self) -> Self:
         url = self.url.get_secret_value() if self.url else ""
-        complete = {
-            "http": "{customer}" in url.split("/", 3)[-1],
-            "sql": url and ":customer" in (self.query or ""),
-            "csv": self.path,
-        }
-        if not complete[self.kind]:
+        if self.kind == "http":
+            path_and_query = url.split("/", 3)[-1]
+            is_complete = "{customer}" in path_and_query
+        elif self.kind == "sql":
+            is_complete = bool(url) and ":customer" in (self.query or "")
+        else:
+            is_complete = self.path is not None
+        if not is_complete:
             raise ValueError(
-                "an http source needs {customer} in its url, an sql one a url and :customer in its query, "
-                "a csv one a path"
+                "an http source needs {customer} in its url, "
+                "an sql one a url and :customer in its query, a csv one a path"
             )
         return self
 

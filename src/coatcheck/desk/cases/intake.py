@@ -1,4 +1,8 @@
-"""The one way in, for every channel. A message and its ledger row commit together, or not at all."""
+"""The one way in, for every channel.
+
+The ledger holds a keyed hash of all that has arrived, so that nothing is taken twice. A
+message and its ledger row commit together, or not at all.
+"""
 
 import time
 from collections.abc import Sequence
@@ -8,15 +12,18 @@ from typing import Any, Literal, NamedTuple
 from sqlalchemy import bindparam, select
 
 from coatcheck.desk import schema
-from coatcheck.desk.cases import conversation, linking, triage
-from coatcheck.desk.channels.mail import parsing
-from coatcheck.desk.channels.mail.parsing import DAEMON, File, Mail
+from coatcheck.desk.cases import conversation
 from coatcheck.desk.desk import Desk
-from coatcheck.desk.records import ACTIVE, Case, Channel, Content, Message, Quarantined
-from coatcheck.errors import InputError
+from coatcheck.desk.records import (
+    AUTOMATIC_TOPIC,
+    Case,
+    Channel,
+    Content,
+    File,
+    Message,
+)
 
-_KEPT_OF_OVERSIZED = 1 << 20
-_SEEN = (
+_IN_LEDGER = (
     select(schema.messages.c.case_id, schema.messages.c.id)
     .select_from(schema.ledger.outerjoin(schema.messages))
     .where(schema.ledger.c.identity_hash == bindparam("identity"))
@@ -24,6 +31,8 @@ _SEEN = (
 
 
 class Taken(NamedTuple):
+    """What became of something that arrived."""
+
     result: Literal[
         "added", "duplicate", "linked", "suggested", "unrelated", "quarantined"
     ]
@@ -33,207 +42,119 @@ class Taken(NamedTuple):
 
 @dataclass
 class Arrival:
-    identity: str
+    """An incoming message, with what its channel knows about it."""
+
+    identity: str  # the same whenever this message arrives
     channel: Channel
     content: Content
     files: Sequence[File] = ()
     case_id: int | None = None
     thread: str = ""  # the sender's own id for a chat or a call
     draft: bool = True
-    place: dict[str, Any] = field(
-        default_factory=dict
-    )  # mailbox, uid_validity and uid, for the ledger
+    # For the ledger: mailbox, uid_validity and uid.
+    place: dict[str, Any] = field(default_factory=dict)
 
 
-def _seen(desk: Desk, identity: str | bytes) -> Taken | None:
+def find_duplicate(desk: Desk, identity: str | bytes) -> Taken | None:
+    """Where the message with this identity went, if it has arrived before."""
+    identity_hash = desk.key_of("identity", identity)
     with desk.read() as connection:
-        row = connection.execute(
-            _SEEN, {"identity": desk.key_of("identity", identity)}
-        ).first()
-    return Taken("duplicate", *row) if row else None
+        row = connection.execute(_IN_LEDGER, {"identity": identity_hash}).first()
+    if row is None:
+        return None
+    return Taken("duplicate", *row)
 
 
-def _enter(
+def add_to_ledger(
     desk: Desk, identity: str | bytes, taken: Taken, place: dict[str, Any]
-) -> Taken:
+) -> None:
+    """Call this in the write that found no duplicate and stored the message."""
+    row = {
+        "identity_hash": desk.key_of("identity", identity),
+        "at": time.time(),
+        "message_id": taken.message_id,
+    }
     with desk.write() as connection:
-        row = {
-            "identity_hash": desk.key_of("identity", identity),
-            "at": time.time(),
-            "message_id": taken.message_id,
-        }
         connection.execute(schema.ledger.insert(), row | place)
-    return taken
 
 
 def take(desk: Desk, arrival: Arrival) -> Taken:
-    content = arrival.content
-    if seen := _seen(desk, arrival.identity):
-        return seen
-    desk.gate.scope(on_event=lambda _: None).learn(
-        conversation.searchable(content)
-    )  # scanned now, outside the write lock
+    """Adds the message to the case that it belongs to, or to a new one."""
+    if duplicate := find_duplicate(desk, arrival.identity):
+        return duplicate
+    # The detector caches this scan, so that it is not done under the write lock.
+    passing_scope = desk.gate.scope(on_event=lambda _: None)
+    passing_scope.learn(conversation.searchable(arrival.content))
     with desk.write():
-        if seen := _seen(desk, arrival.identity):
-            return seen
-        earlier = conversation.related(
-            desk, [content.mail_id, *content.references, arrival.thread]
-        )
-        case_id = arrival.case_id or (earlier.case_id if earlier else None)
-        case = (
-            desk.cases.one(case_id)
-            if case_id
-            else conversation.open_case(desk, content, arrival.channel)
-        )
-        thread_id = (
-            earlier.thread_id
-            if earlier and earlier.case_id == case.id
-            else conversation.new_thread(desk, case, arrival.channel)
-        )
-        message = conversation.append(
-            desk, case, content, arrival.files, thread_id=thread_id, direction="in"
-        )
-        conversation.remember_ids(desk, message, [arrival.thread])
-        _react(desk, case, message, is_new=not case_id, draft=arrival.draft)
-        taken = _enter(
-            desk, arrival.identity, Taken("added", case.id, message.id), arrival.place
-        )
+        if duplicate := find_duplicate(desk, arrival.identity):
+            return duplicate
+        message = _store(desk, arrival)
+        taken = Taken("added", message.case_id, message.id)
+        add_to_ledger(desk, arrival.identity, taken, arrival.place)
     desk.wake_workers()
     return taken
 
 
-def _react(
-    desk: Desk, case: Case, message: Message, *, is_new: bool, draft: bool
-) -> None:
-    """Automatic mail is never drafted for. A bounce needs a person; an absence notice does not."""
+def _store(desk: Desk, arrival: Arrival) -> Message:
+    content = arrival.content
+    ids = [content.mail_id, *content.references, arrival.thread]
+    earlier = conversation.related(desk, ids)
+    is_new_case = not arrival.case_id and not earlier
+    if arrival.case_id:
+        case = desk.cases.one(arrival.case_id)
+    elif earlier:
+        case = desk.cases.one(earlier.case_id)
+    else:
+        case = conversation.open_case(desk, content, arrival.channel)
+
+    if earlier and earlier.case_id == case.id:
+        thread_id = earlier.thread_id
+    else:
+        thread_id = conversation.new_thread(desk, case, arrival.channel)
+    message = conversation.append(
+        desk, case, content, arrival.files, thread_id=thread_id, direction="in"
+    )
+    conversation.store_ids(desk, message, [arrival.thread])
+
     if message.kind == "person":
-        is_history = (
-            not draft
-            and case.first_reply_at is not None
-            and message.at < case.updated_at
-        )
-        changes = {} if is_history else reopening(desk, case, message.at)
-        conversation.touch(
-            desk,
-            case,
-            **changes,
-            updated_at=max(message.at, case.updated_at),
-            draft_at=time.time() if draft else case.draft_at,
-        )
-    elif is_new:
-        is_notice = message.kind == "bounce" or bool(message.references)
-        desk.cases.set(
-            case,
-            topic=triage.AUTOMATIC,
-            **{"status": "resolved", "resolved_at": time.time()} if is_notice else {},
-        )
+        _await_answer(desk, case, message, draft=arrival.draft)
+    elif is_new_case:
+        _file_as_automatic(desk, case, message)
     elif message.kind == "bounce":
-        conversation.touch(
-            desk, case, **reopening(desk, case, time.time()), alert="bounced"
-        )
+        changes = conversation.changes_to_reopen(desk, case, time.time())
+        conversation.touch(desk, case, alert="bounced", **changes)
+    return message
 
 
-def reopening(desk: Desk, case: Case, at: float) -> dict[str, Any]:
-    if case.status in ACTIVE:
-        return {}
-    due_at = at + triage.allowed_seconds(case.priority, desk.settings)
-    return {
-        "status": "open",
-        "resolved_at": None,
-        "due_at": due_at,
-        "reopened": case.reopened + (case.status == "resolved"),
-    }
+def _await_answer(desk: Desk, case: Case, message: Message, *, draft: bool) -> None:
+    """Reopens the case, unless the message is imported from before its last change."""
+    is_answered = case.first_reply_at is not None
+    is_history = not draft and is_answered and message.at < case.updated_at
+    changes: dict[str, Any] = {"updated_at": max(message.at, case.updated_at)}
+    if not is_history:
+        changes |= conversation.changes_to_reopen(desk, case, message.at)
+    if draft:
+        changes["draft_at"] = time.time()
+    conversation.touch(desk, case, **changes)
 
 
-def take_mail(
-    desk: Desk,
-    raw: bytes,
-    *,
-    was_sent: bool = False,
-    draft: bool = True,
-    case_id: int | None = None,
-    **place: Any,
-) -> Taken:
-    """`was_sent` is for the Sent folder, from which only replies to cases are stored."""
-    try:
-        mail = parsing.parse(raw)
-    except InputError as error:
-        return (
-            Taken("unrelated") if was_sent else quarantine(desk, raw, str(error), place)
-        )
-    if was_sent or desk.is_own_address(mail.content.sender):
-        with desk.write():
-            if seen := _seen(desk, mail.identity):
-                return seen
-            taken = _take_reply(desk, mail, was_sent)
-            if was_sent or taken.result != "unrelated":
-                return _enter(desk, mail.identity, taken, place)
-    if len(mail.content.reply_to) == 1 and (
-        desk.is_own_address(mail.content.sender) or DAEMON.match(mail.content.sender)
-    ):
-        mail.content.kind = (
-            "person"
-            if mail.content.kind == "automatic" and not mail.content.references
-            else mail.content.kind
-        )  # a web form
-    return take(
-        desk,
-        Arrival(
-            mail.identity,
-            "email",
-            mail.content,
-            mail.files,
-            case_id,
-            draft=draft,
-            place=place,
-        ),
-    )
-
-
-def _take_reply(desk: Desk, mail: Mail, was_sent: bool) -> Taken:
-    """Outside the Sent folder our address may be a colleague's question, or forged: only headers link it."""
-    message = linking.find_case(desk, mail, may_suggest=was_sent)
-    if message is None:
-        return Taken("unrelated")
-    return Taken(
-        "suggested" if message.state == "suggested" else "linked",
-        message.case_id,
-        message.id,
-    )
-
-
-def quarantine(
-    desk: Desk, raw: bytes, reason: str, place: dict[str, Any], size: int | None = None
-) -> Taken:
-    """Of a mail that is too large only the beginning is kept; its file or mailbox still has it all."""
-    kept = raw if len(raw) <= parsing.LARGEST_MAIL else raw[:_KEPT_OF_OVERSIZED]
-    with desk.write():
-        if seen := _seen(desk, identity := b"".join(kept.split())):
-            return seen
-        record = Quarantined(
-            scope_id=desk.vault.create_scope().id,
-            at=time.time(),
-            reason=reason,
-            size=size or len(raw),
-        )
-        desk.quarantine.add(record, kept)
-        desk.gate.scope_of(record.scope_id).learn(
-            kept[:20_000].decode(errors="replace")
-        )  # so that erasure finds it
-        return _enter(desk, identity, Taken("quarantined"), place)
+def _file_as_automatic(desk: Desk, case: Case, message: Message) -> None:
+    """A bounce or an automatic answer that belongs to no case needs nobody."""
+    changes: dict[str, Any] = {"topic": AUTOMATIC_TOPIC}
+    if message.kind == "bounce" or message.references:
+        changes |= {"status": "resolved", "resolved_at": time.time()}
+    desk.cases.set(case, **changes)
 
 
 def other_open_cases(desk: Desk, case: Case) -> list[Case]:
+    """The customer's other unresolved cases, the latest first."""
+    if not case.customer:
+        return []
     cases = desk.cases.c
-    theirs = cases.customer_hash.in_(desk.vault.fingerprints(case.customer))
-    return (
-        desk.cases.all(
-            theirs,
-            cases.id != case.id,
-            cases.status != "resolved",
-            order=cases.id.desc(),
-            limit=10,
-        )
-        if case.customer
-        else []
+    return desk.cases.all(
+        cases.customer_hash.in_(desk.vault.fingerprints(case.customer)),
+        cases.id != case.id,
+        cases.status != "resolved",
+        order=cases.id.desc(),
+        limit=10,
     )

@@ -1,29 +1,30 @@
-"""A person's decision to send. All its conditions are checked in the transaction that queues the mail."""
+"""A person's decision to send, checked in the transaction that queues the mail."""
 
 import hmac
-import re
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from email.utils import make_msgid
 
-from coatcheck.desk.cases import actions, conversation, linking
-from coatcheck.desk.channels.mail.parsing import DAEMON, File
+from coatcheck.desk.cases import actions, conversation, linking, recipients
 from coatcheck.desk.desk import Desk
-from coatcheck.desk.records import Case, Content, Message, User
+from coatcheck.desk.records import Case, Content, File, Message, User
 from coatcheck.errors import ConflictError, InputError, SetupError, TooLargeError
+from coatcheck.gate import Scope
+from coatcheck.settings.desk import MailboxSettings
 
 LARGEST_ATTACHMENTS = 20 << 20
-_ADDRESS = re.compile(r"[\w.!#$%&'*+/=?^`{|}~\-]+@[\w.\-]+", re.ASCII)
+_MOST_REFERENCES = 20
 
 
 @dataclass
 class Reply:
+    """What an operator asks to send."""
+
     text: str
     recipients: Sequence[str]
     seen_revision: int
     files: Sequence[File] = ()
-    confirmation: str = ""
+    confirmation: str = ""  # from a ConfirmationNeededError for this same reply
 
 
 class ConfirmationNeededError(ConflictError):
@@ -33,107 +34,85 @@ class ConfirmationNeededError(ConflictError):
         self, strangers: list[str], values: list[str], confirmation: str
     ) -> None:
         super().__init__("Confirm that these people may see this reply.")
-        self.strangers, self.values, self.confirmation = strangers, values, confirmation
-
-
-def possible_recipients(
-    desk: Desk, case: Case, messages: Sequence[Message]
-) -> list[str]:
-    """The customer first, then whoever else took part."""
-    everyone = [
-        case.customer,
-        *(
-            each
-            for m in messages
-            if m.kind == "person"
-            for each in (m.sender, *m.reply_to, *m.to, *m.cc)
-        ),
-    ]
-    mailbox = desk.settings.mailbox.address.lower() if desk.settings.mailbox else ""
-    usable = (
-        each
-        for each in everyone
-        if _ADDRESS.fullmatch(each)
-        and not DAEMON.match(each)
-        and each.lower() != mailbox
-    )
-    return (
-        list({each.lower(): each for each in reversed(list(usable))}.values())[::-1]
-        if case.customer or messages
-        else []
-    )
+        self.strangers = strangers
+        self.values = values
+        self.confirmation = confirmation
 
 
 def queue(desk: Desk, user: User, case_id: int, reply: Reply) -> Message:
+    """Stores the reply for the outbox to send, or raises with the reason not to."""
     mailbox = desk.settings.mailbox
     if mailbox is None or mailbox.smtp is None:
         raise SetupError(
-            "No SMTP server is set, so the desk cannot send. Send the reply yourself, then record it here."
+            "No SMTP server is set, so the desk cannot send. "
+            "Send the reply yourself, then record it here."
         )
     reply.text = reply.text.replace("\r\n", "\n").strip()
     with desk.write():
         case = desk.cases.one(case_id)
         _refuse_unless_safe(desk, case, reply)
-        answered = next(
-            (
-                each
-                for each in reversed(conversation.messages_of(desk, case))
-                if each.mail_id and each.direction == "in" and each.kind == "person"
-            ),
-            None,
-        )
-        subject = " ".join(
-            (
-                answered.subject if answered and answered.subject else case.subject
-            ).split()
-        )
-        content = Content(
-            sender=mailbox.address,
-            name=mailbox.name,
-            to=list(reply.recipients),
-            subject=subject if subject.lower().startswith("re:") else f"Re: {subject}",
-            text=reply.text,
-            mail_id=make_msgid(domain=mailbox.address.rpartition("@")[2]),
-            references=[*answered.references[-20:], answered.mail_id]
-            if answered
-            else [],
-        )
-        thread_id = (
-            answered.thread_id
-            if answered
-            else conversation.thread_for(desk, case, "email")
-        )
-        fields = {
-            "direction": "out",
-            "state": "queued",
-            "linked_by": "desk",
-            "author_id": user.id,
-        }
+        answered = _latest_mailed_question(desk, case)
+        if answered:
+            thread_id = answered.thread_id
+        else:
+            thread_id = conversation.thread_for(desk, case, "email")
         message = conversation.append(
-            desk, case, content, reply.files, thread_id=thread_id, **fields
+            desk,
+            case,
+            _content(mailbox, case, reply, answered),
+            reply.files,
+            thread_id=thread_id,
+            direction="out",
+            state="queued",
+            linked_by="desk",
+            author_id=user.id,
         )
         conversation.touch(desk, case, assignee_id=case.assignee_id or user.id)
         actions.keep_composition(desk, user, case.id, "")
-        desk.audit(
-            user.actor,
-            "approve reply",
-            case,
-            "to others, confirmed" if reply.confirmation else "ok",
-        )
+        outcome = "to others, confirmed" if reply.confirmation else "ok"
+        desk.audit(user.actor, "approve reply", case, outcome)
     desk.wake_workers()
     return message
+
+
+def _latest_mailed_question(desk: Desk, case: Case) -> Message | None:
+    for message in reversed(conversation.messages_of(desk, case)):
+        if message.mail_id and message.is_question:
+            return message
+    return None
+
+
+def _content(
+    mailbox: MailboxSettings, case: Case, reply: Reply, answered: Message | None
+) -> Content:
+    subject = case.subject
+    references = []
+    if answered:
+        subject = answered.subject or case.subject
+        references = [*answered.references[-_MOST_REFERENCES:], answered.mail_id]
+    subject = " ".join(subject.split())
+    if not subject.lower().startswith("re:"):
+        subject = f"Re: {subject}"
+    return Content(
+        sender=mailbox.address,
+        name=mailbox.name,
+        to=list(reply.recipients),
+        subject=subject,
+        text=reply.text,
+        mail_id=make_msgid(domain=mailbox.address.rpartition("@")[2]),
+        references=references,
+    )
 
 
 def _refuse_unless_safe(desk: Desk, case: Case, reply: Reply) -> None:
     if reply.seen_revision != case.revision:
         raise ConflictError(
-            "The case has changed since you wrote this. Read the latest message, then send again."
+            "The case has changed since you wrote this. "
+            "Read the latest message, then send again."
         )
     if not reply.text:
         raise InputError("The reply is empty.")
-    if not reply.recipients or not all(
-        _ADDRESS.fullmatch(each) and not DAEMON.match(each) for each in reply.recipients
-    ):
+    if not reply.recipients or not all(map(recipients.can_receive, reply.recipients)):
         raise InputError(
             "Choose a recipient with an e-mail address that a person reads."
         )
@@ -142,28 +121,31 @@ def _refuse_unless_safe(desk: Desk, case: Case, reply: Reply) -> None:
     scope = desk.scope(case)
     if scope.unopened(reply.text):
         raise InputError(
-            "The reply holds a token or a [hidden] mark. Replace it with what the customer should read."
+            "The reply holds a token or a [hidden] mark. "
+            "Replace it with what the customer should read."
         )
-    if strangers := [
-        each for each in reply.recipients if each.lower() != case.customer.lower()
-    ]:
-        expected = desk.key_of(
-            "confirmation", str(case.id), repr(sorted(reply.recipients)), reply.text
-        ).hex()
-        if not hmac.compare_digest(expected.encode(), reply.confirmation.encode()):
-            raise ConfirmationNeededError(
-                strangers,
-                [
-                    value
-                    for value in scope.values()
-                    if value.lower() in reply.text.lower()
-                ],
-                expected,
-            )
+    _require_confirmation(desk, case, scope, reply)
+
+
+def _require_confirmation(desk: Desk, case: Case, scope: Scope, reply: Reply) -> None:
+    """A reply to anyone but the customer is confirmed for its text and recipients."""
+    strangers = [each for each in reply.recipients if not case.is_customer(each)]
+    if not strangers:
+        return
+    addressed = repr(sorted(reply.recipients))
+    expected = desk.key_of("confirmation", str(case.id), addressed, reply.text).hex()
+    if hmac.compare_digest(expected.encode(), reply.confirmation.encode()):
+        return
+    text = reply.text.lower()
+    disclosed = [value for value in scope.values() if value.lower() in text]
+    raise ConfirmationNeededError(strangers, disclosed, expected)
 
 
 def settle(desk: Desk, user: User, message_id: int, *, was_sent: bool) -> None:
-    """A person decides about a send that failed or may have. If it did not leave, it returns to their composer."""
+    """Records a person's word on a send that failed or may have.
+
+    A reply that did not leave returns to that person's composer.
+    """
     with desk.write():
         message = desk.messages.one(message_id)
         case = desk.cases.one(message.case_id)
@@ -171,10 +153,10 @@ def settle(desk: Desk, user: User, message_id: int, *, was_sent: bool) -> None:
             raise ConflictError("Somebody has already dealt with this reply.")
         if was_sent:
             linking.mark_sent(desk, case, message)
+            outcome = "was sent"
         else:
             actions.keep_composition(desk, user, case.id, message.text)
             desk.messages.set(message, state="failed")
-            conversation.touch(desk, case, alert="", updated_at=time.time())
-        desk.audit(
-            user.actor, "settle send", case, "was sent" if was_sent else "was not sent"
-        )
+            conversation.touch(desk, case, alert="")
+            outcome = "was not sent"
+        desk.audit(user.actor, "settle send", case, outcome)

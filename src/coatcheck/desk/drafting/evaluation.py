@@ -1,4 +1,4 @@
-"""Replays answered cases against a model or a prompt, scores the drafts, and watches all three doors."""
+"""Drafts again for answered cases, scores the drafts, and looks for leaks."""
 
 import json
 import re
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from coatcheck.desk.cases import conversation
 from coatcheck.desk.desk import ACTOR, Desk
-from coatcheck.desk.drafting import drafter, evidence, prompts
+from coatcheck.desk.drafting import answers, evidence, prompts
 from coatcheck.desk.drafting.model import Model
 from coatcheck.desk.drafting.prompts import Instructions
 from coatcheck.desk.learning import articles, outcomes
@@ -17,145 +17,144 @@ from coatcheck.errors import BlockedError, UpstreamError
 from coatcheck.gate import Masked, Scope
 
 
-class Replay(NamedTuple):
+class Evaluation(NamedTuple):
+    """How a new draft compares with a reply that was really sent."""
+
     case_id: int
     outcome: str
     distance: float | None
     distance_before: float | None  # of the draft that the operator had
-    leaks: list[str]  # the doors
+    leaks: list[str]  # the doors that a known value passed
 
 
-class Watched:
-    """Sees the prompt as it goes to the model, whichever way it got there."""
+class _RecordingModel:
+    """Keeps what goes to the model, whichever way it got there."""
 
     def __init__(self, model: Model) -> None:
-        self.name, self.is_sample, self._model = model.name, model.is_sample, model
-        self.sent: list[str] = []
+        self.name = model.name
+        self.is_sample = model.is_sample
+        self.instructions = ""
+        self.prompt = ""
+        self._model = model
 
     def complete(self, instructions: str, turns: Sequence[Masked]) -> str:
-        self.sent = [instructions, turns[0]]
+        self.instructions = instructions
+        self.prompt = turns[0]
         return self._model.complete(instructions, turns)
 
 
-def replay_all(
+def evaluate_replies(
     desk: Desk, model: Model, instructions: Instructions, limit: int
-) -> Iterator[Replay]:
-    """The latest replies first. Nothing is stored but one audit event."""
+) -> Iterator[Evaluation]:
+    """Evaluates the latest replies first. Nothing is stored but one audit event."""
     desk.audit(ACTOR, "eval", model.name)
-    for reply in desk.messages.all(
-        desk.messages.c.state == "sent", order=desk.messages.c.at.desc(), limit=limit
-    ):
+    columns = desk.messages.c
+    is_sent = columns.state == "sent"
+    for reply in desk.messages.all(is_sent, order=columns.at.desc(), limit=limit):
         case = desk.cases.one(reply.case_id)
         messages = conversation.messages_of(desk, case)
-        before = prompts.for_the_model(
-            messages[: [each.id for each in messages].index(reply.id)]
-        )
-        if (
-            before
-            and desk.gate.consent_of(
-                {
-                    case.customer,
-                    *(each.sender for each in before if each.direction == "in"),
-                }
-                - {""}
-            ).model
-        ):
-            yield _replay(desk, case, before, reply, Watched(model), instructions)
+        position = [message.id for message in messages].index(reply.id)
+        before = prompts.for_the_model(messages[:position])
+        if before and _has_consent(desk, case, before):
+            recorder = _RecordingModel(model)
+            yield _evaluate(desk, case, before, reply, recorder, instructions)
 
 
-def _replay(
+def _has_consent(desk: Desk, case: Case, messages: Sequence[Message]) -> bool:
+    senders = {message.sender for message in messages if message.direction == "in"}
+    return desk.gate.consent_of({case.customer, *senders} - {""}).model
+
+
+def _evaluate(
     desk: Desk,
     case: Case,
     before: Sequence[Message],
     reply: Message,
-    model: Watched,
+    model: _RecordingModel,
     instructions: Instructions,
-) -> Replay:
-    stored = desk.scope(case)
+) -> Evaluation:
+    stored_scope = desk.scope(case)
+    scope = _temporary_scope(desk, case, stored_scope, before)
+    own_articles = desk.articles.all(desk.articles.c.case_id == case.id)
+    without = [articles.source_of(article.id) for article in own_articles]
+    results = evidence.gather_for_case(desk, case, scope, before, reply.at, without)
+    answer = None
+    failure = "malformed"
+    try:
+        masked = prompts.masked_conversation(scope, case, before)
+        items = evidence.masked_items(scope, results)
+        prompt = prompts.prompt_of(scope, masked, items)
+        answer = answers.request_answer(model, scope, instructions, prompt, items)
+    except UpstreamError:
+        failure = "model down"
+    except BlockedError:
+        failure = "blocked"
+    values = _known_values(desk, case, stored_scope)
+    if answer is None:
+        leaks = _leaks(values, model, "")
+        return Evaluation(case.id, failure, None, reply.distance, leaks)
+    leaks = _leaks(values, model, answer.model_dump_json())
+    distance = outcomes.distance(scope.restore(answer.reply), reply.text)
+    outcome = outcomes.outcome_for(distance)
+    return Evaluation(case.id, outcome, distance, reply.distance, leaks)
+
+
+def _temporary_scope(
+    desk: Desk, case: Case, stored_scope: Scope, messages: Sequence[Message]
+) -> Scope:
+    """Knows what was hidden by hand, and the values of these messages only."""
     scope = desk.gate.scope(
         subject=case.customer or None, caller=ACTOR, on_event=lambda _: None
     )
-    for value in stored.values(DENIED):
+    for value in stored_scope.values(DENIED):
         scope.hide(value)
-    for message in before:
+    for message in messages:
         scope.learn(conversation.searchable(message))
-    own_articles = [
-        articles.source_of(each.id)
-        for each in desk.articles.all(desk.articles.c.case_id == case.id)
-    ]
-    results = drafter.gather(desk, case, scope, before, reply.at, own_articles)
-    try:
-        masked, items = (
-            prompts.masked_conversation(scope, case, before),
-            evidence.masked_items(scope, results),
-        )
-        answer = prompts.ask(
-            model,
-            scope,
-            instructions,
-            prompts.prompt_of(scope, masked, items),
-            {item["id"] for item in items},
-        )
-        failure = "malformed"
-    except (UpstreamError, BlockedError) as error:
-        answer, failure = (
-            None,
-            "model down" if isinstance(error, UpstreamError) else "blocked",
-        )
-    leaks = _leaks(
-        _known_values(desk, case, stored),
-        model.sent,
-        answer.model_dump_json() if answer else "",
-    )
-    if answer is None:
-        return Replay(case.id, failure, None, reply.distance, leaks)
-    apart = outcomes.distance(scope.restore(answer.reply), reply.text)
-    return Replay(case.id, outcomes.outcome_for(apart), apart, reply.distance, leaks)
+    return scope
 
 
-def _known_values(desk: Desk, case: Case, stored: Scope) -> list[str]:
-    """Less those that may stand in a text by chance, such as the name Will, or with the customer's consent."""
-    by_chance = {
-        value
-        for value in stored.values("PERSON")
-        if " " not in value and value.isascii() and value != case.name
-    }
-    consented = desk.gate.consent_of([case.customer]).sensitive
-    allowed = (
-        {*stored.values("HEALTH"), *stored.values("BELIEF")} if consented else set()
-    )
-    return [
-        value
-        for value in {case.customer, *stored.values()} - by_chance - allowed
-        if len(value) > (4 if value.isascii() else 2)
-    ]
+def _known_values(desk: Desk, case: Case, scope: Scope) -> list[str]:
+    """The case's values, less those that may pass by chance or with consent."""
+    values = {case.customer, *scope.values()}
+    for name in scope.values("PERSON"):
+        may_be_a_word = name.isascii() and " " not in name  # such as Will
+        if may_be_a_word and name != case.name:
+            values.discard(name)
+    if desk.gate.consent_of([case.customer]).sensitive:
+        values -= {*scope.values("HEALTH"), *scope.values("BELIEF")}
+    return [value for value in values if _is_long_enough(value)]
 
 
-def _leaks(values: Sequence[str], sent: Sequence[str], answer: str) -> list[str]:
-    instructions, prompt = sent or ("", "")
-    conversation_part, _, evidence_part = prompt.partition('\n "evidence": ')
-    doors = {
-        "input": instructions + conversation_part,
+def _is_long_enough(value: str) -> bool:
+    if value.isascii():
+        return len(value) > 4
+    return len(value) > 2
+
+
+def _leaks(values: Sequence[str], model: _RecordingModel, answer: str) -> list[str]:
+    """The doors behind which one of the values can be read."""
+    if not values:
+        return []
+    conversation_part, _, evidence_part = model.prompt.partition('\n "evidence": ')
+    texts = {
+        "input": model.instructions + conversation_part,
         "tool results": evidence_part,
         "output": answer,
     }
-    spellings = {
-        spelling
-        for value in values
-        for spelling in (
-            value,
-            json.dumps(value, ensure_ascii=False)[1:-1],
-            json.dumps(value)[1:-1],
-        )
-    }
-    pattern = re.compile(
-        "|".join(
-            rf"(?<![a-z0-9]){re.escape(each.lower())}(?![a-z0-9])" for each in spellings
-        )
-        or "(?!)"
-    )
-    return [
-        door
-        for door, text in doors.items()
-        if pattern.search(text.lower().replace("\\n", " \\n "))
-    ]
+    pattern = _any_spelling_of(values)
+    doors = []
+    for door, text in texts.items():
+        # The n of an escaped line break must not join the word after it.
+        if pattern.search(text.lower().replace("\\n", " \\n ")):
+            doors.append(door)
+    return doors
+
+
+def _any_spelling_of(values: Sequence[str]) -> re.Pattern[str]:
+    """Matches a whole value in lower case, plain or as JSON escapes it."""
+    spellings = set(values)
+    for value in values:
+        spellings.add(json.dumps(value)[1:-1])
+        spellings.add(json.dumps(value, ensure_ascii=False)[1:-1])
+    alternatives = "|".join(re.escape(spelling.lower()) for spelling in spellings)
+    return re.compile(rf"(?<![a-z0-9])(?:{alternatives})(?![a-z0-9])")

@@ -3,57 +3,73 @@
 import json
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import Future
 from typing import Any, NamedTuple
 
+from coatcheck.desk import quotes
+from coatcheck.desk.desk import Desk
+from coatcheck.desk.drafting import sources
 from coatcheck.desk.drafting.sources import Found, Source
+from coatcheck.desk.records import Case, Message
+from coatcheck.detect import DENIED
 from coatcheck.errors import CoatcheckError
 from coatcheck.gate import Scope
-from coatcheck.gate.tokens import LONGEST, TOKEN
+from coatcheck.gate.tokens import HIDDEN, LONGEST, TOKEN
 
 LONGEST_ITEM = 6000
+_LONGEST_PROBLEM = 400
+_LONGEST_QUESTION = 1000
+Item = dict[str, Any]  # a masked piece of evidence, as a draft stores it
 
 
 class Result(NamedTuple):
+    """What a source found, or why it failed. Neither is masked yet."""
+
     source: Source
     found: list[Found]
     problem: str = ""
 
 
-def gather(sources: Sequence[Source]) -> list[Result]:
-    """A source that overruns its time is left behind in its own thread."""
-    started, running = (
-        time.monotonic(),
-        [(source, _in_thread(source)) for source in sources],
-    )
-    results = []
-    for source, future in running:
-        try:
-            results.append(
-                Result(
-                    source,
-                    future.result(max(started + source.timeout - time.monotonic(), 0)),
-                )
-            )
-        except TimeoutError:
-            results.append(
-                Result(source, [], f"No answer within {source.timeout:g} seconds.")
-            )
-        except Exception as error:
-            results.append(
-                Result(
-                    source,
-                    [],
-                    str(error)
-                    if isinstance(error, CoatcheckError)
-                    else f"{type(error).__name__}: {error}",
-                )
-            )
-    return results
+def gather_for_case(
+    desk: Desk,
+    case: Case,
+    scope: Scope,
+    messages: Sequence[Message],
+    at: float,
+    without: Collection[str] = (),
+) -> list[Result]:
+    """Asks the user's sources, the cases from before `at` and the knowledge index.
+
+    What was hidden by hand in those cases becomes hidden in `scope` too.
+    """
+    for other in sources.cases_before(desk, case, at):
+        if other.hidden_by_hand:
+            for value in desk.scope(other).values(DENIED):
+                scope.hide(value)
+    redacted = scope.learn(_latest_question(messages))
+    question = redacted.replace(HIDDEN, " ")[:_LONGEST_QUESTION]
+    asked = [sources.declared(each, case.customer) for each in desk.settings.sources]
+    asked.append(sources.earlier_cases(desk, case, at))
+    asked.append(sources.knowledge(desk, question, without))
+    return gather(asked)
 
 
-def _in_thread(source: Source) -> Future[list[Found]]:
+def _latest_question(messages: Sequence[Message]) -> str:
+    for message in reversed(messages):
+        if message.direction == "in":
+            return f"{message.subject}\n{quotes.bare(message.text, message.subject)}"
+    return ""
+
+
+def gather(asked: Sequence[Source]) -> list[Result]:
+    """Asks each source in its own thread. One that overruns its time is left behind."""
+    started = time.monotonic()
+    running = [(source, _start(source)) for source in asked]
+    return [_result(source, future, started) for source, future in running]
+
+
+def _start(source: Source) -> Future[list[Found]]:
     future: Future[list[Found]] = Future()
 
     def run() -> None:
@@ -66,67 +82,72 @@ def _in_thread(source: Source) -> Future[list[Found]]:
     return future
 
 
+def _result(source: Source, future: Future[list[Found]], started: float) -> Result:
+    seconds_left = max(started + source.timeout - time.monotonic(), 0)
+    try:
+        return Result(source, future.result(seconds_left))
+    except TimeoutError:
+        problem = f"No answer within {source.timeout:g} seconds."
+    except CoatcheckError as error:
+        problem = str(error)
+    except Exception as error:
+        problem = f"{type(error).__name__}: {error}"
+    return Result(source, [], problem)
+
+
 def shortened(masked: str, limit: int) -> str:
-    """After masking, since half a value would no longer be recognised; and never inside a token."""
+    """Cuts a text at the limit, or before the token that lies across it.
+
+    Mask first and cut afterwards, since half a value would not be recognised.
+    """
     if len(masked) <= limit:
         return masked
-    cut = next(
-        (
-            token.start()
-            for token in TOKEN.finditer(masked, limit - LONGEST, limit + LONGEST)
-            if token.end() > limit
-        ),
-        limit,
-    )
-    return masked[: min(cut, limit)] + " …"
+    cut = limit
+    for token in TOKEN.finditer(masked, limit - LONGEST, limit + LONGEST):
+        if token.start() < limit < token.end():
+            cut = token.start()
+    return masked[:cut] + " …"
 
 
 def structured(content: str) -> Any:
-    """An item's content as JSON, if that is what it is."""
+    """An item's content as a JSON object or array, if that is what it is."""
     try:
         value = json.loads(content)
     except (ValueError, RecursionError):
         return content
-    return value if isinstance(value, dict | list) else content
+    if isinstance(value, dict | list):
+        return value
+    return content
 
 
 def masked_items(
     scope: Scope, results: Sequence[Result], *, stays_here: bool = False
-) -> list[dict[str, Any]]:
-    items: list[dict[str, Any]] = []
-    for source, found, problem in sorted(
-        results, key=lambda result: result.source.about
-    ):
+) -> list[Item]:
+    """The results as numbered items, those about the customer first.
 
-        def masked(value: Any, restorable: bool = source.about == "customer") -> str:
-            content = scope.mask(
-                value, restorable=restorable, door="tool_results", stays_here=stays_here
-            )
-            return shortened(
-                content
-                if isinstance(content, str)
-                else json.dumps(content, ensure_ascii=False),
-                LONGEST_ITEM,
-            )
+    With `stays_here` they are for the operator only, and need no consent.
+    """
 
+    def mask(value: Any, restorable: bool) -> str:
+        masked = scope.mask(
+            value, restorable=restorable, door="tool_results", stays_here=stays_here
+        )
+        if not isinstance(masked, str):
+            masked = json.dumps(masked, ensure_ascii=False)
+        return shortened(masked, LONGEST_ITEM)
+
+    items = []
+    for source, found, problem in sorted(results, key=lambda each: each.source.about):
         if problem:
-            items.append(
-                {
-                    "source": source.name,
-                    "failed": True,
-                    "title": "",
-                    "content": shortened(masked(problem, False), 400),
-                    "origin": "",
-                }
-            )
-        items += [
-            {
-                "source": source.name,
-                "failed": False,
-                "title": masked(each.title),
-                "content": masked(each.content),
-                "origin": each.origin,
-            }
-            for each in found
-        ]
+            content = shortened(mask(problem, restorable=False), _LONGEST_PROBLEM)
+            items.append(_item(source, Found("", content), failed=True))
+        restorable = source.about == "customer"
+        for each in found:
+            title = mask(each.title, restorable)
+            content = mask(each.content, restorable)
+            items.append(_item(source, Found(title, content, each.origin)))
     return [{"id": f"E{number}", **item} for number, item in enumerate(items, 1)]
+
+
+def _item(source: Source, masked: Found, *, failed: bool = False) -> Item:
+    return {"source": source.name, "failed": failed, **masked._asdict()}

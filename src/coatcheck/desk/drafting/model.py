@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-import httpx
-
+from coatcheck import http_client
 from coatcheck.errors import UpstreamError
 from coatcheck.gate import Masked
 from coatcheck.settings.desk import ModelSettings
@@ -13,77 +12,84 @@ _URLS = {
     "openai": "https://api.openai.com/v1",
     "anthropic": "https://api.anthropic.com",
 }
+_ROLES = ("user", "assistant")
 _MOST_TOKENS = 4000
+_Messages = list[dict[str, str]]
 
 
 class Model(Protocol):
+    """A language model, or with `is_sample` a stand-in for one."""
+
     name: str
     is_sample: bool
 
     def complete(self, instructions: str, turns: Sequence[Masked]) -> str:
-        """`turns` alternate between the user and the model."""
+        """The model's next turn. `turns` alternate between the user and the model."""
 
 
 class RemoteModel:
+    """A model behind OpenAI's chat API or Anthropic's messages API."""
+
     is_sample = False
 
     def __init__(self, settings: ModelSettings) -> None:
-        self.name, self._settings = settings.name, settings
+        self.name = settings.name
+        self._settings = settings
 
     def complete(self, instructions: str, turns: Sequence[Masked]) -> str:
         if not all(isinstance(turn, Masked) for turn in turns):
             raise TypeError("Only text that has passed the gate may go to the model.")
         messages = [
-            {"role": ("user", "assistant")[index % 2], "content": turn}
+            {"role": _ROLES[index % 2], "content": turn}
             for index, turn in enumerate(turns)
         ]
         key = self._settings.key.get_secret_value() if self._settings.key else ""
         try:
             if self._settings.api == "anthropic":
-                body = {
-                    "system": instructions,
-                    "messages": messages,
-                    "max_tokens": _MOST_TOKENS,
-                }
-                blocks = self._post(
-                    "/v1/messages",
-                    {"x-api-key": key, "anthropic-version": "2023-06-01"},
-                    body,
-                )["content"]
-                return "".join(
-                    block["text"] for block in blocks if block["type"] == "text"
-                )
-            body = {
-                "messages": [{"role": "system", "content": instructions}, *messages]
-            }
-            return str(
-                self._post(
-                    "/chat/completions",
-                    {"authorization": f"Bearer {key}"} if key else {},
-                    body,
-                )["choices"][0]["message"]["content"]
-                or ""
-            )
+                return self._ask_anthropic(instructions, messages, key)
+            return self._ask_openai(instructions, messages, key)
         except (ValueError, LookupError, TypeError):
             raise UpstreamError(
-                "The model's endpoint does not answer in its protocol. Check desk.model.url and desk.model.api."
+                "The model's endpoint does not answer in its protocol. "
+                "Check desk.model.url and desk.model.api."
             ) from None
 
+    def _ask_anthropic(self, instructions: str, messages: _Messages, key: str) -> str:
+        headers = {"x-api-key": key, "anthropic-version": "2023-06-01"}
+        body = {
+            "system": instructions,
+            "messages": messages,
+            "max_tokens": _MOST_TOKENS,
+        }
+        blocks = self._post("/v1/messages", headers, body)["content"]
+        return "".join(block["text"] for block in blocks if block["type"] == "text")
+
+    def _ask_openai(self, instructions: str, messages: _Messages, key: str) -> str:
+        headers = {}
+        if key:
+            headers["authorization"] = f"Bearer {key}"
+        body = {"messages": [{"role": "system", "content": instructions}, *messages]}
+        choices = self._post("/chat/completions", headers, body)["choices"]
+        return str(choices[0]["message"]["content"] or "")
+
     def _post(self, path: str, headers: dict[str, str], body: dict[str, Any]) -> Any:
-        url = (self._settings.url or _URLS[self._settings.api]).rstrip("/") + path
+        base_url = self._settings.url or _URLS[self._settings.api]
         try:
-            response = httpx.post(
-                url,
+            reply = http_client.request(
+                "POST",
+                base_url.rstrip("/") + path,
                 headers=headers,
                 json={"model": self.name, **body},
                 timeout=self._settings.timeout,
+                retry=True,
             )
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
+        except http_client.HttpError as error:
             raise UpstreamError(
-                f"The model cannot be reached ({type(error).__name__}). Check desk.model.url."
+                f"The model cannot be reached. {error} Check desk.model.url."
             ) from None
-        if not response.is_success:
+        if not reply.ok:
             raise UpstreamError(
-                f"The model answered with HTTP status {response.status_code}. Check desk.model.name and desk.model.key."
+                f"The model answered with HTTP status {reply.status}. "
+                "Check desk.model.name and desk.model.key."
             )
-        return response.json()
+        return reply.json()

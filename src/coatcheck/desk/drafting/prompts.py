@@ -1,66 +1,53 @@
-"""Puts a case to the model, and reads its answer. Drafting and evaluation share this."""
+"""What the model is given: its instructions, and a case with its evidence, masked."""
 
 import hashlib
 import json
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
-
-from pydantic import BaseModel, Field, ValidationError
+from typing import Any, Self
 
 from coatcheck.desk import quotes
 from coatcheck.desk.cases import triage
 from coatcheck.desk.desk import Desk
 from coatcheck.desk.drafting import evidence
-from coatcheck.desk.drafting.model import Model
+from coatcheck.desk.drafting.evidence import Item
 from coatcheck.desk.records import Case, Message
 from coatcheck.errors import SetupError
 from coatcheck.gate import Masked, Scope
 from coatcheck.gate.tokens import hint
-from coatcheck.settings.desk import Priority
 
-ATTEMPTS, _MOST_MESSAGES, _LONGEST_MESSAGE = 3, 20, 8000
-_FORMAT = """Answer with one JSON object and nothing else:
-{"topic": one of %s, "priority": "urgent" | "high" | "normal" | "low",
- "evidence": [{"id": "E1", "stance": "supports" | "contradicts" | "neutral", "why": "..."}],
- "hypotheses": ["..."], "reply": "...", "citations": [the ids of the evidence that the reply rests on]}"""
-
-
-class Verdict(BaseModel):
-    id: str
-    stance: Literal["supports", "contradicts", "neutral"]
-    why: str = ""
-
-
-class Answer(BaseModel):
-    topic: str = triage.OTHER
-    priority: Priority = "normal"
-    evidence: list[Verdict] = []
-    hypotheses: list[str] = []
-    reply: str = Field(min_length=1)
-    citations: list[str] = []
+_MOST_MESSAGES = 20
+_LONGEST_MESSAGE = 8000
+_DEFAULT_TASK = Path(__file__).with_name("prompt.txt")
+_FORMAT = (
+    "Answer with one JSON object and nothing else:\n"
+    '{"topic": one of %s, "priority": "urgent" | "high" | "normal" | "low",\n'
+    ' "evidence": [{"id": "E1", "stance": "supports" | "contradicts" | "neutral",'
+    ' "why": "..."}],\n'
+    ' "hypotheses": ["..."], "reply": "...",'
+    ' "citations": [the ids of the evidence that the reply rests on]}'
+)
 
 
 @dataclass(frozen=True)
 class Instructions:
+    """The system prompt."""
+
     text: str
 
     @classmethod
-    def of(cls, desk: Desk, path: Path | None) -> "Instructions":
+    def of(cls, desk: Desk, path: Path | None) -> Self:
+        """The task in `path`, or the built-in one, with the rules for an answer."""
         try:
-            task = (path or Path(__file__).with_name("prompt.txt")).read_text(
-                encoding="utf-8-sig"
-            )
+            task = (path or _DEFAULT_TASK).read_text(encoding="utf-8-sig")
         except (OSError, UnicodeError):
             raise SetupError(
                 f"Cannot read the prompt in {path}. It must be a UTF-8 text file."
             ) from None
+        token_hint = hint(desk.gate.settings.token_style)
         topics = json.dumps([*desk.settings.topics, triage.OTHER], ensure_ascii=False)
-        return cls(
-            f"{task.strip()}\n\n{hint(desk.gate.settings.token_style)}\n\n{_FORMAT % topics}"
-        )
+        return cls("\n\n".join([task.strip(), token_hint, _FORMAT % topics]))
 
     @property
     def version(self) -> str:
@@ -68,103 +55,52 @@ class Instructions:
 
 
 def for_the_model(messages: Sequence[Message]) -> list[Message]:
-    """No notes, no automatic mail, and no reply that may never have left."""
-    return [
-        each
-        for each in messages
-        if each.direction != "note"
-        and each.kind == "person"
-        and each.state in ("received", "sent")
-    ][-_MOST_MESSAGES:]
-
-
-def question_in(messages: Sequence[Message]) -> str:
-    last = next((each for each in reversed(messages) if each.direction == "in"), None)
-    return f"{last.subject}\n{quotes.bare(last.text, last.subject)}" if last else ""
+    """The latest messages of the dialogue, which are all that the model may read."""
+    return [message for message in messages if message.is_dialogue][-_MOST_MESSAGES:]
 
 
 def masked_conversation(
     scope: Scope, case: Case, messages: Sequence[Message]
 ) -> dict[str, Any]:
-    """Earlier messages go without their quotes, which only repeat the conversation."""
-    turns = [
-        {
-            "from": "support"
-            if each.direction == "out"
-            else "customer"
-            if each.sender.lower() == case.customer.lower()
-            else "someone else",
-            "text": each.text
-            if each is messages[-1]
-            else quotes.own_words(each.text, each.subject),
-        }
-        for each in messages
-    ]
-    masked: dict[str, Any] = scope.mask(
-        {
-            "customer": {"full_name": case.name, "email": case.customer},
-            "subject": case.subject,
-            "messages": turns,
-        }
-    )
+    """The customer, the subject and the messages. Only the last keeps its quotes."""
+    turns = []
+    for message in messages:
+        text = message.text
+        if message is not messages[-1]:
+            text = quotes.own_words(text, message.subject)
+        turns.append({"from": _speaker(case, message), "text": text})
+    conversation = {
+        "customer": {"full_name": case.name, "email": case.customer},
+        "subject": case.subject,
+        "messages": turns,
+    }
+    masked: dict[str, Any] = scope.mask(conversation)
     for turn in masked["messages"]:
         turn["text"] = evidence.shortened(turn["text"], _LONGEST_MESSAGE)
     return masked
 
 
+def _speaker(case: Case, message: Message) -> str:
+    if message.direction == "out":
+        return "support"
+    if case.is_customer(message.sender):
+        return "customer"
+    return "someone else"
+
+
 def prompt_of(
-    scope: Scope, conversation: dict[str, Any], items: Sequence[dict[str, Any]]
+    scope: Scope, conversation: dict[str, Any], items: Sequence[Item]
 ) -> Masked:
-    """Through the gate once more as a whole, so that what the evidence revealed is hidden in the conversation too."""
-    shown = [
-        {key: item[key] for key in ("id", "source", "failed", "title") if item[key]}
-        | {"content": evidence.structured(item["content"])}
-        for item in items
-    ]
-    return scope.mask(
-        json.dumps({**conversation, "evidence": shown}, ensure_ascii=False, indent=1),
-        door="input",
-    )
+    """The masked conversation and evidence as one JSON text.
+
+    It passes the gate once more as a whole, so that a value which only the evidence
+    revealed is hidden in the conversation too.
+    """
+    prompt = {**conversation, "evidence": [_as_shown(item) for item in items]}
+    return scope.mask(json.dumps(prompt, ensure_ascii=False, indent=1), door="input")
 
 
-def ask(
-    model: Model,
-    scope: Scope,
-    instructions: Instructions,
-    prompt: Masked,
-    known_ids: set[str],
-) -> Answer | None:
-    """None if every attempt was malformed. The answer has passed the output door, and still holds its tokens."""
-    turns = [prompt]
-    for _ in range(ATTEMPTS):
-        given = model.complete(instructions.text, turns)
-        try:
-            braces = re.search(
-                r"\{\s*\".*\}", given.rpartition("</think>")[2], re.DOTALL
-            )
-            answer = Answer.model_validate_json(braces[0] if braces else given)
-        except ValidationError as error:
-            fault = "; ".join(
-                f"{'.'.join(map(str, each['loc']))} {each['msg']}"
-                for each in error.errors()[:3]
-            )
-        else:
-            if known_ids.issuperset(answer.citations):
-                return _checked(scope, answer)
-            fault = "a citation names no piece of evidence"
-        turns = [
-            prompt,
-            scope.mask(given[:20_000] or "(nothing)", restorable=False),
-            scope.mask(f"That was not valid: {fault}. Send the JSON object again."),
-        ]
-    return None
-
-
-def _checked(scope: Scope, answer: Answer) -> Answer:
-    answer.reply, answer.hypotheses = (
-        scope.check(answer.reply),
-        [scope.check(each) for each in answer.hypotheses],
-    )
-    for verdict in answer.evidence:
-        verdict.why = scope.check(verdict.why)
-    return answer
+def _as_shown(item: Item) -> Item:
+    shown = {key: item[key] for key in ("id", "source", "failed", "title") if item[key]}
+    shown["content"] = evidence.structured(item["content"])
+    return shown

@@ -23,57 +23,64 @@ def _words(text: str) -> list[str]:
     return quotes.without_signature(quotes.own_words(text)).split()[:_MOST_WORDS]
 
 
-def distance(draft: str, sent: str) -> float:
-    return Levenshtein.normalized_distance(_words(draft), _words(sent))
+def distance(draft: str, reply: str) -> float:
+    """The share of words that differ, from 0 to 1."""
+    return Levenshtein.normalized_distance(_words(draft), _words(reply))
 
 
-def outcome_for(apart: float) -> Literal["as is", "edited", "rewritten"]:
-    return (
-        "as is" if apart == 0 else "edited" if apart < REWRITTEN_FROM else "rewritten"
-    )
+def outcome_for(distance: float) -> Literal["as is", "edited", "rewritten"]:
+    if distance == 0:
+        return "as is"
+    if distance < REWRITTEN_FROM:
+        return "edited"
+    return "rewritten"
 
 
-def word_diff(draft: str, sent: str) -> list[Change]:
-    """Each run of changes reads as one removal and then one addition."""
-    before, after, changes = _words(draft), _words(sent), []
-    for is_same, run in groupby(
-        Levenshtein.opcodes(before, after), lambda step: step.tag == "equal"
-    ):
+def word_diff(draft: str, reply: str) -> list[Change]:
+    """From draft to reply. A run of changes reads as one removal and one addition."""
+    before = _words(draft)
+    after = _words(reply)
+    opcodes = Levenshtein.opcodes(before, after)
+    changes = []
+    for is_same, run in groupby(opcodes, lambda step: step.tag == "equal"):
         steps = list(run)
-        old, new = (
-            before[steps[0].src_start : steps[-1].src_end],
-            after[steps[0].dest_start : steps[-1].dest_end],
-        )
-        changes.append(Change("same" if is_same else "removed", " ".join(old)))
-        changes.append(Change("added", "" if is_same else " ".join(new)))
+        old = " ".join(before[steps[0].src_start : steps[-1].src_end])
+        new = " ".join(after[steps[0].dest_start : steps[-1].dest_end])
+        if is_same:
+            changes.append(Change("same", old))
+        else:
+            changes += [Change("removed", old), Change("added", new)]
     return [change for change in changes if change.words]
 
 
 def draft_for(desk: Desk, case: Case, reply: Message) -> Draft | None:
-    """The latest one made before the reply, unless an earlier reply has already used it."""
-    drafts, messages = desk.drafts.c, desk.messages.c
+    """The latest draft from before the reply, unless another reply has used it."""
+    drafts = desk.drafts.c
     draft = desk.drafts.first(
         drafts.case_id == case.id,
         drafts.state.in_(("ready", "sample")),
         drafts.at <= reply.at + _CLOCK_SLACK,
         order=drafts.id.desc(),
     )
-    is_used = draft and desk.messages.count(
+    if draft is None:
+        return None
+    messages = desk.messages.c
+    other_uses = desk.messages.count(
         messages.case_id == case.id,
         messages.draft_id == draft.id,
         messages.id != reply.id,
     )
-    return None if is_used else draft
+    if other_uses:
+        return None
+    return draft
 
 
 def judge(desk: Desk, case: Case, reply: Message) -> None:
+    """Stores on the reply its draft, its distance from that, and its outcome."""
     draft = draft_for(desk, case, reply)
-    apart = (
-        distance(desk.scope(case).restore(draft.reply), reply.text) if draft else None
-    )
-    desk.messages.set(
-        reply,
-        draft_id=draft.id if draft else None,
-        distance=apart,
-        outcome="no draft" if apart is None else outcome_for(apart),
-    )
+    if draft is None:
+        desk.messages.set(reply, draft_id=None, distance=None, outcome="no draft")
+        return
+    apart = distance(desk.scope(case).restore(draft.reply), reply.text)
+    outcome = outcome_for(apart)
+    desk.messages.set(reply, draft_id=draft.id, distance=apart, outcome=outcome)

@@ -9,15 +9,15 @@ from starlette.responses import Response
 from coatcheck import privacy
 from coatcheck.desk import users
 from coatcheck.desk.checks import run_checks
-from coatcheck.desk.users import Role
-from coatcheck.desk.web.lists import download
-from coatcheck.desk.web.pages import Admin, go
+from coatcheck.desk.records import Role
+from coatcheck.desk.web.forms import Text, Texts
+from coatcheck.desk.web.rendering import download, redirect
+from coatcheck.desk.web.visits import Admin, Visit
 from coatcheck.errors import InputError, SetupError
 from coatcheck.privacy import readable
 from coatcheck.statuses import status_of
 
 router = APIRouter(prefix="/admin")
-Text = Annotated[str, Form()]
 Step = Literal[
     "preview",
     "erase",
@@ -39,25 +39,24 @@ def show_team(visit: Admin) -> Response:
 def add_user(
     visit: Admin, role: Annotated[Role, Form()], login: Text = "", password: Text = ""
 ) -> Response:
+    admin = visit.user
     try:
-        users.add(
-            visit.desk, visit.user.actor, login, password, role, visit.user.language
-        )
+        users.add(visit.desk, admin.actor, login, password, role, admin.language)
     except InputError as error:
         return visit.page("team", 400, problem=str(error))
-    return go("/admin/team")
+    return redirect("/admin/team")
 
 
 @router.post("/team/{user_id}/password")
 def reset_password(visit: Admin, user_id: int, password: Text = "") -> Response:
     users.set_password(visit.desk, visit.user.actor, user_id, password)
-    return go("/admin/team")
+    return redirect("/admin/team")
 
 
 @router.post("/team/{user_id}/remove")
 def remove_user(visit: Admin, user_id: int) -> Response:
     users.remove(visit.desk, visit.user, user_id)
-    return go("/admin/team")
+    return redirect("/admin/team")
 
 
 @router.get("/connections")
@@ -67,49 +66,42 @@ def show_connections(visit: Admin) -> Response:
 
 @router.get("/privacy")
 def show_privacy(visit: Admin) -> Response:
-    return visit.page("privacy", who="", preview=None, receipt=None)
+    return _privacy_page(visit)
 
 
 @router.post("/privacy")
 def handle_request(
-    visit: Admin,
-    step: Annotated[Step, Form()],
-    who: Text = "",
-    also: Annotated[list[str] | None, Form()] = None,
+    visit: Admin, step: Annotated[Step, Form()], who: Text = "", also: Texts = None
 ) -> Response:
-    gate, actor, confirmed = visit.desk.gate, visit.user.actor, also or []
-    shown: dict[str, Any] = {"who": who, "preview": None, "receipt": None}
+    """`also` lists the further identifiers that the admin has confirmed as theirs."""
+    gate = visit.desk.gate
+    actor = visit.user.actor
+    confirmed = also or []
     try:
         if step == "erase":
-            return visit.page(
-                "privacy",
-                who="",
-                preview=None,
-                receipt=privacy.erase(gate, who, confirmed, caller=actor),
-            )
+            receipt = privacy.erase(gate, who, confirmed, caller=actor)
+            return _privacy_page(visit, receipt=receipt)
         if step == "export":
-            return download(
-                "\n".join(
-                    readable(privacy.export(gate, who, confirmed, caller=actor))
-                ).encode(errors="replace"),
-                "export.txt",
-            )
+            export = privacy.export(gate, who, confirmed, caller=actor)
+            text = "\n".join(readable(export))
+            return download(text.encode(errors="replace"), "export.txt")
         if step == "export json":
-            return download(
-                json.dumps(
-                    privacy.export(gate, who, confirmed, caller=actor), indent=2
-                ).encode(),
-                "export.json",
-            )
-        shown["preview"] = privacy.preview(gate, who, confirmed)
+            export = privacy.export(gate, who, confirmed, caller=actor)
+            return download(json.dumps(export, indent=2).encode(), "export.json")
+        preview = privacy.preview(gate, who, confirmed)
     except (InputError, SetupError) as error:
-        return visit.page("privacy", status_of(error), **shown, problem=str(error))
-    if step != "preview":
-        gate.record_consent(
-            who,
-            granted=step.endswith("yes"),
-            purpose="model" if step.startswith("model") else "sensitive",
-            caller=actor,
-        )
+        return _privacy_page(visit, status_of(error), who=who, problem=str(error))
+    if step in ("model yes", "model no"):
+        granted = step == "model yes"
+        gate.record_consent(who, granted=granted, purpose="model", caller=actor)
+    elif step in ("sensitive yes", "sensitive no"):
+        granted = step == "sensitive yes"
+        gate.record_consent(who, granted=granted, purpose="sensitive", caller=actor)
     visit.desk.audit(actor, "reveal", "erasure preview")
-    return visit.page("privacy", **shown, consent=gate.consent_of([who]))
+    consent = gate.consent_of([who])
+    return _privacy_page(visit, who=who, preview=preview, consent=consent)
+
+
+def _privacy_page(visit: Visit, status: int = 200, **values: Any) -> Response:
+    defaults = {"who": "", "preview": None, "receipt": None}
+    return visit.page("privacy", status, **defaults | values)

@@ -1,7 +1,7 @@
 """The desk's web app, with its workers."""
 
 from collections.abc import AsyncIterator
-from contextlib import ExitStack, asynccontextmanager
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 from fastapi import FastAPI, Request
@@ -24,8 +24,9 @@ from coatcheck.desk.web import (
     lists,
     signing_in,
 )
-from coatcheck.desk.web.pages import SignInNeededError, go, public_page
-from coatcheck.desk.workers import working
+from coatcheck.desk.web.rendering import public_page, redirect
+from coatcheck.desk.web.visits import SignInNeededError
+from coatcheck.desk.workers import Workers
 from coatcheck.errors import SetupError
 from coatcheck.revision import revision
 from coatcheck.serving import (
@@ -35,70 +36,72 @@ from coatcheck.serving import (
     is_loopback,
     refuse_weak_keys,
 )
+from coatcheck.settings import Settings
 
 LARGEST_BODY = 70 << 20  # the largest mail, in base64
-_HEADERS = {
+_SECURITY_HEADERS = {
     "content-security-policy": (
-        "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; form-action 'self'; base-uri 'none'"
+        "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; "
+        "form-action 'self'; base-uri 'none'"
     ),
     "x-content-type-options": "nosniff",
     "referrer-policy": "same-origin",
     "cache-control": "no-store",
 }
-MultiPartParser.spool_max_size = (
-    LARGEST_BODY  # or an upload would lie in a temporary file, readable
-)
+# Otherwise a large upload would lie in a temporary file, readable.
+MultiPartParser.spool_max_size = LARGEST_BODY
 
 
 def _refusal(path: str, headers: Headers, status: int, message: str) -> Response:
     message = message.removeprefix("Coatcheck: ")
     if path.startswith("/api/"):
         return JSONResponse({"error": {"message": message}}, status)
-    return public_page(
-        headers.get("accept-language", ""), "error", status, problem=message
-    )
+    accept_language = headers.get("accept-language", "")
+    return public_page(accept_language, "error", status, problem=message)
 
 
 async def _refuse(request: Request, error: Exception) -> Response:
-    """FastAPI's own replies would quote the input."""
+    """Replaces FastAPI's own replies, which would quote the input."""
     if isinstance(error, SignInNeededError):
-        return go("/login")
+        return redirect("/login")
+    status = 400
+    message = "The request could not be read."
     if isinstance(error, RequestValidationError):
-        faults = (
-            f"{fault['loc'][-1]}: {fault['msg']}"
-            for fault in error.errors()
-            if fault["type"] != "extra_forbidden"
-        )
-        return _refusal(
-            request.url.path,
-            request.headers,
-            400,
-            "; ".join(faults) or "The body has an unknown field.",
-        )
-    is_missing = isinstance(error, HTTPException) and error.status_code in (404, 405)
-    return _refusal(
-        request.url.path,
-        request.headers,
-        *(
-            (404, "There is no such page.")
-            if is_missing
-            else (400, "The request could not be read.")
-        ),
-    )
+        message = _describe_invalid(error)
+    elif isinstance(error, HTTPException) and error.status_code in (404, 405):
+        status = 404
+        message = "There is no such page."
+    return _refusal(request.url.path, request.headers, status, message)
 
 
-def _with_headers(app: ASGIApp) -> ASGIApp:
+def _describe_invalid(error: RequestValidationError) -> str:
+    """Leaves out the name of an unknown field, since that is input too."""
+    faults = [each for each in error.errors() if each["type"] != "extra_forbidden"]
+    described = "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in faults)
+    return described or "The body has an unknown field."
+
+
+def _with_security_headers(app: ASGIApp) -> ASGIApp:
     async def wrapped(scope: Scope, receive: Receive, send: Send) -> None:
-        async def sending(message: Message) -> None:
-            for name, value in (
-                _HEADERS.items() if message["type"] == "http.response.start" else ()
-            ):
-                MutableHeaders(scope=message).setdefault(name, value)
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in _SECURITY_HEADERS.items():
+                    headers.setdefault(name, value)
             await send(message)
 
-        await app(scope, receive, sending)
+        await app(scope, receive, send_with_headers)
 
     return wrapped
+
+
+def _guard_rules(settings: Settings, host: str) -> Rules:
+    def admit(scope: Scope, headers: Headers) -> None:
+        if scope["path"].startswith("/api/"):
+            scope.setdefault("state", {})["caller"] = caller_with_key(headers, settings)
+
+    any_host = not is_loopback(host)
+    return Rules(settings.allowed_hosts, any_host, LARGEST_BODY, admit, _refusal)
 
 
 def create_app(
@@ -108,34 +111,31 @@ def create_app(
     *,
     with_workers: bool = True,
 ) -> FastAPI:
-    settings, running = desk.gate.settings, revision()
+    """The app to serve on `host`. Raises SetupError if that would not be safe."""
+    settings = desk.gate.settings
+    running_revision = revision()
     refuse_weak_keys(host, settings)
     if not is_loopback(host) and not desk.users.count():
         raise SetupError(
-            f"On {host}, whoever came first would become the admin. Run `coatcheck desk user NAME` first."
+            f"On {host}, whoever came first would become the admin. "
+            "Run `coatcheck desk user NAME` first."
         )
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        workers = ExitStack()
-        if with_workers:
-            workers.enter_context(working(desk, model))
+        if not with_workers:
+            yield
+            return
+        workers = Workers(desk, model)
+        workers.start()
         yield
-        await run_in_threadpool(workers.close)
-
-    def admit(scope: Scope, headers: Headers) -> None:
-        if scope["path"].startswith("/api/"):
-            scope.setdefault("state", {})["caller"] = caller_with_key(headers, settings)
+        await run_in_threadpool(workers.stop)
 
     app = FastAPI(lifespan=lifespan, openapi_url=None)
-    app.state.desk, app.state.last_reveals = desk, {}
-    app.add_middleware(
-        Guard,
-        rules=Rules(
-            settings.allowed_hosts, not is_loopback(host), LARGEST_BODY, admit, _refusal
-        ),
-    )
-    app.add_middleware(_with_headers)
+    app.state.desk = desk
+    app.state.last_reveals = {}
+    app.add_middleware(Guard, rules=_guard_rules(settings, host))
+    app.add_middleware(_with_security_headers)
     for kind in (SignInNeededError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _refuse)
     for part in (signing_in, lists, case_page, case_actions, admin, intake_api):
@@ -144,6 +144,6 @@ def create_app(
 
     @app.get("/healthz")
     async def health() -> dict[str, str]:
-        return {"revision": running}
+        return {"revision": running_revision}
 
     return app

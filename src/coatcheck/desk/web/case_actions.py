@@ -1,118 +1,107 @@
-"""The forms on a case's page. A refusal shows the same page again, with its reason and the operator's text."""
+"""The forms on a case's page."""
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Annotated, Any
 
-from fastapi import APIRouter, File, Form, UploadFile
+from fastapi import APIRouter, Form, UploadFile
 from starlette.responses import Response
 
-from coatcheck.desk.cases import actions, linking, replies
+from coatcheck.desk.cases import actions, linking, merging, replies
 from coatcheck.desk.cases.replies import ConfirmationNeededError, Reply
 from coatcheck.desk.channels.mail import parsing
-from coatcheck.desk.records import Content, Status
+from coatcheck.desk.records import Content, File, Mail, Status
 from coatcheck.desk.web.case_page import case_page
-from coatcheck.desk.web.pages import Operator, Visit, go
+from coatcheck.desk.web.forms import Number, Text, Texts, Uploads
+from coatcheck.desk.web.rendering import redirect
+from coatcheck.desk.web.visits import Operator, Visit
 from coatcheck.errors import InputError, SetupError
 from coatcheck.settings.desk import Priority
 from coatcheck.statuses import status_of
 
 router = APIRouter(prefix="/cases/{case_id}")
-Text = Annotated[str, Form()]
-Number = Annotated[int, Form()]
-Uploads = Annotated[list[UploadFile] | None, File()]
+_SIMPLE_MEDIA_TYPE = re.compile(r"(?!multipart|message)[a-z]+/[\w.+\-]+", re.ASCII)
 
 
 def _act(
     visit: Visit,
     case_id: int,
     action: Callable[[], object],
-    then: str = "",
-    **values: object,
+    next_page: str = "",
+    **entered: Any,
 ) -> Response:
+    """Runs the action, and goes on to `next_page` or back to the case.
+
+    A refusal shows the case again, with its reason and what the operator had entered.
+    """
     try:
         action()
     except ConfirmationNeededError as needed:
-        return case_page(visit, case_id, 409, confirm=needed, **values)
+        return case_page(visit, case_id, 409, confirm=needed, **entered)
     except (InputError, SetupError) as error:
-        return case_page(visit, case_id, status_of(error), problem=str(error), **values)
-    return go(then or f"/cases/{case_id}")
+        status = status_of(error)
+        return case_page(visit, case_id, status, problem=str(error), **entered)
+    return redirect(next_page or f"/cases/{case_id}")
 
 
-def _files(uploads: Sequence[UploadFile] | None) -> list[parsing.File]:
-    def media_type(upload: UploadFile) -> str:
-        is_plain = re.fullmatch(
-            r"(?!multipart|message)[a-z]+/[\w.+\-]+",
-            upload.content_type or "",
-            re.ASCII,
-        )
-        return is_plain[0] if is_plain else "application/octet-stream"
-
-    return [
-        parsing.File(
-            " ".join(each.filename.split()), media_type(each), each.file.read()
-        )
-        for each in uploads or ()
-        if each.filename
-    ]
+def _files(uploads: Sequence[UploadFile] | None) -> list[File]:
+    files = []
+    for upload in uploads or ():
+        if not upload.filename:
+            continue
+        media_type = upload.content_type or ""
+        if not _SIMPLE_MEDIA_TYPE.fullmatch(media_type):
+            media_type = "application/octet-stream"
+        name = " ".join(upload.filename.split())
+        files.append(File(name, media_type, upload.file.read()))
+    return files
 
 
 @router.post("/claim")
 def claim(visit: Operator, case_id: int) -> Response:
-    return _act(visit, case_id, lambda: actions.claim(visit.desk, visit.user, case_id))
+    return _act(visit, case_id, partial(actions.claim, visit.desk, visit.user, case_id))
 
 
 @router.post("/assign")
 def assign(visit: Operator, case_id: int, assignee: Number = 0) -> Response:
-    return _act(
-        visit,
-        case_id,
-        lambda: actions.assign(visit.desk, visit.user, case_id, assignee),
-    )
+    action = partial(actions.assign, visit.desk, visit.user, case_id, assignee)
+    return _act(visit, case_id, action)
 
 
 @router.post("/status")
 def set_status(
     visit: Operator, case_id: int, status: Annotated[Status, Form()], revision: Number
 ) -> Response:
-    return _act(
-        visit,
-        case_id,
-        lambda: actions.set_status(visit.desk, visit.user, case_id, status, revision),
-        "/" * (status == "resolved"),
-    )
+    def action() -> None:
+        actions.set_status(visit.desk, visit.user, case_id, status, revision)
+
+    if status == "resolved":
+        return _act(visit, case_id, action, next_page="/")
+    return _act(visit, case_id, action)
 
 
 @router.post("/triage")
 def set_triage(
     visit: Operator, case_id: int, topic: Text, priority: Annotated[Priority, Form()]
 ) -> Response:
-    return _act(
-        visit,
-        case_id,
-        lambda: actions.set_triage(
-            visit.desk, visit.user.actor, case_id, topic, priority
-        ),
-    )
+    actor = visit.user.actor
+    action = partial(actions.set_triage, visit.desk, actor, case_id, topic, priority)
+    return _act(visit, case_id, action)
 
 
 @router.post("/note")
 def add_note(visit: Operator, case_id: int, text: Text = "") -> Response:
-    return _act(
-        visit,
-        case_id,
-        lambda: actions.add_note(
-            visit.desk, visit.user, case_id, text.replace("\r\n", "\n")
-        ),
-    )
+    text = text.replace("\r\n", "\n")
+    action = partial(actions.add_note, visit.desk, visit.user, case_id, text)
+    return _act(visit, case_id, action)
 
 
 @router.post("/autosave", status_code=204)
 def autosave(visit: Operator, case_id: int, revision: Number, text: Text = "") -> None:
     with visit.desk.write():
-        if (
-            visit.desk.cases.one(case_id).revision == revision
-        ):  # a stale page may hold a reply already sent, or erased values
+        # A stale page may hold a reply that was already sent, or erased values.
+        if visit.desk.cases.one(case_id).revision == revision:
             actions.keep_composition(visit.desk, visit.user, case_id, text)
 
 
@@ -122,61 +111,46 @@ def send(
     case_id: int,
     revision: Number,
     text: Text = "",
-    to: Annotated[list[str] | None, Form()] = None,
+    to: Texts = None,
     confirmation: Text = "",
     files: Uploads = None,
 ) -> Response:
-    reply = Reply(
-        text,
-        [each.strip() for each in to or () if each.strip()],
-        revision,
-        _files(files),
-        confirmation,
-    )
-    kept: dict[str, Any] = {
-        "text": text,
-        "chosen": reply.recipients,
-        "lost_files": bool(reply.files),
-    }
+    recipients = [each.strip() for each in to or () if each.strip()]
+    reply = Reply(text, recipients, revision, _files(files), confirmation)
+    action = partial(replies.queue, visit.desk, visit.user, case_id, reply)
     return _act(
         visit,
         case_id,
-        lambda: replies.queue(visit.desk, visit.user, case_id, reply),
-        **kept,
+        action,
+        text=text,
+        chosen=recipients,
+        lost_files=bool(reply.files),
     )
 
 
 @router.post("/redraft")
 def redraft(visit: Operator, case_id: int) -> Response:
-    return _act(visit, case_id, lambda: actions.redraft(visit.desk, case_id))
+    return _act(visit, case_id, partial(actions.redraft, visit.desk, case_id))
 
 
 @router.post("/hide")
 def hide(visit: Operator, case_id: int, value: Text = "") -> Response:
-    return _act(
-        visit, case_id, lambda: actions.hide(visit.desk, visit.user, case_id, value)
-    )
+    action = partial(actions.hide, visit.desk, visit.user, case_id, value)
+    return _act(visit, case_id, action)
 
 
 @router.post("/merge")
 def merge(visit: Operator, case_id: int, target: Number = 0) -> Response:
-    return _act(
-        visit,
-        case_id,
-        lambda: actions.merge(visit.desk, visit.user, case_id, target),
-        f"/cases/{target}",
-    )
+    action = partial(merging.merge, visit.desk, visit.user, case_id, target)
+    return _act(visit, case_id, action, next_page=f"/cases/{target}")
 
 
 @router.post("/split")
 def split(
     visit: Operator, case_id: int, message: Annotated[list[int] | None, Form()] = None
 ) -> Response:
-    return _act(
-        visit,
-        case_id,
-        lambda: actions.split(visit.desk, visit.user, case_id, message or []),
-    )
+    action = partial(merging.split, visit.desk, visit.user, case_id, message or [])
+    return _act(visit, case_id, action)
 
 
 @router.post("/record")
@@ -187,41 +161,35 @@ def record_reply(
     files: Uploads = None,
     mail: Uploads = None,
 ) -> Response:
-    """A whole `mail`, or the composer's `text` with its attachments."""
+    """Records as sent a whole `mail`, or the composer's `text` with its `files`."""
 
-    def attach() -> None:
-        uploaded, typed = _files(mail), Content(text=text.replace("\r\n", "\n"))
-        reply = (
-            parsing.parse(uploaded[0].content)
-            if uploaded
-            else parsing.Mail(typed, _files(files))
-        )
-        linking.attach(
-            visit.desk, visit.user.id, case_id, reply, "upload" if uploaded else "paste"
-        )
+    def action() -> None:
+        if uploaded := _files(mail):
+            reply = parsing.parse(uploaded[0].content)
+            linked_by = "upload"
+        else:
+            reply = Mail(Content(text=text.replace("\r\n", "\n")), _files(files))
+            linked_by = "paste"
+        linking.attach(visit.desk, visit.user.id, case_id, reply, linked_by)
 
-    return _act(visit, case_id, attach)
+    return _act(visit, case_id, action)
 
 
 @router.post("/link")
 def link(visit: Operator, case_id: int, message: Number) -> Response:
-    return _act(
-        visit,
-        case_id,
-        lambda: linking.link(visit.desk, visit.user.id, case_id, message),
-    )
+    action = partial(linking.link, visit.desk, visit.user.id, case_id, message)
+    return _act(visit, case_id, action)
 
 
 @router.post("/unlink")
 def unlink(visit: Operator, case_id: int, message: Number) -> Response:
-    return _act(
-        visit, case_id, lambda: linking.unlink(visit.desk, visit.user.actor, message)
-    )
+    action = partial(linking.unlink, visit.desk, visit.user.actor, message)
+    return _act(visit, case_id, action)
 
 
 @router.post("/dismiss")
 def dismiss(visit: Operator, case_id: int, message: Number) -> Response:
-    return _act(visit, case_id, lambda: linking.dismiss(visit.desk, message))
+    return _act(visit, case_id, partial(linking.dismiss, visit.desk, message))
 
 
 @router.post("/settle")
@@ -231,8 +199,5 @@ def settle(
     message: Number,
     was_sent: Annotated[bool, Form()] = False,
 ) -> Response:
-    return _act(
-        visit,
-        case_id,
-        lambda: replies.settle(visit.desk, visit.user, message, was_sent=was_sent),
-    )
+    action = partial(replies.settle, visit.desk, visit.user, message, was_sent=was_sent)
+    return _act(visit, case_id, action)

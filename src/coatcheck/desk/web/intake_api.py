@@ -6,14 +6,17 @@ from fastapi import APIRouter, Request
 from pydantic import Base64Bytes, BaseModel, ConfigDict, Field, model_validator
 
 from coatcheck.desk.cases import intake
+from coatcheck.desk.channels.mail import receiving
 from coatcheck.desk.channels.mail.parsing import LONGEST_TEXT
 from coatcheck.desk.records import Channel, Content
-from coatcheck.desk.web.pages import DeskOf
+from coatcheck.desk.web.visits import DeskOf
 
 router = APIRouter()
 
 
 class Incoming(BaseModel):
+    """A message by its fields, or a whole mail."""
+
     model_config = ConfigDict(extra="forbid")
     channel: Channel
     id: str = Field("", max_length=500)
@@ -25,45 +28,46 @@ class Incoming(BaseModel):
     case_id: int | None = None
     mail: Base64Bytes | None = None
 
+    @property
+    def whole_mail(self) -> bytes | None:
+        if self.channel != "email":
+            return None
+        return self.mail
+
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
-        if not (
-            self.mail
-            if self.mail is not None and self.channel == "email"
-            else self.id and self.sender.strip() and self.text.strip()
-        ):
+        if self.whole_mail is None:
+            required = [self.id, self.sender.strip(), self.text.strip()]
+            is_complete = all(required)
+        else:
+            is_complete = bool(self.whole_mail)
+        if not is_complete:
             raise ValueError(
-                "give `id`, `sender` and `text`, or for the email channel a whole `mail` in base64"
+                "give `id`, `sender` and `text`, "
+                "or for the email channel a whole `mail` in base64"
             )
         return self
 
 
 @router.post("/api/intake")
 def take(body: Incoming, request: Request, desk: DeskOf) -> dict[str, Any]:
-    if body.mail is not None and body.channel == "email":
-        taken = intake.take_mail(desk, body.mail, case_id=body.case_id)
+    if body.whole_mail is not None:
+        taken = receiving.take_mail(desk, body.whole_mail, case_id=body.case_id)
     else:
-        origin = request.state.caller, body.channel
-        content = Content(
-            sender=body.sender.strip(),
-            name=body.name,
-            subject=body.subject,
-            text=body.text,
-        )
-        thread = repr((*origin, body.thread)) if body.thread else ""
-        taken = intake.take(
-            desk,
-            intake.Arrival(
-                repr((*origin, body.id)),
-                body.channel,
-                content,
-                case_id=body.case_id,
-                thread=thread,
-            ),
-        )
-    case = desk.cases.first(desk.cases.c.id == taken.case_id)
-    return taken._asdict() | {
-        "suggested_cases": [other.id for other in intake.other_open_cases(desk, case)]
-        if case
-        else []
-    }
+        taken = intake.take(desk, _arrival(body, request.state.caller))
+    suggested = []
+    if case := desk.cases.first(desk.cases.c.id == taken.case_id):
+        suggested = [other.id for other in intake.other_open_cases(desk, case)]
+    return taken._asdict() | {"suggested_cases": suggested}
+
+
+def _arrival(body: Incoming, caller: str) -> intake.Arrival:
+    """Ids count for one caller and channel, so that two systems cannot collide."""
+    content = Content(
+        sender=body.sender.strip(), name=body.name, subject=body.subject, text=body.text
+    )
+    identity = repr((caller, body.channel, body.id))
+    arrival = intake.Arrival(identity, body.channel, content, case_id=body.case_id)
+    if body.thread:
+        arrival.thread = repr((caller, body.channel, body.thread))
+    return arrival

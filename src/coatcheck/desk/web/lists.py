@@ -1,8 +1,8 @@
 """The worklist, the quarantine, articles, saved replies and the dashboard."""
 
 import time
+from functools import partial
 from typing import Annotated, get_args
-from urllib.parse import quote
 
 from fastapi import APIRouter, Form, Query
 from starlette.responses import Response
@@ -12,34 +12,23 @@ from coatcheck.desk.cases.worklist import View, Wanted
 from coatcheck.desk.learning import articles
 from coatcheck.desk.learning.insights import OUTCOMES, Insights
 from coatcheck.desk.records import Channel, SavedReply
-from coatcheck.desk.web.pages import Operator, Visit, go
+from coatcheck.desk.web.forms import Number, Text
+from coatcheck.desk.web.rendering import download, redirect
+from coatcheck.desk.web.visits import Operator, Visit
 from coatcheck.errors import InputError
 from coatcheck.settings.desk import Priority
 from coatcheck.vault import destroy_scopes
 
 router = APIRouter()
-Text = Annotated[str, Form()]
 _MOST_SHOWN = 200
-
-
-def download(content: bytes, filename: str) -> Response:
-    """Never shown in the browser, whatever it claims to be."""
-    disposition = f"attachment; filename*=UTF-8''{quote(filename.encode(errors='replace'), safe='')}"
-    return Response(
-        content,
-        media_type="application/octet-stream",
-        headers={"content-disposition": disposition},
-    )
 
 
 def _worklist(visit: Visit, wanted: Wanted) -> Response:
     desk = visit.desk
-    visit.reveals("worklist")
+    visit.audit_reveal("worklist")
     with desk.read():
-        found, counts = (
-            worklist.cases_for(desk, visit.user, wanted),
-            worklist.counts_for(desk, visit.user),
-        )
+        found = worklist.cases_for(desk, visit.user, wanted)
+        counts = worklist.counts_for(desk, visit.user)
         choices = {
             "topic": [*desk.settings.topics, triage.OTHER],
             "priority": get_args(Priority),
@@ -69,7 +58,7 @@ def search(
     topic: Text = "",
     priority: Text = "",
     channel: Text = "",
-    page: Annotated[int, Form()] = 1,
+    page: Number = 1,
 ) -> Response:
     """By POST, since a search for an address must not end up in a URL."""
     return _worklist(visit, Wanted(view, q, topic, priority, channel, page))
@@ -77,18 +66,15 @@ def search(
 
 @router.get("/quarantine")
 def show_quarantine(visit: Operator) -> Response:
-    return visit.page(
-        "quarantine",
-        items=visit.desk.quarantine.all(
-            order=visit.desk.quarantine.c.id.desc(), limit=_MOST_SHOWN
-        ),
-    )
+    quarantine = visit.desk.quarantine
+    items = quarantine.all(order=quarantine.c.id.desc(), limit=_MOST_SHOWN)
+    return visit.page("quarantine", items=items)
 
 
 @router.get("/quarantine/{item_id}")
 def download_quarantined(visit: Operator, item_id: int) -> Response:
     item = visit.desk.quarantine.one(item_id)
-    visit.reveals(f"quarantine {item.id}")
+    visit.audit_reveal(f"quarantine {item.id}")
     return download(visit.desk.quarantine.content(item.id), f"quarantine-{item.id}.eml")
 
 
@@ -97,16 +83,15 @@ def delete_quarantined(visit: Operator, item_id: int) -> Response:
     with visit.desk.write() as connection:
         destroy_scopes(connection, [visit.desk.quarantine.one(item_id).scope_id])
         visit.desk.audit(visit.user.actor, "delete", f"quarantine {item_id}")
-    return go("/quarantine")
+    return redirect("/quarantine")
 
 
 @router.get("/articles")
 def show_articles(visit: Operator) -> Response:
-    shelf = visit.desk.articles
-    proposed, approved = (
-        shelf.all(shelf.c.state == state, order=shelf.c.id.desc(), limit=_MOST_SHOWN)
-        for state in ("proposed", "approved")
-    )
+    table = visit.desk.articles
+    latest = partial(table.all, order=table.c.id.desc(), limit=_MOST_SHOWN)
+    proposed = latest(table.c.state == "proposed")
+    approved = latest(table.c.state == "approved")
     return visit.page("articles", proposed=proposed, approved=approved)
 
 
@@ -114,16 +99,15 @@ def show_articles(visit: Operator) -> Response:
 def approve_article(
     visit: Operator, article_id: int, title: Text = "", body: Text = ""
 ) -> Response:
-    articles.approve(
-        visit.desk, visit.user, article_id, title, body.replace("\r\n", "\n")
-    )
-    return go("/articles")
+    body = body.replace("\r\n", "\n")
+    articles.approve(visit.desk, visit.user, article_id, title, body)
+    return redirect("/articles")
 
 
 @router.post("/articles/{article_id}/discard")
 def discard_article(visit: Operator, article_id: int) -> Response:
     articles.discard(visit.desk, visit.user, article_id)
-    return go("/articles")
+    return redirect("/articles")
 
 
 @router.get("/saved")
@@ -136,32 +120,26 @@ def add_saved_reply(visit: Operator, title: Text = "", text: Text = "") -> Respo
     if not (title.strip() and text.strip()):
         raise InputError("A saved reply needs a title and a text.")
     with visit.desk.write():
-        visit.desk.saved_replies.add(
-            SavedReply(
-                scope_id=visit.desk.vault.create_scope().id,
-                title=title.strip(),
-                text=text,
-            )
-        )
-    return go("/saved")
+        scope_id = visit.desk.vault.create_scope().id
+        reply = SavedReply(scope_id=scope_id, title=title.strip(), text=text)
+        visit.desk.saved_replies.add(reply)
+    return redirect("/saved")
 
 
 @router.post("/saved/{reply_id}/delete")
 def delete_saved_reply(visit: Operator, reply_id: int) -> Response:
     with visit.desk.write() as connection:
         destroy_scopes(connection, [visit.desk.saved_replies.one(reply_id).scope_id])
-    return go("/saved")
+    return redirect("/saved")
 
 
 @router.get("/dashboard")
 def dashboard(
     visit: Operator, days: Annotated[int, Query(ge=1, le=3650)] = 90
 ) -> Response:
-    figures, shelf = Insights(visit.desk, days), visit.desk.articles
-    titles = {
-        articles.source_of(each.id): each.title
-        for each in shelf.all(shelf.c.state == "approved")
-    }
+    figures = Insights(visit.desk, days)
+    approved = visit.desk.articles.all(visit.desk.articles.c.state == "approved")
+    titles = {articles.source_of(each.id): each.title for each in approved}
     return visit.page(
         "dashboard", figures=figures, days=days, outcomes=OUTCOMES, titles=titles
     )

@@ -2,23 +2,16 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Header, Request
+from fastapi import APIRouter, Header, Request
 from starlette.responses import Response
 
 from coatcheck.desk import users
-from coatcheck.desk.web.pages import (
-    COOKIE,
-    LANGUAGES,
-    DeskOf,
-    Operator,
-    go,
-    language_in,
-    public_page,
-)
+from coatcheck.desk.web.forms import Text
+from coatcheck.desk.web.rendering import LANGUAGES, language_in, public_page, redirect
+from coatcheck.desk.web.visits import COOKIE, DeskOf, Operator
 from coatcheck.errors import AccessError, ConflictError, InputError
 
 router = APIRouter()
-Text = Annotated[str, Form()]
 Accepted = Annotated[str, Header(alias="accept-language")]
 
 
@@ -36,29 +29,18 @@ def sign_in(
     accepted: Accepted = "",
 ) -> Response:
     is_first_run = not desk.users.count()
+    client_address = request.client.host if request.client else ""
     try:
         if is_first_run:
-            users.add(
-                desk,
-                "first run",
-                login,
-                password,
-                "admin",
-                language_in(accepted),
-                only_if_first=True,
-            )
-        token = users.sign_in(
-            desk, login, password, request.client.host if request.client else ""
-        )
+            users.add_first_admin(desk, login, password, language_in(accepted))
+        token = users.sign_in(desk, login, password, client_address)
     except (AccessError, InputError) as error:
+        if isinstance(error, ConflictError):  # somebody else came first
+            is_first_run = False
         return public_page(
-            accepted,
-            "login",
-            400,
-            is_first_run=is_first_run and not isinstance(error, ConflictError),
-            problem=str(error),
+            accepted, "login", 400, is_first_run=is_first_run, problem=str(error)
         )
-    response = go("/admin/connections" if is_first_run else "/")
+    response = redirect("/admin/connections" if is_first_run else "/")
     response.set_cookie(
         COOKIE,
         token,
@@ -73,7 +55,7 @@ def sign_in(
 @router.post("/logout")
 def sign_out(visit: Operator) -> Response:
     users.sign_out(visit.desk, visit.token)
-    return go("/login")
+    return redirect("/login")
 
 
 @router.get("/me")
@@ -83,10 +65,10 @@ def own_settings(visit: Operator) -> Response:
 
 @router.post("/me/language")
 def set_language(visit: Operator, language: Text) -> Response:
-    visit.desk.users.set(
-        visit.user, language=language if language in LANGUAGES else "en"
-    )
-    return go("/me")
+    if language not in LANGUAGES:
+        language = "en"
+    visit.desk.users.set(visit.user, language=language)
+    return redirect("/me")
 
 
 @router.post("/me/password")
@@ -94,4 +76,4 @@ def set_password(visit: Operator, current: Text = "", password: Text = "") -> Re
     if not users.is_password(visit.user, current):
         return visit.page("me", 400, problem="The name or the password is wrong.")
     users.set_password(visit.desk, visit.user.actor, visit.user.id, password)
-    return go("/login")
+    return redirect("/login")

@@ -7,26 +7,30 @@ from email.parser import BytesHeaderParser
 from itertools import groupby
 from pathlib import Path
 
-from coatcheck.desk.cases import intake
-from coatcheck.desk.channels.mail import parsing
+from coatcheck.desk.channels.mail import headers, parsing, receiving
 from coatcheck.desk.desk import Desk
 from coatcheck.errors import InputError
 
-# Not every program escapes a "From " that starts a line of text, so a separator needs its time too.
+# Not every program escapes a "From " that starts a line of text, so a separator needs
+# its time too.
 _SEPARATOR = re.compile(r"From (?:\S+ +\w{3},? .*\d:\d\d.*|-?)\s*")
-_BESIDE_MAIL = re.compile(r"\..*|table_of_contents|.*\.msf|Thumbs\.db|desktop\.ini")
+# Files that mail programs and file managers keep for themselves.
+_NOT_MAIL = re.compile(r"\..*|table_of_contents|.*\.msf|Thumbs\.db|desktop\.ini")
 
 
 def files_in(paths: Sequence[Path]) -> list[Path]:
-    """Of a folder, all but the files that mail programs and file managers keep for themselves."""
-    if missing := [str(path) for path in paths if not path.exists()]:
+    """The files named, and the mail files in the folders named. All must exist."""
+    missing = [str(path) for path in paths if not path.exists()]
+    if missing:
         raise InputError(f"There is no {', '.join(missing)}. Nothing was imported.")
-    return [
-        file
-        for path in paths
-        for file in (sorted(path.rglob("*")) if path.is_dir() else [path])
-        if file.is_file() and (file == path or not _BESIDE_MAIL.fullmatch(file.name))
-    ]
+    files = []
+    for path in paths:
+        if path.is_dir():
+            inside = sorted(path.rglob("*"))
+            files += [each for each in inside if not _NOT_MAIL.fullmatch(each.name)]
+        else:
+            files.append(path)
+    return [file for file in files if file.is_file()]
 
 
 def _mails_in(path: Path) -> Iterator[bytes]:
@@ -35,28 +39,30 @@ def _mails_in(path: Path) -> Iterator[bytes]:
         if path.suffix.lower() == ".eml" or not start.startswith(b"From "):
             yield file.read(parsing.LARGEST_MAIL + 1)
             return
-    with path.open(
-        encoding="latin-1", newline=""
-    ) as box:  # the bytes as they are, with any line ends
-        next(line for line in box if "From " in line)
-        for is_separator, lines in groupby(
-            box, lambda line: bool(_SEPARATOR.fullmatch(line))
-        ):
+    yield from _mails_in_mbox(path)
+
+
+def _mails_in_mbox(path: Path) -> Iterator[bytes]:
+    # As Latin-1 text the bytes stay as they are, and any line end ends a line.
+    with path.open(encoding="latin-1", newline="") as lines:
+        next(line for line in lines if "From " in line)  # the first separator
+        for is_separator, run in groupby(lines, _is_separator):
             if not is_separator:
-                yield "".join(lines).encode("latin-1")
+                yield "".join(run).encode("latin-1")
 
 
-def _is_ours(desk: Desk, raw: bytes) -> bool:
-    """From us, to somebody else."""
-    head = BytesHeaderParser().parsebytes(
-        re.split(rb"\n\r?\n", parsing.trimmed(raw[:100_000]), maxsplit=1)[0]
-    )
-    return any(
-        desk.is_own_address(address)
-        for _, address in parsing.addresses(head, "from")[:1]
-    ) and not all(
-        desk.is_own_address(address) for _, address in parsing.addresses(head, "to")
-    )
+def _is_separator(line: str) -> bool:
+    return bool(_SEPARATOR.fullmatch(line))
+
+
+def _is_outgoing(desk: Desk, raw: bytes) -> bool:
+    """Whether the mail is from us, to somebody else."""
+    block = parsing.header_block(parsing.trimmed(raw[:100_000]))
+    head = BytesHeaderParser().parsebytes(block)
+    senders = headers.addresses(head, "from")
+    if not senders or not desk.is_own_address(senders[0]):
+        return False
+    return not all(map(desk.is_own_address, headers.addresses(head, "to")))
 
 
 def import_files(
@@ -67,26 +73,30 @@ def import_files(
     on_mail: Callable[[int], None] = lambda _: None,
     on_unreadable: Callable[[Path, str], None] = lambda *_: None,
 ) -> Counter[str]:
-    """Customers' mail first and our own after it, so that each reply finds its case whatever the order of the files."""
+    """Takes in every mail, and counts the results. `on_mail` gets each one's size.
+
+    Our own mail goes last, so that a reply finds its case whatever the files' order.
+    """
     results: Counter[str] = Counter()
-    with_replies: dict[Path, None] = {}
 
     def take(path: Path, raw: bytes, *, was_sent: bool) -> None:
-        result = intake.take_mail(desk, raw, was_sent=was_sent, draft=draft).result
+        result = receiving.take_mail(desk, raw, was_sent=was_sent, draft=draft).result
         results[result] += 1
-        if result == "quarantined" and (
-            item := desk.quarantine.first(order=desk.quarantine.c.id.desc())
-        ):
-            on_unreadable(path, item.reason)
+        if result == "quarantined":
+            latest = desk.quarantine.first(order=desk.quarantine.c.id.desc())
+            if latest:
+                on_unreadable(path, latest.reason)
         on_mail(len(raw))
 
+    files_with_replies: dict[Path, None] = {}
     for path in files:
         for raw in _mails_in(path):
-            if _is_ours(desk, raw):
-                with_replies[path] = None
+            if _is_outgoing(desk, raw):
+                files_with_replies[path] = None
             else:
                 take(path, raw, was_sent=False)
-    for path in with_replies:
-        for raw in (each for each in _mails_in(path) if _is_ours(desk, each)):
-            take(path, raw, was_sent=True)
+    for path in files_with_replies:
+        for raw in _mails_in(path):
+            if _is_outgoing(desk, raw):
+                take(path, raw, was_sent=True)
     return results

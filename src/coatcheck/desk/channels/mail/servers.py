@@ -5,165 +5,138 @@ import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-import httpx
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientError, LoginError
 
+from coatcheck.desk.channels.mail.oauth import access_token
 from coatcheck.desk.desk import Desk
-from coatcheck.desk.records import Secret
 from coatcheck.errors import SetupError, UpstreamError
 from coatcheck.serving import is_loopback
-from coatcheck.settings.desk import MailboxSettings, MailServer, OAuthSettings
+from coatcheck.settings.desk import MailboxSettings, MailServer
 
-_TOKEN_URLS = {
-    "google": "https://oauth2.googleapis.com/token",
-    "microsoft": "https://login.microsoftonline.com/{}/oauth2/v2.0/token",
-}
-
-
-def _configured(
-    desk: Desk, which: str
-) -> tuple[MailboxSettings, MailServer, ssl.SSLContext]:
-    mailbox = desk.settings.mailbox
-    server: MailServer | None = getattr(mailbox, which, None)
-    if mailbox is None or server is None:
-        raise SetupError(
-            f"No {which.upper()} server is set. Add desk.mailbox.{which} to coatcheck.toml."
-        )
-    if server.security == "none" and not is_loopback(server.host):
-        raise SetupError(
-            f'desk.mailbox.{which}.security = "none" is for a server on this machine only. Use "tls" or "starttls".'
-        )
-    return mailbox, server, ssl.create_default_context(cafile=mailbox.ca_file)
-
-
-def _access_token(desk: Desk, oauth: OAuthSettings) -> str:
-    """A fresh one for every connection. A provider may replace the refresh token too, and then the new one is kept."""
-    name_hash = desk.key_of("refresh token", oauth.refresh_token.get_secret_value())
-    kept = desk.secrets.first(desk.secrets.c.name_hash == name_hash)
-    form = {
-        "grant_type": "refresh_token",
-        "client_id": oauth.client_id,
-        "refresh_token": kept.value if kept else oauth.refresh_token.get_secret_value(),
-    }
-    form |= (
-        {"client_secret": oauth.client_secret.get_secret_value()}
-        if oauth.client_secret
-        else {}
-    )
-    try:
-        granted = (
-            httpx.post(
-                oauth.token_url or _TOKEN_URLS[oauth.provider].format(oauth.tenant),
-                data=form,
-                timeout=30,
-            )
-            .raise_for_status()
-            .json()
-        )
-        token, successor = str(granted["access_token"]), granted.get("refresh_token")
-    except (httpx.HTTPError, ValueError, KeyError):
-        raise UpstreamError(
-            "The OAuth token could not be renewed. Authorise the mailbox again, and set the new refresh_token."
-        ) from None
-    if successor and successor != form["refresh_token"]:
-        with desk.write():
-            desk.secrets.delete(desk.secrets.c.name_hash == name_hash)
-            desk.secrets.add(
-                Secret(
-                    scope_id=kept.scope_id if kept else desk.vault.create_scope().id,
-                    name_hash=name_hash,
-                    value=successor,
-                )
-            )
-    return token
-
-
-def _unreachable(which: str, server: MailServer, error: Exception) -> UpstreamError:
-    if isinstance(error, ssl.SSLError):
-        return UpstreamError(
-            f"The {which} server {server.host} has no certificate that we trust. Check its security setting, "
-            "or set ca_file."
-        )
-    return UpstreamError(
-        f"The {which} server {server.host} cannot be used ({type(error).__name__}). Check its host, "
-        "port and folder names."
-    )
+_SMTP_PORTS = {"tls": 465, "starttls": 587, "none": 25}
 
 
 @contextmanager
 def imap(desk: Desk) -> Iterator[IMAPClient]:
-    mailbox, server, context = _configured(desk, "imap")
-    user = mailbox.user or mailbox.address
+    """A signed-in client. Its errors, also inside the block, become UpstreamError."""
+    mailbox, server = _settings_for(desk, "imap")
+    context = ssl.create_default_context(cafile=mailbox.ca_file)
     try:
-        with IMAPClient(
+        client = IMAPClient(
             server.host,
             server.port,
             ssl=server.security == "tls",
             ssl_context=context,
             timeout=mailbox.timeout,
-        ) as client:
+        )
+        with client:
             if server.security == "starttls":
                 client.starttls(context)
-            if mailbox.oauth:
-                client.oauth2_login(user, _access_token(desk, mailbox.oauth))
-            else:
-                client.login(
-                    user,
-                    mailbox.password.get_secret_value() if mailbox.password else "",
-                )
+            _sign_in_to_imap(desk, mailbox, client)
             yield client
     except LoginError:
-        raise UpstreamError(
-            "The IMAP server refused the sign-in. Check the mailbox's user and its password or OAuth settings."
-        ) from None
+        raise _sign_in_refused("IMAP") from None
     except (OSError, IMAPClientError) as error:
-        raise _unreachable("IMAP", server, error) from None
+        raise _unusable("IMAP", server, error) from None
+
+
+def _sign_in_to_imap(desk: Desk, mailbox: MailboxSettings, client: IMAPClient) -> None:
+    user = mailbox.user or mailbox.address
+    if mailbox.oauth:
+        client.oauth2_login(user, access_token(desk, mailbox.oauth))
+    elif mailbox.password:
+        client.login(user, mailbox.password.get_secret_value())
+    else:
+        client.login(user, "")
 
 
 @contextmanager
 def smtp(desk: Desk) -> Iterator[smtplib.SMTP]:
-    """Errors inside the block are the caller's to judge: only it knows whether the mail may have left."""
-    mailbox, server, context = _configured(desk, "smtp")
-    user, domain = mailbox.user or mailbox.address, mailbox.address.rpartition("@")[2]
+    """A signed-in client.
+
+    Errors inside the block pass: only the caller knows whether the mail may have left.
+    """
+    mailbox, server = _settings_for(desk, "smtp")
+    context = ssl.create_default_context(cafile=mailbox.ca_file)
     try:
-        if server.security == "tls":
-            client: smtplib.SMTP = smtplib.SMTP_SSL(
-                server.host,
-                server.port or 465,
-                domain,
-                timeout=mailbox.timeout,
-                context=context,
-            )
-        else:
-            client = smtplib.SMTP(
-                server.host,
-                server.port or (587 if server.security == "starttls" else 25),
-                domain,
-                mailbox.timeout,
-            )
-        if server.security == "starttls":
-            client.starttls(context=context)
+        client = _connect_to_smtp(mailbox, server, context)
         client.ehlo()
-        if mailbox.oauth:
-            token = _access_token(desk, mailbox.oauth)
-            client.auth(
-                "XOAUTH2",
-                lambda challenge=None: (
-                    "" if challenge else f"user={user}\x01auth=Bearer {token}\x01\x01"
-                ),
-            )
-        elif mailbox.password and client.has_extn("auth"):
-            client.login(user, mailbox.password.get_secret_value())
+        _sign_in_to_smtp(desk, mailbox, client)
     except smtplib.SMTPAuthenticationError:
-        raise UpstreamError(
-            "The SMTP server refused the sign-in. Check the mailbox's user and its password or OAuth settings."
-        ) from None
+        raise _sign_in_refused("SMTP") from None
     except OSError as error:
-        raise _unreachable("SMTP", server, error) from None
+        raise _unusable("SMTP", server, error) from None
     try:
         yield client
     finally:
         with suppress(OSError):
             client.quit()
         client.close()
+
+
+def _connect_to_smtp(
+    mailbox: MailboxSettings, server: MailServer, context: ssl.SSLContext
+) -> smtplib.SMTP:
+    port = server.port or _SMTP_PORTS[server.security]
+    domain = mailbox.address.rpartition("@")[2]
+    if server.security == "tls":
+        return smtplib.SMTP_SSL(
+            server.host, port, domain, timeout=mailbox.timeout, context=context
+        )
+    client = smtplib.SMTP(server.host, port, domain, timeout=mailbox.timeout)
+    if server.security == "starttls":
+        client.starttls(context=context)
+    return client
+
+
+def _sign_in_to_smtp(
+    desk: Desk, mailbox: MailboxSettings, client: smtplib.SMTP
+) -> None:
+    user = mailbox.user or mailbox.address
+    if mailbox.oauth:
+        token = access_token(desk, mailbox.oauth)
+
+        def respond(challenge: bytes | None = None) -> str:
+            if challenge:  # it holds an error, and wants an empty answer
+                return ""
+            return f"user={user}\x01auth=Bearer {token}\x01\x01"
+
+        client.auth("XOAUTH2", respond)
+    elif mailbox.password and client.has_extn("auth"):
+        client.login(user, mailbox.password.get_secret_value())
+
+
+def _settings_for(desk: Desk, protocol: str) -> tuple[MailboxSettings, MailServer]:
+    mailbox = desk.settings.mailbox
+    server: MailServer | None = getattr(mailbox, protocol, None)
+    if mailbox is None or server is None:
+        raise SetupError(
+            f"No {protocol.upper()} server is set. "
+            f"Add desk.mailbox.{protocol} to coatcheck.toml."
+        )
+    if server.security == "none" and not is_loopback(server.host):
+        raise SetupError(
+            f'desk.mailbox.{protocol}.security = "none" is for a server on this '
+            'machine only. Use "tls" or "starttls".'
+        )
+    return mailbox, server
+
+
+def _sign_in_refused(protocol: str) -> UpstreamError:
+    return UpstreamError(
+        f"The {protocol} server refused the sign-in. "
+        "Check the mailbox's user and its password or OAuth settings."
+    )
+
+
+def _unusable(protocol: str, server: MailServer, error: Exception) -> UpstreamError:
+    if isinstance(error, ssl.SSLError):
+        return UpstreamError(
+            f"The {protocol} server {server.host} has no certificate that we trust. "
+            "Check its security setting, or set ca_file."
+        )
+    return UpstreamError(
+        f"The {protocol} server {server.host} cannot be used ({type(error).__name__}). "
+        "Check its host, port and folder names."
+    )

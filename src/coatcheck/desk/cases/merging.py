@@ -1,0 +1,111 @@
+"""Merges two cases into one, and splits one into two."""
+
+import time
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from coatcheck.desk import schema
+from coatcheck.desk.cases import actions, conversation
+from coatcheck.desk.desk import Desk
+from coatcheck.desk.records import ACTIVE, Case, Draft, Message, User
+from coatcheck.detect import DENIED
+from coatcheck.errors import InputError
+from coatcheck.vault import destroy_scopes
+
+
+def merge(desk: Desk, user: User, source_id: int, target_id: int) -> None:
+    """Moves the source's messages to the target, and destroys the source's key."""
+    if source_id == target_id:
+        raise InputError("Choose another case to merge with.")
+    with desk.write() as connection:
+        source = desk.cases.one(source_id)
+        target = desk.cases.one(target_id)
+        is_same_customer = source.customer_hash == target.customer_hash
+        if is_same_customer:
+            desk.scope(target).absorb(desk.scope(source))
+        _copy_hidden_values(desk, source, target)
+        for table in (schema.threads, schema.articles):
+            update = table.update().where(table.c.case_id == source.id)
+            connection.execute(update.values(case_id=target.id))
+        for message in desk.messages.all(desk.messages.c.case_id == source.id):
+            conversation.move(desk, message, target, message.thread_id)
+        for draft in desk.drafts.all(desk.drafts.c.case_id == source.id):
+            if not is_same_customer:
+                _withdraw(draft)
+            desk.drafts.move(draft, target.scope_id, case_id=target.id, revision=-1)
+        for unsent in desk.compositions.all(desk.compositions.c.case_id == source.id):
+            author = desk.users.one(unsent.user_id)
+            actions.add_note(desk, author, target.id, unsent.text)
+        destroy_scopes(connection, [source.scope_id])
+        conversation.touch(desk, target, **_merged_columns(desk, source, target))
+        desk.audit(user.actor, f"merge case {source.id}", target)
+    desk.wake_workers()
+
+
+def _copy_hidden_values(desk: Desk, source: Case, target: Case) -> None:
+    scope = desk.scope(target)
+    for value in desk.scope(source).values(DENIED):
+        scope.hide(value)
+
+
+def _withdraw(draft: Draft) -> None:
+    """One customer's evidence must not reach another. The dashboard needs the row."""
+    draft.state = "withdrawn"
+    draft.prompt = ""
+    draft.reply = ""
+    draft.problem = ""
+    draft.evidence = []
+    draft.hypotheses = []
+
+
+def _merged_columns(desk: Desk, source: Case, target: Case) -> dict[str, Any]:
+    first_replies = (source.first_reply_at, target.first_reply_at)
+    reply_times = [at for at in first_replies if at is not None]
+    columns: dict[str, Any] = {
+        "created_at": min(source.created_at, target.created_at),
+        "first_reply_at": min(reply_times, default=None),
+        "hidden_by_hand": source.hidden_by_hand + target.hidden_by_hand,
+        "alert": target.alert or source.alert,
+    }
+    if source.status in ACTIVE:
+        columns |= conversation.changes_to_reopen(desk, target, time.time())
+        columns["due_at"] = min(source.due_at, target.due_at)
+        columns["draft_at"] = time.time()
+    return columns
+
+
+def split(desk: Desk, user: User, case_id: int, message_ids: Collection[int]) -> Case:
+    """Moves the messages to a new case, whose customer is their first sender."""
+    with desk.write():
+        source = desk.cases.one(case_id)
+        messages = conversation.messages_of(desk, source)
+        leaving = [each for each in messages if each.id in message_ids]
+        staying = [each for each in messages if each.id not in message_ids]
+        incoming = [each for each in leaving if each.direction == "in"]
+        if not incoming or not staying:
+            raise InputError(
+                "Choose at least one of the customer's messages, "
+                "and leave at least one message here."
+            )
+        channels = conversation.channels_of(desk, source)
+        first = incoming[0]
+        target = conversation.open_case(desk, first, channels[first.thread_id])
+        _copy_hidden_values(desk, source, target)
+        new_threads = {}
+        for thread_id in {message.thread_id for message in leaving}:
+            channel = channels[thread_id]
+            new_threads[thread_id] = conversation.new_thread(desk, target, channel)
+        for message in leaving:
+            conversation.move(desk, message, target, new_threads[message.thread_id])
+        _update_after_split(desk, target, leaving)
+        _update_after_split(desk, source, staying)
+        desk.audit(user.actor, f"split from case {source.id}", target)
+    desk.wake_workers()
+    return target
+
+
+def _update_after_split(desk: Desk, case: Case, messages: Sequence[Message]) -> None:
+    reply_times = [message.at for message in messages if message.state == "sent"]
+    first_reply_at = min(reply_times, default=None)
+    draft_at = time.time() if case.status in ACTIVE else None
+    conversation.touch(desk, case, first_reply_at=first_reply_at, draft_at=draft_at)

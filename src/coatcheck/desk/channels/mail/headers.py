@@ -1,0 +1,157 @@
+"""Reads a mail's headers, however they are encoded."""
+
+import re
+import time
+from email.errors import HeaderParseError
+from email.header import decode_header
+from email.message import Message as Part
+from email.utils import getaddresses, parsedate_to_datetime
+from typing import NamedTuple
+
+import charset_normalizer
+
+from coatcheck.desk.records import Kind
+
+# Python reads these labels as strict EUC-KR, which garbles names such as 김똠.
+_KOREAN_LABELS = ["ks_c_5601-1987", "euc-kr", "windows-949", "x-windows-949", "ksc5601"]
+_CODECS = dict.fromkeys(_KOREAN_LABELS, "cp949") | {"iso-8859-1": "cp1252"}
+_LIKELY_CODECS = ["utf_8", "cp949", "cp1252"]
+_LONGEST_HEADER = 20_000
+_ID = re.compile(r"<[^<>\s]{1,900}>")
+_AWAY = re.compile(
+    r"\W*(?:auto(?:matic)?[ \-]?(?:reply|response)|out of (?:the )?office"
+    r"|automatisch antwoord|afwezig|자동 ?(?:회신|응답)|부재중)",
+    re.IGNORECASE,
+)
+_DAEMON = re.compile(r"(?:mailer-?daemon|postmaster)\b", re.IGNORECASE)
+
+
+class Address(NamedTuple):
+    name: str
+    address: str
+
+
+def decode(data: bytes, charset: str | None = None) -> str:
+    """The bytes as text. Mail often names no charset, or the wrong one."""
+    codec = _CODECS.get(charset or "", charset) or "utf-8"
+    try:
+        return data.decode(codec)
+    except (LookupError, ValueError):
+        guess = charset_normalizer.from_bytes(data, cp_isolation=_LIKELY_CODECS).best()
+        return str(guess or data.decode(errors="replace"))
+
+
+def _decode_raw_bytes(value: str) -> str:
+    """Python's parser keeps bytes beyond ASCII in a header as surrogates."""
+    return decode(value.encode("utf-8", "surrogateescape"))
+
+
+def _decode_words(value: str) -> str:
+    """Decodes the `=?charset?...?=` words of RFC 2047."""
+
+    def read(run: re.Match[str]) -> str:
+        try:
+            pieces = decode_header(run[0])
+        except HeaderParseError:
+            return run[0]
+        return "".join(_decode_piece(data, charset) for data, charset in pieces)
+
+    decoded = re.sub(r"(?:=\?[\w\-]+\?[bqBQ]\?[^?]*\?=(?: (?==\?))?)+", read, value)
+    return " ".join(decoded.split())
+
+
+def _decode_piece(data: bytes | str, charset: str | None) -> str:
+    if isinstance(data, str):
+        return data
+    return decode(data, charset)
+
+
+def raw(part: Part, name: str) -> str:
+    """All headers of this name on one line, with encoded words left as they are."""
+    name = name.lower()
+    values = [value for key, value in part.raw_items() if key.lower() == name]
+    text = _decode_raw_bytes(", ".join(values))
+    return " ".join(text.split())[:_LONGEST_HEADER]
+
+
+def subject(part: Part) -> str:
+    return _decode_words(raw(part, "subject"))[:1000]
+
+
+def filename(part: Part) -> str:
+    return _decode_words(_decode_raw_bytes(part.get_filename() or ""))
+
+
+def ids(part: Part, name: str) -> list[str]:
+    """The message ids in a header."""
+    return _ID.findall(raw(part, name))
+
+
+def first_id(part: Part, name: str) -> str:
+    return next(iter(ids(part, name)), "")
+
+
+def people(part: Part, name: str) -> list[Address]:
+    """The names and addresses in a header."""
+    value = raw(part, name)
+    found = _parse_addresses(value)
+    bracketed = re.findall(r"<([^<>\s]+@[^<>\s]+)>", value)
+    if bracketed and len(found) > 1 and "," not in value:
+        # One person, whose unquoted name looks like an address too.
+        found = [each for each in found if each.address in bracketed]
+    return found or [Address("", address) for address in bracketed]
+
+
+def _parse_addresses(value: str) -> list[Address]:
+    try:
+        pairs = getaddresses([value])
+    except RecursionError:  # comments within comments
+        return []
+    valid = [(name, address) for name, address in pairs if "@" in address]
+    return [Address(_decode_words(name), address) for name, address in valid]
+
+
+def addresses(part: Part, name: str) -> list[str]:
+    return [person.address for person in people(part, name)]
+
+
+def sent_at(part: Part) -> float:
+    """The mail's date, or now if that is unreadable or lies in the future."""
+    try:
+        stated = parsedate_to_datetime(raw(part, "date")).timestamp()
+    except (ValueError, OverflowError):
+        return time.time()
+    return max(min(stated, time.time()), 0)
+
+
+def kind(part: Part, sender: str) -> Kind:
+    """Whether the mail is a bounce, other automatic mail, or from a person."""
+    if _is_bounce(part, sender):
+        return "bounce"
+    if _is_marked_automatic(part) or _AWAY.match(subject(part)):
+        return "automatic"
+    return "person"
+
+
+def _is_bounce(part: Part, sender: str) -> bool:
+    origin = raw(part, "from").lower()
+    if _DAEMON.match(sender or origin.strip('<"')) or "<mailer-daemon" in origin:
+        return True
+    if raw(part, "x-failed-recipients"):
+        return True
+    is_report = part.get_content_type() == "multipart/report"
+    return is_report and "delivery-status" in raw(part, "content-type").lower()
+
+
+def _is_marked_automatic(part: Part) -> bool:
+    def header(name: str) -> str:
+        return raw(part, name).lower()
+
+    return (
+        part.get_content_type() == "multipart/report"
+        or header("auto-submitted") not in ("", "no")
+        or header("precedence") in ("auto_reply", "junk")
+        or "vacation" in header("x-apple-action")
+        or "all" in header("x-auto-response-suppress")
+        or bool(header("x-autoreply") or header("x-autorespond"))
+    )

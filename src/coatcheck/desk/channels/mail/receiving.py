@@ -1,0 +1,103 @@
+"""Decides what a mail is: a customer's message, one of our replies, or unreadable."""
+
+import time
+from typing import Any
+
+from coatcheck.desk.cases import intake, linking, recipients
+from coatcheck.desk.cases.intake import Arrival, Taken
+from coatcheck.desk.channels.mail import parsing
+from coatcheck.desk.desk import Desk
+from coatcheck.desk.records import Content, Mail, Quarantined
+from coatcheck.errors import InputError
+
+_KEPT_OF_OVERSIZED = 1 << 20
+_SCANNED_OF_QUARANTINED = 20_000
+
+
+def take_mail(
+    desk: Desk,
+    raw: bytes,
+    *,
+    was_sent: bool = False,
+    draft: bool = True,
+    case_id: int | None = None,
+    **place: Any,
+) -> Taken:
+    """Takes in one raw mail. `place` says where on the IMAP server it lies.
+
+    `was_sent` is for the Sent folder, from which only replies to cases are stored.
+    """
+    try:
+        mail = parsing.parse(raw)
+    except InputError as error:
+        if was_sent:
+            return Taken("unrelated")
+        return quarantine(desk, raw, str(error), place)
+    if was_sent or desk.is_own_address(mail.content.sender):
+        with desk.write():
+            if duplicate := intake.find_duplicate(desk, mail.identity):
+                return duplicate
+            taken = _take_reply(desk, mail, was_sent)
+            if was_sent or taken.result != "unrelated":
+                intake.add_to_ledger(desk, mail.identity, taken, place)
+                return taken
+    if mail.content.kind == "automatic" and _is_from_web_form(desk, mail.content):
+        mail.content.kind = "person"
+    arrival = Arrival(
+        identity=mail.identity,
+        channel="email",
+        content=mail.content,
+        files=mail.files,
+        case_id=case_id,
+        draft=draft,
+        place=place,
+    )
+    return intake.take(desk, arrival)
+
+
+def _is_from_web_form(desk: Desk, content: Content) -> bool:
+    """A form mails from our own or a no-reply address, with the writer in Reply-To."""
+    if len(content.reply_to) != 1 or content.references:
+        return False
+    sender = content.sender
+    return desk.is_own_address(sender) or recipients.is_unattended(sender)
+
+
+def _take_reply(desk: Desk, mail: Mail, was_sent: bool) -> Taken:
+    # Outside the Sent folder, mail from our address may be a colleague's question, or
+    # forged. So there, only its headers can link it.
+    message = linking.find_case(desk, mail, may_suggest=was_sent)
+    if message is None:
+        return Taken("unrelated")
+    if message.state == "suggested":
+        return Taken("suggested", message.case_id, message.id)
+    return Taken("linked", message.case_id, message.id)
+
+
+def quarantine(
+    desk: Desk, raw: bytes, reason: str, place: dict[str, Any], size: int | None = None
+) -> Taken:
+    """Stores an unreadable mail for a person to look at.
+
+    Of one that is too large only the start is kept; its file or mailbox has the rest.
+    """
+    kept = raw
+    if len(raw) > parsing.LARGEST_MAIL:
+        kept = raw[:_KEPT_OF_OVERSIZED]
+    identity = b"".join(kept.split())
+    with desk.write():
+        if duplicate := intake.find_duplicate(desk, identity):
+            return duplicate
+        record = Quarantined(
+            scope_id=desk.vault.create_scope().id,
+            at=time.time(),
+            reason=reason,
+            size=size or len(raw),
+        )
+        desk.quarantine.add(record, kept)
+        # Erasure finds the mail by the values that its scope knows.
+        start = kept[:_SCANNED_OF_QUARANTINED].decode(errors="replace")
+        desk.gate.scope_of(record.scope_id).learn(start)
+        taken = Taken("quarantined")
+        intake.add_to_ledger(desk, identity, taken, place)
+        return taken

@@ -23,7 +23,10 @@ from coatcheck.desk import users
 from coatcheck.desk.channels.mail.importing import import_files
 from coatcheck.desk.desk import Desk
 
-MAILS, REQUESTS, TEAM, PASSWORD = 1000, 40, 5, "an invented password"
+MAILS = 1000
+REQUESTS = 40
+TEAM = 5
+PASSWORD = "an invented password"
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -84,11 +87,14 @@ def _parse_only(path: Path) -> list[tuple[str, str, str]]:
 
 def _rates(run: Callable[[], object]) -> list[str]:
     began = time.process_time()
-    return [f"{MAILS / taken:.0f}" for taken in (seconds(run), time.process_time() - began)]
+    wall_seconds = seconds(run)
+    cpu_seconds = time.process_time() - began
+    return [f"{MAILS / wall_seconds:.0f}", f"{MAILS / cpu_seconds:.0f}"]
 
 
 def show_import(desk: Desk, folder: Path, first: int) -> None:
-    path, before = _mbox(folder / "history.mbox", range(first, first + MAILS)), desk.cases.count()
+    path = _mbox(folder / "history.mbox", range(first, first + MAILS))
+    before = desk.cases.count()
     importing = partial(import_files, desk, [path], draft=False)
     runs: dict[str, Callable[[], object]] = {
         "baseline: parsed by Python's mailbox and email, nothing stored": partial(_parse_only, path),

@@ -26,14 +26,17 @@ from coatcheck.vault.scope_key import ScopeKey
 from coatcheck.vault.tables import entries, scopes
 from coatcheck.vault.vault import KEPT, expiry
 
-SHOP, CASES_EACH = "help@shop.example", 4
+SHOP = "help@shop.example"
+CASES_EACH = 4
 _TEXTS = [example.text for example in read_examples(SUPPORT)]
 _GIVEN = "Anouk Bram Chloe Daan Elif Femke Grace Hugo Imran Jasper Keisha Lotte Marek Nadia Owen Pieter".split()
 _FAMILY = "Aalders Brouwer Castillo Dekker Eriksen Fontaine Goossens Hendriks Iqbal Jacobs Kowalski".split()
 _SUBJECTS = ["Parcel is late", "Pakket niet bezorgd", "환불 문의드립니다", "Invoice question", "배송이 늦어요"]
 _ANSWER = "Thank you for writing. We have looked into it and will put it right today. Kind regards, the shop"
 _STATUSES: list[Status] = ["new", "open", "waiting", "resolved"]
-_SHARES, _DAYS, _BATCH = [5, 5, 10, 80], 700, 5000
+_SHARES = [5, 5, 10, 80]
+_DAYS = 700
+_BATCH = 5000
 
 
 class Customer(NamedTuple):
@@ -63,9 +66,13 @@ def question(number: int, who: Customer, body: str, at: float) -> Content:
 def mails(numbers: range) -> Iterator[EmailMessage]:
     for number in numbers:
         body = " ".join(random.Random(number).sample(_TEXTS, 2))
-        content, mail = question(number, customer(number), body, time.time()), EmailMessage()
-        mail["From"], mail["To"], mail["Subject"] = formataddr((content.name, content.sender)), SHOP, content.subject
-        mail["Date"], mail["Message-ID"] = formatdate(content.at), content.mail_id
+        content = question(number, customer(number), body, time.time())
+        mail = EmailMessage()
+        mail["From"] = formataddr((content.name, content.sender))
+        mail["To"] = SHOP
+        mail["Subject"] = content.subject
+        mail["Date"] = formatdate(content.at)
+        mail["Message-ID"] = content.mail_id
         mail.set_content(content.text, cte="quoted-printable")
         yield mail
 
@@ -74,8 +81,11 @@ class History:
     """The rows that intake would write, without its scan of each mail: every body is scanned once, beforehand."""
 
     def __init__(self, desk: Desk, count: int, assignees: Sequence[int]) -> None:
-        self._desk, self._count, self._assignees = desk, count, [None, *assignees]
-        self._random, self._began = random.Random(0), time.time() - _DAYS * DAY
+        self._desk = desk
+        self._count = count
+        self._assignees = [None, *assignees]
+        self._random = random.Random(0)
+        self._began = time.time() - _DAYS * DAY
         self._rows: dict[Table, list[dict[str, Any]]] = defaultdict(list)
         self._found = {
             text: [(each.label, text[each.start : each.end]) for each in desk.gate.scan(text)] for text in _TEXTS
@@ -93,9 +103,12 @@ class History:
             self._rows.clear()
 
     def _add_case(self, number: int) -> None:
-        who, body = customer(number % (self._count // CASES_EACH)), self._random.choice(_TEXTS)
-        at, (status,) = self._began + number / self._count * _DAYS * DAY, self._random.choices(_STATUSES, _SHARES)
-        scope_key, asked = self._add_scope(who, body), question(number, who, body, at)
+        who = customer(number % (self._count // CASES_EACH))
+        body = self._random.choice(_TEXTS)
+        at = self._began + number / self._count * _DAYS * DAY
+        [status] = self._random.choices(_STATUSES, _SHARES)
+        scope_key = self._add_scope(who, body)
+        asked = question(number, who, body, at)
         is_answered = status in ("waiting", "resolved")
         case = Case(
             id=number,
@@ -125,7 +138,8 @@ class History:
             self._add_message(scope_key, sent, _ANSWER)
 
     def _add_scope(self, who: Customer, body: str) -> ScopeKey:
-        scope_key, database = ScopeKey(os.urandom(16).hex(), Key.generate()), self._desk.database
+        scope_key = ScopeKey(os.urandom(16).hex(), Key.generate())
+        database = self._desk.database
         wrapped = database.keys.master.known[0].wrap(scope_key.key, scope_key.id)
         self._rows[scopes].append(
             {"id": scope_key.id, "wrapped_key": wrapped, "days": KEPT, "expires_at": expiry(KEPT)}

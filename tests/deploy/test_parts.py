@@ -7,7 +7,7 @@ import tomllib
 
 import pytest
 
-from coatcheck import Settings
+from coatcheck import Settings, http_client
 from coatcheck.deploy import commands
 from coatcheck.deploy.caddy import Caddy
 from coatcheck.deploy.errors import ReleaseError
@@ -21,6 +21,7 @@ from coatcheck.revision import checkout_revision, revision
 from coatcheck.serving.running import in_background
 from coatcheck.settings.deploy import DeploySettings
 from tests.support.helpers import EMAIL, ROOT, free_port, gate_with, run, wait_for
+from tests.support.http import answer, hang_up, scripted
 
 KEY = "a-client-key-for-these-tests"
 
@@ -54,7 +55,24 @@ def test_another_kind_of_server_fails(upstream):
         Server(upstream.url).prove("abc", EMAIL)
 
 
-@pytest.mark.parametrize("url", ["", "127.0.0.1:8787", "ftp://127.0.0.1", "http://127.0.0.1:x", "http://a:b@127.0.0.1"])
+@pytest.mark.parametrize("fault", [answer(307, headers={"location": "/elsewhere"}), answer(503), hang_up])
+def test_a_proof_is_one_request_to_one_address(fault, monkeypatch):
+    with scripted(fault, answer(body=b'{"text": ""}')) as server, scripted(answer()) as proxy:
+        monkeypatch.setattr(http_client, "proxy_for", lambda url: proxy.url)
+        with pytest.raises(ReleaseError):
+            Server(server.url + "/gate/", KEY).ask("/v1/mask", "text", {})
+    assert ([each.path for each in server.received], proxy.received) == (["/gate/v1/mask"], [])
+
+
+def test_an_endless_reply_fails_the_proof():
+    with scripted(answer(body=bytes(2 << 20))) as server, pytest.raises(ReleaseError, match="is over"):
+        Server(server.url).revision()
+
+
+@pytest.mark.parametrize(
+    "url",
+    ["", "127.0.0.1:8787", "ftp://127.0.0.1", "http://127.0.0.1:x", "http://a:b@127.0.0.1", "http://:b@127.0.0.1"],
+)
 def test_a_bad_url_is_refused(url):
     with pytest.raises(InputError):
         Server(url)

@@ -30,21 +30,22 @@ def deploy(
         bool,
         Option(
             "--recover",
-            help="Undo an interrupted deploy, and start live replicas that have ended.",
+            help="Undo an interrupted deploy, and restart replicas that have ended.",
         ),
     ] = False,
     caddyfile: Annotated[
         bool, Option("--caddyfile", help="Print the site block that Caddy needs.")
     ] = False,
 ) -> None:
-    """Build, start and verify a release, then move Caddy's traffic to it. A failure rolls back."""
-    if status + rollback + recover + caddyfile > 1:
+    """Build and verify a release, then move traffic to it. A failure rolls back."""
+    if [status, rollback, recover, caddyfile].count(True) > 1:
         raise InputError(
             "Give only one of --status, --rollback, --recover and --caddyfile."
         )
     if sys.platform == "win32":
         raise SetupError(
-            "`deploy` needs Linux or macOS. Here, release with another tool and run `coatcheck verify`."
+            "`deploy` needs Linux or macOS. "
+            "Here, release with another tool and run `coatcheck verify`."
         )
     from coatcheck.deploy import Caddy, Rollout, status_lines
     from coatcheck.settings import Settings
@@ -52,25 +53,27 @@ def deploy(
     settings = Settings()
     if caddyfile:
         print(Caddy(settings).site_block(), end="")
-    elif status:
+        return
+    if status:
         for line in status_lines(settings):
             print(line)
+        return
+    _roll_back_on_signals()
+    rollout = Rollout(settings, _say)
+    if rollback:
+        live = rollout.roll_back()
+    elif recover:
+        live = rollout.recover()
     else:
-        for ending in (
-            signal.SIGTERM,
-            signal.SIGHUP,
-        ):  # these roll back as Ctrl-C does, unless under nohup
-            if signal.getsignal(ending) != signal.SIG_IGN:
-                signal.signal(ending, signal.default_int_handler)
-        rollout = Rollout(settings, _say)
-        live = (
-            rollout.roll_back()
-            if rollback
-            else rollout.recover()
-            if recover
-            else rollout.deploy()
-        )
-        print(f"{live.revision} is live at {settings.deploy.url}")
+        live = rollout.deploy()
+    print(f"{live.revision} is live at {settings.deploy.url}")
+
+
+def _roll_back_on_signals() -> None:
+    """Makes SIGTERM and SIGHUP act as Ctrl-C does, unless they are ignored (nohup)."""
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
 
 
 @commands.command()
@@ -91,16 +94,15 @@ def verify(
         Option(help="The name of the client key to send; by default, deploy.client."),
     ] = None,
 ) -> None:
-    """Prove that a server runs this revision, masks and restores, and can import its extras."""
+    """Prove that a server runs this revision, masks, restores and has its extras."""
     from coatcheck.deploy import Server, client_key
     from coatcheck.settings import Settings
 
     settings = Settings()
     extras = extra or settings.deploy.extras
-    Server(url, client_key(settings, client or settings.deploy.client)).prove(
-        revision, settings.deploy.sample, extras
-    )
-    print(
-        f"{url} runs {revision}, and masks and restores"
-        + (f"; {', '.join(extras)} can be used" if extras else "")
-    )
+    key = client_key(settings, client or settings.deploy.client)
+    Server(url, key).prove(revision, settings.deploy.sample, extras)
+    proven = f"{url} runs {revision}, and masks and restores"
+    if extras:
+        proven += f"; {', '.join(extras)} can be used"
+    print(proven)

@@ -1,7 +1,7 @@
 """Points Caddy at one colour.
 
-Caddy looks for a marker file at each request. A flip through its admin API would reload it, and a reload
-closes kept-alive connections under the requests that are arriving on them.
+Caddy looks for a marker file at each request. A flip through its admin API would reload
+it, and a reload closes kept-alive connections under the requests arriving on them.
 """
 
 import hashlib
@@ -14,7 +14,8 @@ from coatcheck.deploy.records import Colour
 from coatcheck.errors import SetupError
 from coatcheck.settings import Settings
 
-_MARKER, _ROUTE = "green", "/healthz/route"
+_MARKER = "green"
+_ROUTE = "/healthz/route"
 _SPECIAL = set('"\\{}*?[]\n')  # to a Caddyfile, or to its file matcher
 _SITE = """\
 {url} {{
@@ -28,8 +29,8 @@ _SITE = """\
 {blue}\t}}
 }}
 """
-# Caddy gives up an idle connection before a replica does, at 75 seconds, or the two would race.
-# It loses a POST's body when it retries, so a replica that has failed is left out for a while.
+# Caddy drops an idle connection before a replica does (75 seconds), or they would race.
+# It loses a POST's body when it retries, so a failed replica is left out for a while.
 _COLOUR = """\
 \t\trespond {route} `{{"route": "{name}"}}`
 \t\treverse_proxy {upstreams} {{
@@ -44,29 +45,36 @@ _COLOUR = """\
 
 
 class Caddy:
+    """The site block that Caddy needs, and the colour that it sends requests to."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings.deploy
         self._folder = settings.deploy.folder.resolve()
-        self._loopback = _loopback_address(urlsplit(settings.deploy.url).hostname or "")
+        self._marker = self._folder / _MARKER
+        host = urlsplit(settings.deploy.url).hostname or ""
+        self._loopback = _loopback_address(host)
         if not self._loopback and not settings.client_keys:
             raise SetupError(
-                f"{settings.deploy.url} would let anyone open tokens. Set client_keys first."
+                f"{settings.deploy.url} would let anyone open tokens. "
+                "Set client_keys first."
             )
         if _SPECIAL & set(str(self._folder)):
             raise SetupError(
-                "Caddy cannot read deploy.folder. Choose a path with no quotes, brackets or wildcards."
+                "Caddy cannot read deploy.folder. "
+                "Choose a path with no quotes, brackets or wildcards."
             )
 
     def ports(self, colour: Colour) -> list[int]:
-        first = (
-            self._settings.green_port if colour == "green" else self._settings.blue_port
-        )
+        first = self._settings.blue_port
+        if colour == "green":
+            first = self._settings.green_port
         return list(range(first, first + self._settings.replicas))
 
     def site_block(self) -> str:
+        bind = f"\tbind {self._loopback}\n" if self._loopback else ""
         return _SITE.format(
             url=self._settings.url,
-            bind=f"\tbind {self._loopback}\n" if self._loopback else "",
+            bind=bind,
             folder=self._folder,
             marker=_MARKER,
             green=self._handler("green"),
@@ -75,16 +83,21 @@ class Caddy:
 
     @property
     def colour(self) -> Colour:
-        return "green" if (self._folder / _MARKER).exists() else "blue"
+        if self._marker.exists():
+            return "green"
+        return "blue"
 
     def flip(self, colour: Colour) -> None:
         if colour == "green":
-            (self._folder / _MARKER).touch()
+            self._marker.touch()
         else:
-            (self._folder / _MARKER).unlink(missing_ok=True)
+            self._marker.unlink(missing_ok=True)
 
     def prove(self) -> None:
-        """The revision alone would not show a failed flip between two releases of one commit."""
+        """Raises ReleaseError unless Caddy routes to the colour that was set.
+
+        The revision would not show a failed flip between two releases of one commit.
+        """
         remedy = (
             "Load the site block of `coatcheck deploy --caddyfile` into Caddy, "
             f"and let Caddy's user list {self._folder}."
@@ -105,18 +118,21 @@ class Caddy:
         )
 
     def _route_name(self, colour: Colour) -> str:
-        """It changes with the settings, which shows a site block that is out of date."""
+        """It changes with the settings, which shows up an outdated site block."""
         made_from = f"{self._folder} {self.ports('blue')} {self.ports('green')}"
         return f"{colour}-{hashlib.sha256(made_from.encode()).hexdigest()[:8]}"
 
 
 def _loopback_address(host: str) -> str | None:
+    """The host as Caddy's `bind` takes it, or None if it is not loopback."""
+    if host == "localhost":
+        return "127.0.0.1"
     try:
-        address = ipaddress.ip_address("127.0.0.1" if host == "localhost" else host)
+        address = ipaddress.ip_address(host)
     except ValueError:
         return None
-    return (
-        (f"[{address}]" if address.version == 6 else str(address))
-        if address.is_loopback
-        else None
-    )
+    if not address.is_loopback:
+        return None
+    if address.version == 6:
+        return f"[{address}]"
+    return str(address)

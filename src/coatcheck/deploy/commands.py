@@ -1,4 +1,4 @@
-"""Runs the commands in the settings. No shell reads them, so a value stays inside its argument."""
+"""Runs the commands in the settings, with no shell, so a value stays one argument."""
 
 import os
 import re
@@ -15,10 +15,14 @@ from coatcheck.deploy.records import Release
 _PLACEHOLDER = re.compile(
     r"\{(python|source|release|revision|extras|package|colour|port)\}"
 )
-_TAIL_LINES, _TAIL_BYTES = 12, 4000
+# These would lend a clean environment the packages of this one.
+_NOT_INHERITED = ("PYTHONPATH", "PYTHONHOME")
+_TAIL_LINES = 12
+_TAIL_BYTES = 4000
 
 
 def filled(command: list[str], release: Release, port: int | None = None) -> list[str]:
+    """The command with its placeholders filled in."""
     values = {
         "python": sys.executable,
         "source": release.source,
@@ -30,12 +34,15 @@ def filled(command: list[str], release: Release, port: int | None = None) -> lis
     }
 
     def value(match: re.Match[str]) -> str:
-        found = _package(release) if match[1] == "package" else values[match[1]]
-        if found is None:
+        name = match[1]
+        if name == "package":
+            return _package(release)
+        if name == "port" and port is None:
             raise ReleaseError(
-                "Only deploy.start and deploy.stop have a {port}. Take it out of the other commands."
+                "Only deploy.start and deploy.stop have a {port}. "
+                "Take it out of the other commands."
             )
-        return str(found)
+        return str(values[name])
 
     return [_PLACEHOLDER.sub(value, argument) for argument in command]
 
@@ -44,23 +51,24 @@ def _package(release: Release) -> str:
     wheels = list(release.folder.glob("coatcheck-*.whl"))
     if len(wheels) != 1:
         raise ReleaseError(
-            f"{{package}} needs one wheel in {{release}}, not {len(wheels)}. Mend deploy.build."
+            f"{{package}} needs one wheel in {{release}}, not {len(wheels)}. "
+            "Mend deploy.build."
         )
-    return (
-        f"{wheels[0]}[{','.join(release.extras)}]" if release.extras else str(wheels[0])
-    )
+    if release.extras:
+        return f"{wheels[0]}[{','.join(release.extras)}]"
+    return str(wheels[0])
 
 
 def spawn(
     step: str, arguments: list[str], log: Path, **options: Any
 ) -> subprocess.Popen[bytes]:
-    """In a session of its own: it can be stopped whole, and closing the terminal leaves it alone."""
-    # These two would lend a clean environment the packages of this one.
-    environment = {
-        name: value
-        for name, value in os.environ.items()
-        if name not in ("PYTHONPATH", "PYTHONHOME")
-    }
+    """Starts a command that writes to `log`. `options` are those of Popen.
+
+    It gets its own session, so it can be stopped whole and outlives the terminal.
+    """
+    environment = dict(os.environ)
+    for name in _NOT_INHERITED:
+        environment.pop(name, None)
     with log.open("ab") as output:
         try:
             return subprocess.Popen(
@@ -79,6 +87,7 @@ def spawn(
 
 
 def run(step: str, arguments: list[str], log: Path, seconds: float) -> None:
+    """Runs a command to its end. Raises ReleaseError if it fails or takes too long."""
     process = spawn(step, arguments, log)
     try:
         status = process.wait(seconds)
@@ -92,7 +101,8 @@ def run(step: str, arguments: list[str], log: Path, seconds: float) -> None:
             process.wait()
     if status:
         raise ReleaseError(
-            f"deploy.{step} ended with status {status}. Mend what it reports:\n{tail(log)}"
+            f"deploy.{step} ended with status {status}. "
+            f"Mend what it reports:\n{tail(log)}"
         )
 
 
@@ -102,5 +112,6 @@ def signal_group(leader: int, number: signal.Signals) -> None:
 
 
 def tail(log: Path) -> str:
+    """The last lines of a log, indented."""
     lines = log.read_bytes()[-_TAIL_BYTES:].decode(errors="replace").splitlines()
     return "\n".join(f"  {line}" for line in lines[-_TAIL_LINES:])

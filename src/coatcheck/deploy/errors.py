@@ -4,4 +4,4 @@ from coatcheck.errors import CoatcheckError
 
 
 class ReleaseError(CoatcheckError):
-    """A step or a proof failed; whoever releases must mend the build or its commands."""
+    """A step or a proof failed. The build or its commands need mending."""

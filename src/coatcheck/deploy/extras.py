@@ -15,19 +15,19 @@ _OWN_MODULES = {
     "desk": ["coatcheck.desk.web.app"],
     "knowledge": ["coatcheck.knowledge.prepare", "coatcheck.knowledge.index"],
 }
-_OWN_MODULES["all"] = [
-    module for modules in _OWN_MODULES.values() for module in modules
-]
-_REQUIREMENT = re.compile(
-    r"([\w.-]+)[^;]*; extra == .([\w.-]+)."
-)  # one for some platforms only does not match
+_OWN_MODULES["all"] = _OWN_MODULES["desk"] + _OWN_MODULES["knowledge"]
+# A requirement for some platforms only does not match.
+_REQUIREMENT = re.compile(r"([\w.-]+)[^;]*; extra == .([\w.-]+).")
 _TOP_MODULE = re.compile(r"([A-Za-z]\w*)(?:/__init__\.py|\.py|\.[\w-]+\.so)")
 _SECONDS = 100
 _one_at_a_time = threading.Lock()
 
 
 def faults(extras: Sequence[str]) -> list[str]:
-    """The imports happen in a child process, so that a server does not keep their memory."""
+    """What stands in the way of using these extras, a line for each fault.
+
+    The imports happen in a child process, so that a server does not keep their memory.
+    """
     command = [sys.executable, "-P", "-m", __name__]
     try:
         with _one_at_a_time:
@@ -41,7 +41,8 @@ def faults(extras: Sequence[str]) -> list[str]:
             )
     except subprocess.SubprocessError:
         raise SetupError(
-            "Importing the extras crashed or hung. Install them again in a clean environment."
+            "Importing the extras crashed or hung. "
+            "Install them again in a clean environment."
         ) from None
     found: list[str] = json.loads(done.stdout.splitlines()[-1])
     return found
@@ -53,44 +54,48 @@ def _faults_of(extra: str) -> Iterator[str]:
         yield "this build has no extra of that name"
         return
     modules = list(_OWN_MODULES.get(extra, []))
-    for match in map(_REQUIREMENT.fullmatch, ours.requires or []):
-        if match and match[2] == extra:
-            try:
-                modules += _top_modules(match[1])
-            except metadata.PackageNotFoundError:
-                yield f"{match[1]} is not installed"
+    for package in _packages_of(ours, extra):
+        try:
+            modules += _top_modules(package)
+        except metadata.PackageNotFoundError:
+            yield f"{package} is not installed"
     for module in modules:
         try:
             import_module(module)
         except Exception as error:
-            missing = error.__context__ if isinstance(error, SetupError) else error
-            cause = (
-                f"no module {missing.name}"
-                if isinstance(missing, ModuleNotFoundError)
-                else type(error).__name__
-            )
-            yield f"{module} does not import ({cause})"
+            yield f"{module} does not import ({_cause_of(error)})"
 
 
-def _top_modules(package: str) -> list[str]:
-    matches = (
-        _TOP_MODULE.fullmatch(file.as_posix()) for file in metadata.files(package) or []
-    )
-    return [
-        match[1]
-        for match in matches
-        if match and match[1] != "tests" and "__" not in match[1]
-    ]
+def _packages_of(distribution: metadata.Distribution, extra: str) -> Iterator[str]:
+    for requirement in distribution.requires or []:
+        match = _REQUIREMENT.fullmatch(requirement)
+        if match and match[2] == extra:
+            yield match[1]
+
+
+def _top_modules(package: str) -> Iterator[str]:
+    for file in metadata.files(package) or []:
+        match = _TOP_MODULE.fullmatch(file.as_posix())
+        if match and match[1] != "tests" and "__" not in match[1]:
+            yield match[1]
+
+
+def _cause_of(error: Exception) -> str:
+    original: BaseException | None = error
+    if isinstance(error, SetupError):  # our own word for a missing extra
+        original = error.__context__
+    if isinstance(original, ModuleNotFoundError):
+        return f"no module {original.name}"
+    return type(error).__name__
+
+
+def _main() -> None:
+    found = []
+    for extra in json.load(sys.stdin):
+        found += [f"{extra}: {fault}" for fault in _faults_of(extra)]
+    print()  # an import may have printed half a line
+    print(json.dumps(found))
 
 
 if __name__ == "__main__":
-    print(
-        "\n"
-        + json.dumps(
-            [
-                f"{extra}: {fault}"
-                for extra in json.load(sys.stdin)
-                for fault in _faults_of(extra)
-            ]
-        )
-    )
+    _main()

@@ -15,7 +15,10 @@ Colour = Literal["blue", "green"]
 
 
 class Release(BaseModel, frozen=True):
-    """It keeps its own commands, so that it can be started again after the settings have changed."""
+    """A build, and where it runs.
+
+    It keeps its own commands, so it can start again after the settings have changed.
+    """
 
     revision: str
     folder: Path
@@ -36,10 +39,10 @@ class State(BaseModel, frozen=True):
 
 def read_state(folder: Path) -> State:
     path = folder / "state.json"
+    if not path.exists():
+        return State()
     try:
-        return (
-            State.model_validate_json(path.read_bytes()) if path.exists() else State()
-        )
+        return State.model_validate_json(path.read_bytes())
     except ValidationError:
         raise SetupError(
             f"{path} is damaged. Stop the replicas, delete it and deploy again."
@@ -47,6 +50,7 @@ def read_state(folder: Path) -> State:
 
 
 def write_state(folder: Path, state: State) -> None:
+    """Replaces the state whole, or not at all."""
     draft = folder / "state.json.new"
     with draft.open("w", encoding="utf-8") as file:
         file.write(state.model_dump_json(indent=2))
@@ -56,8 +60,11 @@ def write_state(folder: Path, state: State) -> None:
 
 
 @contextmanager
-def only_deploy(folder: Path) -> Iterator[None]:
-    """The kernel drops the lock with its process, so a killed deploy leaves none behind."""
+def deploy_lock(folder: Path) -> Iterator[None]:
+    """Raises ConflictError if another deploy holds the folder.
+
+    The kernel drops the lock with its process, so a killed deploy leaves none behind.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "releases").mkdir(mode=0o700, exist_ok=True)
     with (folder / "lock").open("w") as lock:
@@ -65,6 +72,7 @@ def only_deploy(folder: Path) -> Iterator[None]:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise ConflictError(
-                "Another deploy is running. Wait for it, or interrupt it to roll it back."
+                "Another deploy is running. "
+                "Wait for it, or interrupt it to roll it back."
             ) from None
         yield

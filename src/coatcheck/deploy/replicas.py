@@ -12,18 +12,22 @@ from coatcheck.deploy.errors import ReleaseError
 from coatcheck.deploy.proof import Server, UnreachableError
 from coatcheck.deploy.records import Release
 
-_POLL_SECONDS, _STOP_SECONDS = 0.1, 30
+_POLL_SECONDS = 0.1
+_STOP_SECONDS = 30
 
 
 class Replica:
-    """Its process holds a lock on its pid file, so a pid that has gone to another process is never signalled."""
+    """One process of a release.
+
+    It holds a lock on its pid file, so a pid that was used again is never signalled.
+    """
 
     def __init__(self, release: Release, port: int) -> None:
-        self.release, self.port, self.url = release, port, f"http://127.0.0.1:{port}"
-        self.log, self._pid_file = (
-            release.folder / f"{port}.log",
-            release.folder / f"{port}.pid",
-        )
+        self.release = release
+        self.port = port
+        self.url = f"http://127.0.0.1:{port}"
+        self.log = release.folder / f"{port}.log"
+        self._pid_file = release.folder / f"{port}.pid"
 
     @property
     def running(self) -> bool:
@@ -45,7 +49,7 @@ class Replica:
                 commands.filled(self.release.start, self.release, self.port),
                 self.log,
                 pass_fds=[file.fileno()],
-                # The child writes its own pid, so that no moment of interruption loses it.
+                # The child writes its own pid, so that no interruption loses it.
                 preexec_fn=lambda: os.write(file.fileno(), b"%d" % os.getpid()),
             )
 
@@ -54,10 +58,12 @@ class Replica:
             socket.create_server(("127.0.0.1", self.port)).close()
         except OSError as error:
             raise ReleaseError(
-                f"Port {self.port} is taken ({error.strerror}). Free it, or change deploy.{self.release.colour}_port."
+                f"Port {self.port} is taken ({error.strerror}). "
+                f"Free it, or change deploy.{self.release.colour}_port."
             ) from None
 
     def await_answer(self, seconds: float) -> None:
+        """Waits until it serves HTTP. Raises ReleaseError if it ends or is late."""
         deadline = time.monotonic() + seconds
         while time.monotonic() < deadline:
             self.require_running()
@@ -67,13 +73,15 @@ class Replica:
             except UnreachableError:
                 time.sleep(_POLL_SECONDS)
         raise ReleaseError(
-            f"{self.url} gave no answer in {seconds:g} seconds. Mend deploy.start or start_seconds."
+            f"{self.url} gave no answer in {seconds:g} seconds. "
+            "Mend deploy.start or start_seconds."
         )
 
     def require_running(self) -> None:
         if not self.running:
             raise ReleaseError(
-                f"The replica on port {self.port} ended. Mend what it reports:\n{commands.tail(self.log)}"
+                f"The replica on port {self.port} ended. "
+                f"Mend what it reports:\n{commands.tail(self.log)}"
             )
 
     def signal(self, number: signal.Signals) -> None:
@@ -81,7 +89,10 @@ class Replica:
             commands.signal_group(int(self._pid_file.read_text()), number)
 
     def kill(self) -> None:
-        """The `stop` command reaches what a signal cannot, such as a container behind its client."""
+        """Runs the `stop` command, then sends SIGKILL.
+
+        The command reaches what a signal cannot, such as a container behind its client.
+        """
         try:
             if self.release.stop and self.running:
                 command = commands.filled(self.release.stop, self.release, self.port)
@@ -94,8 +105,16 @@ def replicas_of(release: Release) -> list[Replica]:
     return [Replica(release, port) for port in release.ports]
 
 
+def is_running(release: Release) -> bool:
+    """Whether any of its replicas runs."""
+    return any(replica.running for replica in replicas_of(release))
+
+
 def drain(release: Release, seconds: float) -> list[int]:
-    """On SIGTERM a replica finishes its open requests and streams. Gives the ports of those that had to be killed."""
+    """Lets the replicas finish their open requests, and kills those that are late.
+
+    Returns the ports of those that were killed.
+    """
     replicas = replicas_of(release)
     for replica in replicas:
         replica.signal(signal.SIGTERM)
@@ -104,15 +123,17 @@ def drain(release: Release, seconds: float) -> list[int]:
         replica.kill()
     if stuck := _still_running(late, _STOP_SECONDS):
         raise ReleaseError(
-            f"The replica on port {stuck[0].port} will not stop. End it, then run `deploy --recover`."
+            f"The replica on port {stuck[0].port} will not stop. "
+            "End it, then run `deploy --recover`."
         )
     return [replica.port for replica in late]
 
 
 def _still_running(replicas: Sequence[Replica], seconds: float) -> list[Replica]:
+    """Waits up to `seconds` for the replicas to end."""
     deadline = time.monotonic() + seconds
-    while (
-        running := [replica for replica in replicas if replica.running]
-    ) and time.monotonic() < deadline:
+    while True:
+        running = [replica for replica in replicas if replica.running]
+        if not running or time.monotonic() >= deadline:
+            return running
         time.sleep(_POLL_SECONDS)
-    return running

@@ -11,18 +11,24 @@ from coatcheck.settings import Settings
 
 
 def status_lines(settings: Settings) -> Iterator[str]:
-    """Raises after the last line, unless Caddy and every replica give the live revision."""
+    """The previous and the live release, and what each address answers.
+
+    Raises after the last line, unless Caddy and every replica give the live revision.
+    """
     state = read_state(settings.deploy.folder)
     if state.previous:
         yield f"previous    {state.previous.revision}"
     if unfinished := state.candidate or state.retiring:
-        yield f"unfinished  {unfinished.revision} ({unfinished.colour}): a deploy is running, or was interrupted"
+        release = f"{unfinished.revision} ({unfinished.colour})"
+        yield f"unfinished  {release}: a deploy is running, or was interrupted"
     if not state.live:
         raise ReleaseError("Nothing has been released here. Run `coatcheck deploy`.")
     yield f"live        {state.live.revision} ({state.live.colour})"
     urls = [settings.deploy.url, *(replica.url for replica in replicas_of(state.live))]
     faults = {url: _fault(url, state.live) for url in urls}
-    yield from (f"  {fault or f'{url} runs it'}" for url, fault in faults.items())
+    for url, fault in faults.items():
+        line = fault or f"{url} runs it"
+        yield f"  {line}"
     Caddy(settings).prove()
     if any(faults.values()):
         raise ReleaseError(
@@ -35,4 +41,6 @@ def _fault(url: str, live: Release) -> str | None:
         running = Server(url).revision()
     except ReleaseError as error:
         return str(error)
-    return None if running == live.revision else f"{url} runs {running}"
+    if running != live.revision:
+        return f"{url} runs {running}"
+    return None

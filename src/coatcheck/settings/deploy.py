@@ -8,11 +8,17 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
 from coatcheck.settings.section import Section, UserPath
 
-Command = Annotated[
-    list[str], Field(min_length=1)
-]  # a program and its arguments; no shell reads them
+# A program and its arguments. No shell reads them.
+Command = Annotated[list[str], Field(min_length=1)]
 Extra = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9-]*$")]
 Port = Annotated[int, Field(ge=1, le=65_400)]
+
+_BUILD_WHEEL = "{python} -m pip wheel --no-deps --wheel-dir {release} {source}"
+_CREATE_VENV = "{python} -m venv {release}/venv"
+_INSTALL_WHEEL = (
+    "{release}/venv/bin/python -m pip install -c {source}/constraints.txt {package}"
+)
+_SERVE = "{release}/venv/bin/python -I -m coatcheck serve --port {port}"
 
 
 class DeploySettings(Section):
@@ -39,40 +45,10 @@ class DeploySettings(Section):
     watch_seconds: NonNegativeFloat = 30
     drain_seconds: NonNegativeFloat = 600
 
-    build: list[Command] = [
-        [
-            "{python}",
-            "-m",
-            "pip",
-            "wheel",
-            "--no-deps",
-            "--wheel-dir",
-            "{release}",
-            "{source}",
-        ]
-    ]
+    build: list[Command] = [_BUILD_WHEEL.split()]
     push: list[Command] = []
-    install: list[Command] = [
-        ["{python}", "-m", "venv", "{release}/venv"],
-        [
-            "{release}/venv/bin/python",
-            "-m",
-            "pip",
-            "install",
-            "-c",
-            "{source}/constraints.txt",
-            "{package}",
-        ],
-    ]
-    start: Command = [
-        "{release}/venv/bin/python",
-        "-I",
-        "-m",
-        "coatcheck",
-        "serve",
-        "--port",
-        "{port}",
-    ]
+    install: list[Command] = [_CREATE_VENV.split(), _INSTALL_WHEEL.split()]
+    start: Command = _SERVE.split()
     stop: Command | None = None
 
     @model_validator(mode="after")

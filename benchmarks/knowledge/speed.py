@@ -96,7 +96,7 @@ def _search_times(corpus: Path, home: Path) -> list[float]:
         for start in range(0, _LARGE_INDEX, 10):
             group = [chunks[at % len(chunks)] for at in range(start, start + 10)]
             group = [replace(chunk, id=f"{start} {chunk.id}", text=f"{chunk.text} {start}") for chunk in group]
-            storage.store(connection, storage.Record(b"%d" % start, None, b""), Finished("", group, []))
+            storage.store_document(connection, storage.Record(b"%d" % start, None, b""), Finished("", group, []))
     index, lines = Index(gate), (corpus / "questions.jsonl").read_text(encoding="utf-8").splitlines()
     index.search("warm")
     return [1000 * _processor_seconds(partial(index.search, json.loads(line)["question"])) for line in lines]

@@ -1,4 +1,7 @@
-"""Which build is running, and which one a checkout would give. The build hook loads this file on its own."""
+"""Which build is running, and which one a checkout would give.
+
+The build hook loads this file on its own.
+"""
 
 import hashlib
 import os
@@ -10,35 +13,33 @@ _SHIPPED = ("src", "pyproject.toml", "hatch_build.py", "constraints.txt")
 
 
 def revision() -> str:
-    """The commit stamped into the installed files; a source checkout has only its version."""
+    """The commit stamped into the installed files; in a checkout, only the version."""
     stamp = Path(__file__).with_name("REVISION")
-    return (
-        stamp.read_text().strip()
-        if stamp.exists()
-        else f"{version('coatcheck')}+source"
-    )
+    if stamp.exists():
+        return stamp.read_text().strip()
+    return f"{version('coatcheck')}+source"
 
 
 def checkout_revision(root: Path) -> str:
-    """The commit, with a digest of any uncommitted change, so that two such builds can be told apart."""
+    """The commit, with a digest of any uncommitted change to tell such builds apart."""
+    commit = _git(root, "rev-parse", "HEAD").decode().strip()
+    changes = _uncommitted(root)
+    if not changes:
+        return commit
+    return f"{commit}-dirty-{hashlib.sha256(changes).hexdigest()[:8]}"
 
-    def git(*arguments: str) -> bytes:
-        return subprocess.run(
-            ["git", *arguments], cwd=root, capture_output=True, check=True
-        ).stdout
 
-    commit = git("rev-parse", "HEAD").decode().strip()
-    changes = git(
-        "diff", "--binary", "--no-ext-diff", "--no-color", "HEAD", "--", *_SHIPPED
-    )
-    for name in git(
-        "ls-files", "-z", "--others", "--exclude-standard", "--", *_SHIPPED
-    ).split(b"\0")[:-1]:
-        changes += (
-            name + hashlib.sha256((root / os.fsdecode(name)).read_bytes()).digest()
-        )
-    return (
-        f"{commit}-dirty-{hashlib.sha256(changes).hexdigest()[:8]}"
-        if changes
-        else commit
-    )
+def _uncommitted(root: Path) -> bytes:
+    """The diff of the shipped files, then the name and hash of each untracked one."""
+    diff = ("diff", "--binary", "--no-ext-diff", "--no-color", "HEAD")
+    changes = _git(root, *diff, "--", *_SHIPPED)
+    untracked = ("ls-files", "-z", "--others", "--exclude-standard")
+    for name in _git(root, *untracked, "--", *_SHIPPED).split(b"\0")[:-1]:
+        content = (root / os.fsdecode(name)).read_bytes()
+        changes += name + hashlib.sha256(content).digest()
+    return changes
+
+
+def _git(root: Path, *arguments: str) -> bytes:
+    command = ["git", *arguments]
+    return subprocess.run(command, cwd=root, capture_output=True, check=True).stdout

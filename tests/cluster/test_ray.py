@@ -104,9 +104,9 @@ def test_no_secret_travels(home):
     secret = "c2VjcmV0c2VjcmV0c2VjcmV0c2VjcmV0c2VjcmV0c2U="
     settings = Settings(master_key=secret, client_keys={"app": secret}, knowledge={"embedding_key": secret})
     gate = Gate(settings)
-    sent = worker.kit_for(settings) + pickle.dumps(Steps(settings, gate).lend())
+    travelling = worker.packed_settings(settings) + pickle.dumps(Steps(settings, gate).worker_keys())
     for kept in (secret.encode(), b"secretsecret", gate.database.keys.lookup._secret, os.fsencode(home)):
-        assert kept not in sent
+        assert kept not in travelling
 
 
 def test_what_cannot_run_is_refused_with_its_cause():

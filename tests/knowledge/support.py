@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from coatcheck import Settings
-from coatcheck.formats.markdown import parse
+from coatcheck.formats.markdown import parse_markdown
 from coatcheck.knowledge.prepare import prepare_unmasked
 from coatcheck.knowledge.prepare.chunking import chunks_of
 from coatcheck.settings.knowledge import KnowledgeSettings
@@ -33,7 +33,7 @@ def prepared(files, **settings):
 
 
 def chunked(markdown, source="page.md", **settings):
-    return chunks_of(parse(markdown, source), KnowledgeSettings(**settings))
+    return chunks_of(parse_markdown(markdown, source), KnowledgeSettings(**settings))
 
 
 def text_of(chunks):

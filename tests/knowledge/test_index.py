@@ -1,16 +1,19 @@
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from coatcheck import Gate, http_client
+from coatcheck import Gate, detect, http_client
 from coatcheck.detect.rules.recognizer import Recognizer
 from coatcheck.errors import SetupError, UpstreamError
+from coatcheck.formats import cleaning
 from coatcheck.gate import Masked
 from coatcheck.knowledge.embedders import EndpointEmbedder
-from coatcheck.knowledge.index import Index
+from coatcheck.knowledge.index import Index, recipe
+from coatcheck.knowledge.prepare import chunking
 from coatcheck.knowledge.search import keywords
 from tests.knowledge.support import FILLER, folder_of
 from tests.support.helpers import EMAIL, assert_nothing_planted, bytes_under, gate_with
@@ -79,6 +82,13 @@ def test_a_changed_policy_recognizer_or_size_makes_files_be_read_again(index):
         gate_with(knowledge={"chunk_size": 500}),
     ):
         assert [Index(gate).sync(folder).replaced for _ in range(2)] == [1, 0]
+
+
+def test_the_recipe_covers_the_code_that_shapes_chunks():
+    folders = [recipe._PACKAGE / part for part in recipe._SHAPING_PARTS]
+    assert all(folder.is_dir() for folder in folders)
+    for module in (cleaning, chunking, detect, recipe):
+        assert any(Path(module.__file__).is_relative_to(folder) for folder in folders)
 
 
 def test_folders_and_articles_leave_each_other_alone(index):

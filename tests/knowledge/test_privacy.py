@@ -8,7 +8,7 @@ from coatcheck import Gate
 from coatcheck.detect.rules.recognizer import Recognizer
 from coatcheck.knowledge import tables
 from coatcheck.knowledge.index import Index
-from coatcheck.knowledge.prepare import prepare, prepare_unmasked, steps
+from coatcheck.knowledge.prepare import prepare, prepare_unmasked, workers
 from coatcheck.knowledge.report import write_report
 from coatcheck.store.catalogue import stores
 from coatcheck.vault import value_hash
@@ -118,7 +118,7 @@ def test_a_given_name_in_a_path_is_hidden_and_a_language_folder_is_not():
 
 
 def test_workers_give_the_same_chunks_and_never_skip_a_coded_recognizer(monkeypatch):
-    monkeypatch.setattr(steps, "_WORTH_A_POOL", 0)
+    monkeypatch.setattr(workers, "_WORTH_A_POOL", 0)
     folder = folder_of(PERSONAL | {"z.md": "The zeppelin flies."})
     gate = gate_with(policy={"deny": ["flies"]})
     assert prepare(folder, gate, jobs=2) == prepare(folder, gate, jobs=1)

@@ -1,4 +1,4 @@
-"""Cuts a file into pieces that can be masked apart and joined again, byte for byte."""
+"""Cuts a file into pieces that are masked apart and joined again, byte for byte."""
 
 import csv
 from collections import Counter
@@ -14,34 +14,40 @@ from coatcheck.text import DELIMITERS, MAX_CHARACTERS, is_json, row_at
 
 CHUNK_CHARACTERS = 100_000
 _LINES_ABOVE_A_HEADER = 12
+_LONGEST_COLUMN_NAME = 40
 _FORMS = {".csv": "csv", ".tsv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 
 
 class Chunk(NamedTuple):
+    """A piece of a file. With a `delimiter`, it holds whole rows of a table."""
+
     text: str
     delimiter: str | None = None
     repeats_header: bool = False  # as context; `own_part` takes it off again
 
     def own_part(self, result: str) -> str:
-        return (
-            result[row_at(result, 0, self.delimiter)[1] :]
-            if self.delimiter and self.repeats_header
-            else result
-        )
+        """What this chunk's converted text adds to the output."""
+        if not (self.delimiter and self.repeats_header):
+            return result
+        _, header_end = row_at(result, 0, self.delimiter)
+        return result[header_end:]
 
 
 def form_of(path: Path | None) -> str:
-    return _FORMS.get(path.suffix.lower(), "text") if path else "text"
+    """`csv`, `jsonl` or `text`, by the file's suffix."""
+    if path is None:
+        return "text"
+    return _FORMS.get(path.suffix.lower(), "text")
 
 
 def chunks_of(source: Source, form: str) -> Iterator[Chunk]:
+    """Records in batches; or a text whole, since it has no safe place to cut."""
     if form == "csv":
-        return _csv_chunks(source)
-    return (
-        map(Chunk, _batches(_json_lines(source)))
-        if form == "jsonl"
-        else iter([Chunk(source.whole())])
-    )
+        yield from _csv_chunks(source)
+    elif form == "jsonl":
+        yield from map(Chunk, _batches(_json_lines(source)))
+    else:
+        yield Chunk(source.whole())
 
 
 def _batches(records: Iterable[str]) -> Iterator[str]:
@@ -52,7 +58,8 @@ def _batches(records: Iterable[str]) -> Iterator[str]:
         size += len(record)
         if size > CHUNK_CHARACTERS:
             yield "".join(batch)
-            batch, size = [], 0
+            batch = []
+            size = 0
     if batch:
         yield "".join(batch)
 
@@ -61,7 +68,8 @@ def _json_lines(source: Source) -> Iterator[str]:
     for number, line in enumerate(source.lines(), 1):
         if line.strip() and not is_json(line):
             raise InputError(
-                f"Line {number} of {source.name} is not a JSON object or array. Mend it, or pass --format text."
+                f"Line {number} of {source.name} is not a JSON object or array. "
+                "Mend it, or pass --format text."
             )
         yield line
 
@@ -72,9 +80,7 @@ def _csv_chunks(source: Source) -> Iterator[Chunk]:
     if not top:
         return
     delimiter = max(DELIMITERS, key=lambda each: _evenness(top, each))
-    above = _header_line(
-        [[cell for cell in _cells(line, delimiter) if cell] for line in top]
-    )
+    above = _header_line(top, delimiter)
     if above:
         yield Chunk("".join(top[:above]), delimiter)
     records = _csv_records(chain(top[above:], lines), delimiter, source.name, above)
@@ -86,30 +92,34 @@ def _csv_chunks(source: Source) -> Iterator[Chunk]:
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
-    return [line[start:end].strip() for start, end in row_at(line, 0, delimiter)[0]]
+    spans, _ = row_at(line, 0, delimiter)
+    return [line[start:end].strip() for start, end in spans]
 
 
 def _evenness(lines: list[str], delimiter: str) -> tuple[int, int]:
     """How many lines this delimiter cuts into equally many cells, and into how many."""
-    widths = Counter(
-        width for line in lines if (width := len(_cells(line, delimiter))) > 1
-    )
-    return max(((count, width) for width, count in widths.items()), default=(0, 0))
+    widths = Counter(len(_cells(line, delimiter)) for line in lines)
+    tables = [(count, width) for width, count in widths.items() if width > 1]
+    return max(tables, default=(0, 0))
 
 
-def _header_line(rows: list[list[str]]) -> int:
-    """Titles may stand above it. It is the first full row, or a later one that names more personal fields."""
-    widest = max(map(len, rows))
-    named = [
-        sum(label_of(cell) is not None and len(cell) < 40 for cell in row)
-        * (2 * len(row) > widest)
-        for row in rows
-    ]
-    return (
-        named.index(max(named))
-        if any(named)
-        else next(index for index, row in enumerate(rows) if 2 * len(row) >= widest)
-    )
+def _header_line(lines: list[str], delimiter: str) -> int:
+    """The index of the header, above which titles may stand.
+
+    Of the rows that are mostly full, it is the one that names the most personal fields.
+    If none names any, it is the first that is at least half full.
+    """
+    rows = [list(filter(None, _cells(line, delimiter))) for line in lines]
+    half = max(map(len, rows)) / 2
+    named = [_personal_fields(row) if len(row) > half else 0 for row in rows]
+    if any(named):
+        return named.index(max(named))
+    return next(index for index, row in enumerate(rows) if len(row) >= half)
+
+
+def _personal_fields(row: list[str]) -> int:
+    names = (cell for cell in row if len(cell) < _LONGEST_COLUMN_NAME)
+    return sum(1 for name in names if label_of(name) is not None)
 
 
 def _csv_records(
@@ -118,20 +128,20 @@ def _csv_records(
     """Each record as it was written, line breaks inside quotes included."""
     record: list[str] = []
 
-    def remembered(line: str) -> str:
-        record.append(line)
-        return line
+    def recorded_lines() -> Iterator[str]:
+        for line in lines:
+            record.append(line)
+            yield line
 
     csv.field_size_limit(MAX_CHARACTERS)
-    reader = csv.reader(
-        map(remembered, lines), delimiter=delimiter, skipinitialspace=True
-    )
+    reader = csv.reader(recorded_lines(), delimiter=delimiter, skipinitialspace=True)
     try:
         for _ in reader:
             yield "".join(record)
             record.clear()
     except csv.Error:
+        line = reader.line_num + skipped
         raise InputError(
-            f"{name} has a quote that never closes, before line {reader.line_num + skipped}. Mend it, "
-            "or pass --format text."
+            f"{name} has a quote that never closes, before line {line}. "
+            "Mend it, or pass --format text."
         ) from None

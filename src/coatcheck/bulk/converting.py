@@ -1,9 +1,14 @@
-"""Takes a file or a folder through a conversion. An output file appears whole or not at all."""
+"""Takes a file or a folder through a conversion.
+
+An output file appears whole or not at all.
+"""
 
 import sys
 import tempfile
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from itertools import chain, groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -17,12 +22,13 @@ from coatcheck.bulk.files import opened, write_out
 from coatcheck.errors import InputError
 
 
-class Step(NamedTuple):
-    """What a chunk's result belongs to."""
+class _Piece(NamedTuple):
+    """One chunk's converted text, or the failure that ended its file."""
 
     path: Path | None
-    encoding: str
-    size: int
+    encoding: str = ""
+    size: int = 0  # of the chunk, in bytes
+    text: str = ""
     failure: InputError | None = None
 
 
@@ -33,113 +39,127 @@ def convert(
     form: str | None,
     encoding: str | None,
 ) -> None:
-    folder = path if path and path.is_dir() else None
-    if folder and output is None:
+    """Convert `path` into `output`. None stands for standard input or output.
+
+    A folder's files that cannot be read are named and left out, and InputError is
+    raised after the others are written.
+    """
+    if path and output and _overlap(path, output):
+        raise InputError(
+            "--output must lie apart from the input, "
+            "so that no original is overwritten."
+        )
+    if path is None or not path.is_dir():
+        with _progress_bar([path], output) as advance:
+            _write(_converted(conversion, [path], form, encoding), output, advance)
+    elif output:
+        _convert_folder(conversion, path, output, form, encoding)
+    else:
         raise InputError("A folder needs a folder to write to: pass --output.")
-    if (
-        path
-        and output
-        and (
-            output.resolve().is_relative_to(path.resolve())
-            or (folder and folder.resolve().is_relative_to(output.resolve()))
-        )
-    ):
-        raise InputError(
-            "--output must lie apart from the input, so that no original is overwritten."
-        )
-    paths: list[Path | None] = (
-        [*sorted(each for each in folder.rglob("*") if each.is_file())]
-        if folder
-        else [path]
-    )
-    total = (
-        sum(each.stat().st_size for each in paths if each and each.is_file()) or None
-    )
-    taken: set[Path] = set()
-    skipped = 0
-    with Progress(
-        console=Console(stderr=True),
-        redirect_stdout=False,
-        disable=not _can_show_progress(output),
-    ) as progress:
-        task = progress.add_task("Converting", total=total)
-
-        def counted(result: tuple[Step, str]) -> tuple[Step, str]:
-            if result[0].failure:
-                raise result[0].failure
-            progress.advance(task, result[0].size)
-            return result
-
-        for source, results in groupby(
-            _results(conversion, paths, form, encoding),
-            key=lambda result: result[0].path,
-        ):
-            target = (
-                _target(conversion, source.relative_to(folder), output, taken)
-                if folder and source and output
-                else output
-            )
-            try:
-                _write(map(counted, results), target)
-            except InputError as error:
-                if not folder:
-                    raise
-                skipped += 1
-                print(f"coatcheck: left out. {error}", file=sys.stderr)
-        progress.update(task, completed=total)
-    if skipped:
-        raise InputError(
-            f"{skipped} of {len(paths)} files could not be read and were left out. The others are in {output}."
-        )
 
 
-def _can_show_progress(output: Path | None) -> bool:
-    return sys.stderr.isatty() and (output is not None or not sys.stdout.isatty())
+def _overlap(path: Path, output: Path) -> bool:
+    path = path.resolve()
+    output = output.resolve()
+    if output.is_relative_to(path):
+        return True
+    return path.is_dir() and path.is_relative_to(output)
 
 
-def _results(
+def _convert_folder(
     conversion: Conversion,
-    paths: list[Path | None],
+    folder: Path,
+    output: Path,
     form: str | None,
     encoding: str | None,
-) -> Iterator[tuple[Step, str]]:
-    """The chunks of all files flow through as one stream, which keeps every core busy on small files too."""
-    steps: deque[Step] = deque()
+) -> None:
+    paths = sorted(path for path in folder.rglob("*") if path.is_file())
+    pieces = _converted(conversion, paths, form, encoding)
+    taken: set[Path] = set()
+    skipped = 0
+    with _progress_bar(paths, output) as advance:
+        for path, own_pieces in groupby(pieces, key=lambda piece: piece.path):
+            assert path is not None
+            wanted = output / _converted_path(conversion, path.relative_to(folder))
+            try:
+                _write(own_pieces, _claim(wanted, taken), advance)
+            except InputError as error:
+                skipped += 1
+                print(f"coatcheck: left out. {error}", file=sys.stderr)
+    if skipped:
+        raise InputError(
+            f"{skipped} of {len(paths)} files could not be read and were left out. "
+            f"The others are in {output}."
+        )
+
+
+@contextmanager
+def _progress_bar(
+    paths: Sequence[Path | None], output: Path | None
+) -> Iterator[Callable[[int], None]]:
+    """Gives a function that moves the bar on by so many bytes."""
+    total = sum(path.stat().st_size for path in paths if path and path.is_file())
+    data_is_on_screen = output is None and sys.stdout.isatty()
+    progress = Progress(
+        console=Console(stderr=True),
+        redirect_stdout=False,
+        disable=data_is_on_screen or not sys.stderr.isatty(),
+    )
+    with progress:
+        task = progress.add_task("Converting", total=total or None)
+        yield partial(progress.advance, task)
+        progress.update(task, completed=total or None)
+
+
+def _converted(
+    conversion: Conversion,
+    paths: Sequence[Path | None],
+    form: str | None,
+    encoding: str | None,
+) -> Iterator[_Piece]:
+    """All files flow through as one stream, so small ones keep every core busy too."""
+    waiting: deque[_Piece] = deque()
 
     def chunks() -> Iterator[Chunk]:
         for path in paths:
-            try:
-                with opened(path, encoding) as source:
-                    for chunk in chain(
-                        chunks_of(source, form or form_of(path)), [Chunk("")]
-                    ):
-                        steps.append(
-                            Step(
-                                path,
-                                source.encoding,
-                                len(chunk.text.encode("utf-8", "replace")),
-                            )
-                        )
-                        yield chunk
-            except InputError as error:
-                steps.append(Step(path, "", 0, error))
-                yield Chunk("")
+            for piece, chunk in _read(path, form or form_of(path), encoding):
+                waiting.append(piece)
+                yield chunk
 
     for text in conversion.chunks(chunks()):
-        yield steps.popleft(), text
+        yield waiting.popleft()._replace(text=text)
 
 
-def _target(
-    conversion: Conversion, relative: Path, output: Path, taken: set[Path]
-) -> Path:
+def _read(
+    path: Path | None, form: str, encoding: str | None
+) -> Iterator[tuple[_Piece, Chunk]]:
+    """The file's chunks. The last is empty, so that even an empty file has one."""
+    try:
+        with opened(path, encoding) as source:
+            for chunk in chain(chunks_of(source, form), [Chunk("")]):
+                size = len(chunk.text.encode("utf-8", "replace"))
+                yield _Piece(path, source.encoding, size), chunk
+    except InputError as error:
+        yield _Piece(path, failure=error), Chunk("")
+
+
+def _converted_path(conversion: Conversion, relative: Path) -> Path:
     """Names of files and folders may be personal too."""
-    names = [
-        *map(conversion.name, relative.parent.parts),
-        conversion.name(relative.stem) + relative.suffix,
-    ]
-    target = wanted = output.joinpath(
-        *(name.replace("/", "_") if name.strip(".") else "_" for name in names)
-    )
+    names = [conversion.name(folder) for folder in relative.parent.parts]
+    names.append(conversion.name(relative.stem) + relative.suffix)
+    return Path(*map(_harmless, names))
+
+
+def _harmless(name: str) -> str:
+    """A restored name must not lead to another folder."""
+    if not name.strip("."):
+        return "_"
+    return name.replace("/", "_")
+
+
+def _claim(wanted: Path, taken: set[Path]) -> Path:
+    """The path, with a number if another file's name was converted to it first."""
+    target = wanted
     number = 1
     while target in taken:
         number += 1
@@ -148,20 +168,36 @@ def _target(
     return target
 
 
-def _write(results: Iterator[tuple[Step, str]], target: Path | None) -> None:
-    """A file is written in the encoding that its source had; standard output is UTF-8."""
-    first, text = next(results)
-    texts = chain([text], (text for _, text in results))
-    if target is None:
-        for text in texts:
-            write_out(text)
+def _write(
+    pieces: Iterator[_Piece], target: Path | None, advance: Callable[[int], None]
+) -> None:
+    """A file gets the encoding that its source had; standard output gets UTF-8."""
+    pieces = _checked(pieces, advance)
+    first = next(pieces)
+    texts = (piece.text for piece in chain([first], pieces))
+    if target:
+        _write_file(texts, target, first.encoding)
         return
+    for text in texts:
+        write_out(text)
+
+
+def _checked(
+    pieces: Iterable[_Piece], advance: Callable[[int], None]
+) -> Iterator[_Piece]:
+    for piece in pieces:
+        if piece.failure:
+            raise piece.failure
+        advance(piece.size)
+        yield piece
+
+
+def _write_file(texts: Iterable[str], target: Path, encoding: str) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(
-        dir=target.parent, prefix=".coatcheck-"
-    ) as scratch:
-        with Path(scratch, "part").open(
-            "w", encoding=first.encoding, errors="backslashreplace", newline=""
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".coatcheck-") as folder:
+        part = Path(folder, "part")
+        with part.open(
+            "w", encoding=encoding, errors="backslashreplace", newline=""
         ) as file:
             file.writelines(texts)
-        Path(scratch, "part").replace(target)
+        part.replace(target)

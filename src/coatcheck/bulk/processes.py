@@ -17,16 +17,14 @@ _Out = TypeVar("_Out")
 
 
 def cores() -> int:
-    """Those that this process may use."""
-    return (
-        len(os.sched_getaffinity(0))
-        if hasattr(os, "sched_getaffinity")
-        else os.cpu_count() or 1
-    )
+    """The number of cores that this process may use."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 class Pool:
-    """Its workers end with this process, however that ends."""
+    """Worker processes, which each call `prepare` first, and end when this one does."""
 
     def __init__(self, jobs: int, prepare: Callable[[], object]) -> None:
         self._jobs = jobs
@@ -40,7 +38,10 @@ class Pool:
     def each(
         self, work: Callable[[_In], _Out], items: Iterable[_In], *, ahead: int
     ) -> Iterator[tuple[_In, _Out]]:
-        """Takes `ahead` items for each worker and no more, so that memory stays flat."""
+        """Each item with its result, in order.
+
+        It takes `ahead` items for each worker and no more, so that memory stays flat.
+        """
         waiting: deque[tuple[_In, Future[_Out]]] = deque()
         try:
             for item in items:

@@ -5,7 +5,8 @@ from .cleaning import spaced as spaced
 from .document import Block as Block
 from .document import Document as Document
 from .document import Metadata as Metadata
-from .markdown import parse as parse
+from .document import ReadOptions as ReadOptions
+from .markdown import parse_markdown as parse_markdown
 from .reading import check_file as check_file
 from .reading import read_file as read_file
 from .text import as_text as as_text

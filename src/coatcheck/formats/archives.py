@@ -1,45 +1,54 @@
 """Checks on the ZIP file that a DOCX or an HWPX is, before a parser unpacks it."""
 
-import zipfile
 from pathlib import Path
+from zipfile import ZipFile
 
 from coatcheck.errors import InputError, TooLargeError
-from coatcheck.settings.knowledge import KnowledgeSettings
+from coatcheck.formats.document import ENCRYPTED, ReadOptions
 
-ENCRYPTED = "Encrypted: it needs a password. Save a copy without one."
 _PICTURES = ("word/media/", "BinData/")
+_PICTURE_ALLOWANCE = 4  # times the limit, since pictures are not parsed
 _XML_PARTS = (".xml", ".rels")
+_MANIFEST = "META-INF/manifest.xml"
+_ENCRYPTED_FLAG = 1
 
 
-def check_archive(path: Path, settings: KnowledgeSettings) -> None:
-    """`zipfile` never unpacks more than an entry declares, so the declared sizes are a true bound."""
-    with zipfile.ZipFile(path) as archive:
-        entries = archive.infolist()
-        pictures = sum(
-            each.file_size for each in entries if each.filename.startswith(_PICTURES)
-        )
-        if (
-            max(sum(each.file_size for each in entries) - pictures, pictures / 4)
-            > settings.max_file_mb * 1e6
-        ):
+def check_archive(path: Path, options: ReadOptions) -> None:
+    """Raise InputError if it unpacks too large, is encrypted or declares entities."""
+    with ZipFile(path) as archive:
+        if _unpacked_size(archive) > options.max_bytes:
             raise TooLargeError(
-                f"Too large: it unpacks to over {settings.max_file_mb:g} MB. Split it, or raise knowledge.max_file_mb."
+                f"Too large: it unpacks to over {options.max_file_mb:g} MB. "
+                "Split it, or raise knowledge.max_file_mb."
             )
-        manifest = (
-            archive.read("META-INF/manifest.xml")
-            if "META-INF/manifest.xml" in archive.namelist()
-            else b""
-        )
-        if (
-            any(each.flag_bits & 1 for each in entries)
-            or b"encryption-data" in manifest
-        ):
+        if _is_encrypted(archive):
             raise InputError(ENCRYPTED)
-        if any(
-            b"<!ENTITY" in archive.read(each)
-            for each in entries
-            if each.filename.endswith(_XML_PARTS)
-        ):
+        if _declares_entities(archive):
             raise InputError(
-                "Its XML declares entities, which no word processor writes. Save it again."
+                "Its XML declares entities, which no word processor writes. "
+                "Save it again."
             )
+
+
+def _unpacked_size(archive: ZipFile) -> float:
+    """A true bound, since `zipfile` never unpacks more than an entry declares."""
+    pictures = 0
+    others = 0
+    for entry in archive.infolist():
+        if entry.filename.startswith(_PICTURES):
+            pictures += entry.file_size
+        else:
+            others += entry.file_size
+    return max(others, pictures / _PICTURE_ALLOWANCE)
+
+
+def _is_encrypted(archive: ZipFile) -> bool:
+    has_manifest = _MANIFEST in archive.namelist()
+    if has_manifest and b"encryption-data" in archive.read(_MANIFEST):
+        return True
+    return any(entry.flag_bits & _ENCRYPTED_FLAG for entry in archive.infolist())
+
+
+def _declares_entities(archive: ZipFile) -> bool:
+    parts = (each for each in archive.infolist() if each.filename.endswith(_XML_PARTS))
+    return any(b"<!ENTITY" in archive.read(part) for part in parts)

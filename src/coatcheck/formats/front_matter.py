@@ -12,40 +12,50 @@ from coatcheck.formats.document import Metadata
 
 _LONGEST = 16_000
 _OPENING = re.compile(
-    r"""\s*(---|\+\+\+)[ \t]*\n(?=(?:[ \t]*(?:#.*)?\n){0,50}+(?:[ \t]*["'\w$][^\n:=]{0,60}[:=]|\1))"""
+    r"""
+    \A \s*+ (?P<fence> --- | \+\+\+ ) [ \t]*+ \n
+    (?=
+        (?: [ \t]*+ (?: \# .*+ )? \n ){0,50}+             # blank lines and comments
+        (?: [ \t]*+ ["'\w$] [^\n:=]{0,60}+ [:=] | (?P=fence) )   # a key, or the end
+    )
+    """,
+    re.VERBOSE,
 )
 _CLOSING = {
-    "---": re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.M),
-    "+++": re.compile(r"^\+\+\+[ \t]*$", re.M),
+    "---": re.compile(r"^(?:---|\.\.\.)[ \t]*+$", re.MULTILINE),
+    "+++": re.compile(r"^\+\+\+[ \t]*+$", re.MULTILINE),
 }
-_LOADER = getattr(
-    yaml, "CBaseLoader", yaml.BaseLoader
-)  # every scalar stays as written: `1.10`, `no`
+# With a base loader every scalar stays as written: `1.10`, `no`.
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 def split(text: str) -> tuple[Metadata, str]:
+    """The front matter, which may be empty, and the text after it."""
     opening = _OPENING.match(text)
-    closing = _CLOSING[opening[1]].search(text, opening.end()) if opening else None
-    if not (opening and closing):
+    if not opening:
         return {}, text
-    written = text[opening.end() : closing.start()]
+    closing = _CLOSING[opening["fence"]].search(text, opening.end())
+    if not closing:
+        return {}, text
+    tree = _parsed(text[opening.end() : closing.start()], opening["fence"])
+    if tree and not isinstance(tree, dict):  # prose between two rules
+        return {}, text
+    return _flattened(tree or {}), text[closing.end() :]
+
+
+def _parsed(written: str, fence: str) -> object:
     if len(written) > _LONGEST:
         raise _too_large()
     try:
-        tree = (
-            yaml.load(written.expandtabs(2), _LOADER)
-            if opening[1] == "---"
-            else tomllib.loads(written)
-        )
+        if fence == "+++":
+            return tomllib.loads(written)
+        return yaml.load(written.expandtabs(2), _LOADER)
     except (yaml.YAMLError, tomllib.TOMLDecodeError) as error:
         mark = getattr(error, "problem_mark", None)
         place = f" at line {mark.line + 2}" if mark else ""
         raise InputError(
             f"Broken front matter{place}. Put quotes around a value that holds a colon."
         ) from None
-    if tree and not isinstance(tree, dict):  # prose between two rules
-        return {}, text
-    return _flattened(tree or {}), text[closing.end() :]
 
 
 def _flattened(tree: object) -> Metadata:
@@ -55,13 +65,12 @@ def _flattened(tree: object) -> Metadata:
         size += len(name) + len(value) + 1  # aliases can make a small text very large
         if size > 2 * _LONGEST:
             raise _too_large()
-        if (
-            value
-            and in_list
-            and isinstance(values := metadata.setdefault(name, []), list)
-        ):
-            values.append(value)
-        elif value:
+        if not value:
+            continue
+        earlier = metadata.setdefault(name, [])
+        if in_list and isinstance(earlier, list):
+            earlier.append(value)
+        else:
             metadata[name] = value
     return metadata
 
@@ -69,23 +78,24 @@ def _flattened(tree: object) -> Metadata:
 def _leaves(
     value: object, name: str, *, in_list: bool
 ) -> Iterator[tuple[str, str, bool]]:
+    """Each scalar's dotted name, its text, and whether it stands in a list."""
     if isinstance(value, dict) and value:
+        prefix = f"{name}." if name else ""
         for key, each in value.items():
-            yield from _leaves(
-                each, f"{name}.{key}" if name else str(key), in_list=in_list
-            )
+            yield from _leaves(each, f"{prefix}{key}", in_list=in_list)
     elif isinstance(value, list) and value:
         for each in value:
             yield from _leaves(each, name, in_list=True)
     else:
-        written = (
-            str(value).lower()
-            if isinstance(value, bool)
-            else ""
-            if value in ([], {})
-            else str(value)
-        )
-        yield clean(name), clean(written), in_list
+        yield clean(name), clean(_spelled(value)), in_list
+
+
+def _spelled(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if value in ([], {}):
+        return ""
+    return str(value)
 
 
 def _too_large() -> TooLargeError:

@@ -1,4 +1,4 @@
-"""Cells, merged ones included, to a table in which every value stands under one header."""
+"""Cells, merged ones included, to a table in which every value has one header."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -12,6 +12,8 @@ _LONGEST_HEADER = 200
 
 
 class Cell(NamedTuple):
+    """A cell at its top left slot, with how many rows and columns it spans."""
+
     row: int
     column: int
     text: str
@@ -20,78 +22,67 @@ class Cell(NamedTuple):
     is_header: bool = False
 
 
+_Row = Sequence[Cell | None]  # a merged cell stands in each of its slots
+
+
 def too_large() -> TooLargeError:
+    """The error for a table that is past the limits."""
     return TooLargeError(
-        f"A table is too large: over {MAX_SLOTS:,} cells or {_MAX_CHARACTERS:,} characters. Split it."
+        f"A table is too large: over {MAX_SLOTS:,} cells "
+        f"or {_MAX_CHARACTERS:,} characters. Split it."
     )
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[Block]:
+    """A table block; a line of text if there is only a header; or nothing."""
     names = " | ".join(filter(None, header))
     rows = [row for row in rows if any(row)]
     if not rows:
         return [Block("text", names)] if names else []
-    if any(
-        len(name) > _LONGEST_HEADER for name in header
-    ):  # a paragraph, so the first row is data
-        header, rows = [""] * len(header), [header, *rows]
+    if any(len(name) > _LONGEST_HEADER for name in header):
+        rows = [header, *rows]  # it holds a paragraph, so it is data
+        header = [""] * len(header)
     if len(rows) * len(header) > MAX_SLOTS or len(rows) * len(names) > _MAX_CHARACTERS:
         raise too_large()
     return [Block("table", "", rows=(tuple(header), *map(tuple, rows)))]
 
 
 def from_cells(cells: Sequence[Cell]) -> list[Block]:
+    """The blocks that these cells make. A table that only frames text becomes text."""
     grid = _spread(cells)
-    width = len(grid[0]) if grid else 0
     if len(grid) < 2 and not any(cell.is_header for cell in cells):
         return table([cell.text for cell in cells], [])
+    width = len(grid[0])
     if width == 1 and not cells[0].is_header:  # a box around paragraphs
         return [Block("text", cell.text) for cell in cells if cell.text]
-    if width == 2 and all(
-        name and name.is_header and not (value and value.is_header)
-        for name, value in grid
-    ):
-        return [block for row in grid for block in table(*_as_pair(row))]
-    if (
-        len(grid) > 2
-        and grid[0][0]
-        and grid[0][0].columns == width > 1
-        and not _is_header_row(grid[1])
-    ):
+    if width == 2 and all(map(_is_name_and_value, grid)):
+        return _pairs(grid)
+    if title := _title(grid):
         below = [cell._replace(row=cell.row - 1) for cell in cells if cell.row]
-        if (
-            grid[0][0].rows == 1 and grid[1][0] and grid[1][0].columns < width
-        ):  # a title across the top
-            return [*table([grid[0][0].text], []), *from_cells(below)]
+        return [*table([title.text], []), *from_cells(below)]
     depth = _header_depth(grid)
-    header = [_joined([row[column] for row in grid[:depth]]) for column in range(width)]
+    header = [_joined(column) for column in zip(*grid[:depth], strict=True)]
     return table(header, [_values(row, header) for row in grid[depth:]])
 
 
 def as_line(block: Block) -> str:
-    """For what stands inside a cell or a heading."""
+    """The block on one line, for what stands inside a cell or a heading."""
     if block.kind != "table":
         return block.text.replace("\n", " ").replace("\t", " ").strip()
     header, *rows = block.rows
-    return "; ".join(
-        ", ".join(
-            f"{name}: {value}".removeprefix(": ")
-            for name, value in zip(header, row, strict=True)
-            if value
-        )
-        for row in rows
-    )
+    return "; ".join(_row_as_line(header, row) for row in rows)
+
+
+def _row_as_line(header: Sequence[str], row: Sequence[str]) -> str:
+    pairs = zip(header, row, strict=True)
+    cells = (f"{name}: {value}" for name, value in pairs if value)
+    return ", ".join(cell.removeprefix(": ") for cell in cells)
 
 
 def _spread(cells: Sequence[Cell]) -> list[list[Cell | None]]:
     height = max((cell.row + 1 for cell in cells), default=0)
     width = max((cell.column + cell.columns for cell in cells), default=0)
-    areas = [min(cell.rows, height - cell.row) * cell.columns for cell in cells]
-    written = sum(
-        area * len(cell.text) for area, cell in zip(areas, cells, strict=True)
-    )
-    if max(height * width, sum(areas)) > MAX_SLOTS or written > _MAX_CHARACTERS:
-        raise too_large()
+    _check_size(cells, height, width)
     grid: list[list[Cell | None]] = [[None] * width for _ in range(height)]
     for cell in cells:
         for row in grid[cell.row : cell.row + cell.rows]:
@@ -99,33 +90,65 @@ def _spread(cells: Sequence[Cell]) -> list[list[Cell | None]]:
     return grid
 
 
-def _as_pair(row: Sequence[Cell | None]) -> tuple[list[str], list[list[str]]]:
-    name, value = (cell.text if cell else "" for cell in row)
-    return [name], [[value]]
+def _check_size(cells: Sequence[Cell], height: int, width: int) -> None:
+    slots = 0
+    characters = 0
+    for cell in cells:
+        area = min(cell.rows, height - cell.row) * cell.columns
+        slots += area
+        characters += area * len(cell.text)
+    if max(height * width, slots) > MAX_SLOTS or characters > _MAX_CHARACTERS:
+        raise too_large()
 
 
-def _is_header_row(row: Sequence[Cell | None]) -> bool:
+def _is_name_and_value(row: _Row) -> bool:
+    name, value = row
+    return bool(name and name.is_header and not (value and value.is_header))
+
+
+def _pairs(grid: Sequence[_Row]) -> list[Block]:
+    """Each row of a table whose headers stand on the left, as a table of its own."""
+    blocks = []
+    for row in grid:
+        name, value = (cell.text if cell else "" for cell in row)
+        blocks += table([name], [[value]])
+    return blocks
+
+
+def _title(grid: Sequence[_Row]) -> Cell | None:
+    """The cell across the whole top, if it is a title and no part of the header."""
+    if len(grid) <= 2 or _is_header_row(grid[1]):
+        return None
+    width = len(grid[0])
+    top = grid[0][0]
+    below = grid[1][0]
+    if top and below and top.rows == 1 and below.columns < width == top.columns:
+        return top
+    return None
+
+
+def _is_header_row(row: _Row) -> bool:
     return all(cell.is_header or not cell.text for cell in row if cell)
 
 
-def _header_depth(grid: list[list[Cell | None]]) -> int:
-    """Rows that are marked as headers; or else the first row, as far down as its cells reach."""
-    marked = next(
-        (number for number, row in enumerate(grid) if not _is_header_row(row)), 1
-    )
+def _header_depth(grid: Sequence[_Row]) -> int:
+    """The rows marked as headers; or else the first, as far down as its cells reach."""
+    data_rows = (number for number, row in enumerate(grid) if not _is_header_row(row))
+    marked = next(data_rows, 1)
+    if marked:
+        return marked
     reach = max((cell.rows for cell in grid[0] if cell), default=1)
-    return marked or (reach if reach < len(grid) else 1)
+    return reach if reach < len(grid) else 1
 
 
-def _joined(cells: Sequence[Cell | None]) -> str:
+def _joined(cells: _Row) -> str:
     return " ".join(cell.text for cell in dict.fromkeys(cells) if cell and cell.text)
 
 
-def _values(row: Sequence[Cell | None], header: Sequence[str]) -> list[str]:
+def _values(row: _Row, header: Sequence[str]) -> list[str]:
     """A merged cell is repeated under each header that it spans, once."""
-    return [
-        ""
-        if not cell or (column > cell.column and header[column] == header[column - 1])
-        else cell.text
-        for column, cell in enumerate(row)
-    ]
+    values = [""] * len(row)
+    for column, cell in enumerate(row):
+        if cell and (column == cell.column or header[column] != header[column - 1]):
+            values[column] = cell.text
+    return values

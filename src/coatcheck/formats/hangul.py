@@ -5,34 +5,37 @@ import re
 from coatcheck.errors import InputError
 from coatcheck.formats.document import Block, Document
 
-# The parser gives no styles, and Korean offices number their headings in a fixed way.
-_NUMBERED = tuple(
-    map(
-        re.compile,
-        (r"제 ?\d+ ?[편장] |[Ⅰ-Ⅻ]\.", r"제 ?\d+ ?절 ", r"\d{1,2}\. ?[^\W\d]"),
-    )
-)
+# Korean offices number their headings in a fixed way, which gives the level.
+_HEADING_NUMBERS = {
+    1: re.compile(r"제 ?\d+ ?[편장] |[Ⅰ-Ⅻ]\."),
+    2: re.compile(r"제 ?\d+ ?절 "),
+    3: re.compile(r"\d{1,2}\. ?[^\W\d]"),
+}
 _LONGEST_HEADING = 30
+_SENTENCE_ENDS = (".", "다", "요")
 
 
 def document_of(source: str, blocks: list[Block]) -> Document:
+    """Raises InputError if there are no blocks."""
     if not blocks:
         raise InputError(
-            "No text found: it is scanned, empty or broken. If it holds pictures, run OCR on it first."
+            "No text found: it is scanned, empty or broken. "
+            "If it holds pictures, run OCR on it first."
         )
-    original = "\n".join(
-        block.text or "\n".join(map("\t".join, block.rows)) for block in blocks
-    )
+    original = "\n".join(block.plain_text("\t") for block in blocks)
     return Document(source, blocks, original=original)
 
 
 def paragraph(text: str) -> Block:
-    if (
-        len(text) <= _LONGEST_HEADING
-        and not text.endswith((".", "다", "요"))
-        and not re.search("[:\n]", text)
-    ):
-        for level, pattern in enumerate(_NUMBERED, 1):
-            if pattern.match(text):
+    """A paragraph without a style: a heading if it is numbered like one, or text."""
+    if _could_be_heading(text):
+        for level, number in _HEADING_NUMBERS.items():
+            if number.match(text):
                 return Block("heading", text, level=level)
     return Block("text", text)
+
+
+def _could_be_heading(text: str) -> bool:
+    if len(text) > _LONGEST_HEADING or text.endswith(_SENTENCE_ENDS):
+        return False
+    return ":" not in text and "\n" not in text

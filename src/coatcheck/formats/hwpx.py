@@ -1,46 +1,50 @@
-"""HWPX, read from its XML: syhwp drops its merged cells' places and skips a damaged section in silence."""
+"""HWPX, read from its XML.
+
+syhwp drops the places of its merged cells, and skips a damaged section in silence.
+"""
 
 import re
-import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element, fromstring
+from zipfile import ZipFile
 
 from coatcheck.formats import grid
 from coatcheck.formats.archives import check_archive
 from coatcheck.formats.cleaning import BREAK, clean
-from coatcheck.formats.document import Block, Document
+from coatcheck.formats.document import Block, Document, ReadOptions
 from coatcheck.formats.hangul import document_of, paragraph
-from coatcheck.settings.knowledge import KnowledgeSettings
 
+_HEADER = "Contents/header.xml"
 _SECTION = re.compile(r"Contents/section(\d{1,6})\.xml")
 _OUTLINE_STYLE = re.compile(r"(?:개요|Outline) ([1-6])")
 _LONGEST_HEADING = 80  # outline styles are used for numbered paragraphs too
 
 
-def read(path: Path, source: str, settings: KnowledgeSettings) -> Document:
-    check_archive(path, settings)
-    with zipfile.ZipFile(path) as archive:
-        names = archive.namelist()
-        header = (
-            archive.read("Contents/header.xml")
-            if "Contents/header.xml" in names
-            else b"<none/>"
-        )
-        levels = {
-            style.get("id", ""): int(outline[1])
-            for style in fromstring(header).iterfind(".//{*}style")
-            if (outline := _OUTLINE_STYLE.fullmatch(style.get("name", "")))
-        }
-        sections = sorted(
-            filter(None, map(_SECTION.fullmatch, names)), key=lambda name: int(name[1])
-        )
-        blocks = [
-            block
-            for name in sections
-            for block in _blocks(fromstring(archive.read(name[0])), levels)
-        ]
+def read(path: Path, source: str, options: ReadOptions) -> Document:
+    check_archive(path, options)
+    blocks: list[Block] = []
+    with ZipFile(path) as archive:
+        levels = _heading_levels(archive)
+        for name in _section_names(archive):
+            blocks += _blocks(fromstring(archive.read(name)), levels)
     return document_of(source, blocks)
+
+
+def _heading_levels(archive: ZipFile) -> dict[str, int]:
+    """The level of each outline style, by the style's id."""
+    if _HEADER not in archive.namelist():
+        return {}
+    levels = {}
+    for style in fromstring(archive.read(_HEADER)).iterfind(".//{*}style"):
+        if outline := _OUTLINE_STYLE.fullmatch(style.get("name", "")):
+            levels[style.get("id", "")] = int(outline[1])
+    return levels
+
+
+def _section_names(archive: ZipFile) -> list[str]:
+    sections = filter(None, map(_SECTION.fullmatch, archive.namelist()))
+    return [each[0] for each in sorted(sections, key=lambda each: int(each[1]))]
 
 
 def _blocks(parent: Element, levels: dict[str, int]) -> Iterator[Block]:
@@ -48,22 +52,21 @@ def _blocks(parent: Element, levels: dict[str, int]) -> Iterator[Block]:
         if element.tag.endswith("}tbl"):
             yield from _table(element)
             continue
-        if element.tag.endswith("}p") and (
-            text := clean("".join(map(_text, element.iterfind("{*}run/*"))))
-        ):
-            level = (
-                levels.get(element.get("styleIDRef", ""))
-                if len(text) <= _LONGEST_HEADING
-                else None
-            )
-            yield (
-                Block("heading", text.replace("\n", " "), level=level)
-                if level
-                else paragraph(text)
-            )
-        yield from _blocks(
-            element, levels
-        )  # tables, text boxes and notes hang in a paragraph's runs
+        if element.tag.endswith("}p"):
+            yield from _paragraph(element, levels)
+        # Tables, text boxes and notes hang in a paragraph's runs.
+        yield from _blocks(element, levels)
+
+
+def _paragraph(element: Element, levels: dict[str, int]) -> Iterator[Block]:
+    text = clean("".join(map(_text, element.iterfind("{*}run/*"))))
+    if not text:
+        return
+    level = levels.get(element.get("styleIDRef", ""))
+    if level and len(text) <= _LONGEST_HEADING:
+        yield Block("heading", text.replace("\n", " "), level=level)
+    else:
+        yield paragraph(text)
 
 
 def _text(element: Element) -> str:
@@ -71,44 +74,39 @@ def _text(element: Element) -> str:
         return f" {element.findtext('{*}script', '')} "
     if not element.tag.endswith("}t"):
         return ""
-    return (element.text or "") + "".join(
-        _gap(mark) + "".join(mark.itertext()) + (mark.tail or "") for mark in element
-    )
+    parts = [element.text or ""]
+    for mark in element:
+        parts += [_gap(mark), *mark.itertext(), mark.tail or ""]
+    return "".join(parts)
 
 
 def _gap(mark: Element) -> str:
-    return (
-        BREAK
-        if mark.tag.endswith("}lineBreak")
-        else " "
-        if mark.tag.endswith(("}tab", "Space"))
-        else ""
-    )
+    if mark.tag.endswith("}lineBreak"):
+        return BREAK
+    if mark.tag.endswith(("}tab", "Space")):
+        return " "
+    return ""
 
 
 def _table(table: Element) -> Iterator[Block]:
     for caption in table.iterfind("{*}caption"):
         yield from _blocks(caption, {})
     cells = []
-    for number, row in enumerate(table.iterfind("{*}tr")):
-        for column, cell in enumerate(row.iterfind("{*}tc")):
-            given = {
-                name: value for child in cell for name, value in child.attrib.items()
-            }
-            top, left = (
-                max(int(given.get("rowAddr", number)), 0),
-                max(int(given.get("colAddr", column)), 0),
-            )
-            height, width = (
-                max(int(given.get(name, 1)), 1) for name in ("rowSpan", "colSpan")
-            )
-            cells.append(
-                grid.Cell(
-                    top,
-                    left,
-                    " ".join(map(grid.as_line, _blocks(cell, {}))),
-                    height,
-                    width,
-                )
-            )
+    for row, row_element in enumerate(table.iterfind("{*}tr")):
+        for column, cell in enumerate(row_element.iterfind("{*}tc")):
+            cells.append(_cell(cell, row, column))
     yield from grid.from_cells(cells)
+
+
+def _cell(cell: Element, row: int, column: int) -> grid.Cell:
+    """`row` and `column` are its place in the XML, for a cell that states none."""
+    stated: dict[str, str] = {}
+    for child in cell:
+        stated |= child.attrib
+    return grid.Cell(
+        row=max(int(stated.get("rowAddr", row)), 0),
+        column=max(int(stated.get("colAddr", column)), 0),
+        text=" ".join(map(grid.as_line, _blocks(cell, {}))),
+        rows=max(int(stated.get("rowSpan", 1)), 1),
+        columns=max(int(stated.get("colSpan", 1)), 1),
+    )

@@ -10,10 +10,9 @@ import pyromark
 
 from coatcheck.formats import front_matter, grid, html
 from coatcheck.formats.cleaning import BREAK, clean, inline_code
-from coatcheck.formats.document import Block, Document
+from coatcheck.formats.document import Block, Document, ReadOptions
 from coatcheck.formats.site_syntax import is_mdx, without_site_syntax
 from coatcheck.formats.text import decoded
-from coatcheck.settings.knowledge import KnowledgeSettings
 
 _PARSER = pyromark.Markdown(
     options=pyromark.Options.ENABLE_TABLES
@@ -23,45 +22,56 @@ _PARSER = pyromark.Markdown(
 _INLINE = frozenset({"Emphasis", "Strong", "Link", "Image"})
 _HEADING_ID = re.compile(r"\{:? ?[#.][\w-][^{}]{0,200}\}$")
 _TAG_NAME = re.compile(r"</?([\w-]*)")
-_ALT = re.compile(r"""\balt=(?:"([^"]*)"|'([^']*)')""")
+_ALT = re.compile(r"""\balt=(?:"([^"]*+)"|'([^']*+)')""")
+_LANGUAGE = re.compile(r"\A[\s{.]*+([\w+#-]{1,30})")
 _SILENT_TAGS = frozenset(
-    "a abbr b big button center cite code del dfn em font i ins kbd label mark q s samp small source span strong sub "
-    "sup tt u var video wbr".split()
+    "a abbr b big button center cite code del dfn em font i ins kbd label mark q s "
+    "samp small source span strong sub sup tt u var video wbr".split()
 )
 _BREAKING_TAGS = frozenset(
-    "br blockquote dd details div dl dt figure h1 h2 h3 h4 h5 h6 hr li ol p pre summary table tbody td th tr ul".split()
+    "br blockquote dd details div dl dt figure h1 h2 h3 h4 h5 h6 hr li ol p pre "
+    "summary table tbody td th tr ul".split()
 )
+_TYPE_PARAMETERS = frozenset({"<S>", "<U>", "<A>", "<B>", "<I>"})
 _DEEPEST_INDENT = 8
 
 
-def read(path: Path, source: str, settings: KnowledgeSettings) -> Document:
-    return parse(decoded(path.read_bytes(), settings.encoding), source)
+def read(path: Path, source: str, options: ReadOptions) -> Document:
+    return parse_markdown(decoded(path.read_bytes(), options.encoding), source)
 
 
-def parse(text: str, source: str, given: Mapping[str, str] | None = None) -> Document:
+def parse_markdown(
+    text: str, source: str, given: Mapping[str, str] | None = None
+) -> Document:
+    """The document in `text`. Metadata that is `given` goes over its front matter."""
     metadata, body = front_matter.split(text)
     metadata.update(given or {})
     mdx = is_mdx(source, body)
     blocks = _Builder(mdx).blocks_of(without_site_syntax(body, metadata, mdx=mdx))
-    first = next((block for block in blocks if block.kind == "heading"), None)
-    if isinstance(title := metadata.get("title"), str) and not (
-        first and first.text.casefold() == title.casefold()
-    ):
+    title = metadata.get("title")
+    if isinstance(title, str) and not _is_first_heading(title, blocks):
         blocks.insert(0, Block("heading", title, level=0))
     return Document(source, blocks, metadata, text)
 
 
+def _is_first_heading(title: str, blocks: list[Block]) -> bool:
+    for block in blocks:
+        if block.kind == "heading":
+            return block.text.casefold() == title.casefold()
+    return False
+
+
 class _Builder:
+    """Inline text collects in `_parts`, until the edge of a block flushes it."""
+
     def __init__(self, mdx: bool) -> None:
         self._mdx = mdx
         self._blocks: list[Block] = []
         self._parts: list[str] = []
         self._numbers: list[int | None] = []  # the next number of each open list
-        self._marker = ""
+        self._marker = ""  # what the next paragraph of a list item starts with
         self._rows: list[list[str]] = []
-        self._open_table: list[
-            str
-        ] = []  # an HTML table that goes on after a blank line
+        self._open_table: list[str] = []  # HTML that goes on after a blank line
 
     def blocks_of(self, markdown: str) -> list[Block]:
         events: Iterator[Any] = iter(_PARSER.events(markdown))
@@ -74,37 +84,30 @@ class _Builder:
             if name == "Text":
                 add(value)
             elif name == "Start" or name == "End":
-                tag, detail = (
-                    (value, None) if type(value) is str else next(iter(value.items()))
-                )
-                if tag in _INLINE:
-                    continue
-                if name == "Start":
-                    self._start(tag, detail, events)
-                else:
-                    self._end(tag, detail)
-            elif name == "Code":
-                add(inline_code(value))
-            elif name == "InlineHtml":
-                add(_inline_html(value))
-            elif name == "FootnoteReference":
-                add(f"[{value}]")
-            elif name == "TaskListMarker":
-                add("[x] " if value else "[ ] ")
+                self._edge(name, value, events)
+            else:
+                add(_inline_text(name, value))
         self._flush()
-        return self._blocks + (
-            html.fragment("".join(self._open_table)) if self._open_table else []
-        )
+        if self._open_table:
+            self._blocks += html.fragment("".join(self._open_table))
+        return self._blocks
+
+    def _edge(self, name: str, element: Any, events: Iterator[Any]) -> None:
+        """The parser gives an element as its tag, or as `{tag: detail}`."""
+        if type(element) is str:
+            element = {element: None}
+        ((tag, detail),) = element.items()
+        if tag in _INLINE:
+            return
+        if name == "Start":
+            self._start(tag, detail, events)
+        else:
+            self._end(tag, detail)
 
     def _start(self, tag: str, detail: Any, events: Iterator[Any]) -> None:
         self._flush()
         if tag == "Item":
-            number, indent = (
-                self._numbers[-1],
-                "  " * min(len(self._numbers) - 1, _DEEPEST_INDENT),
-            )
-            self._marker = f"{indent}- " if number is None else f"{indent}{number}. "
-            self._numbers[-1] = None if number is None else number + 1
+            self._start_item()
         elif tag == "List":
             self._numbers.append(detail)
         elif tag in ("TableHead", "TableRow"):
@@ -116,11 +119,21 @@ class _Builder:
         elif tag == "FootnoteDefinition":
             self._marker = f"[{detail}] "
 
+    def _start_item(self) -> None:
+        indent = "  " * min(len(self._numbers) - 1, _DEEPEST_INDENT)
+        number = self._numbers[-1]
+        if number is None:
+            self._marker = f"{indent}- "
+        else:
+            self._marker = f"{indent}{number}. "
+            self._numbers[-1] = number + 1
+
     def _end(self, tag: str, detail: Any) -> None:
         if tag == "TableCell":
             self._rows[-1].append(self._take().replace("\n", " "))
         elif tag == "Heading":
-            if text := _HEADING_ID.sub("", self._take().replace("\n", " ")).strip():
+            line = self._take().replace("\n", " ")
+            if text := _HEADING_ID.sub("", line).strip():
                 self._add(Block("heading", text, level=int(detail[1])))
         elif tag == "Table":
             self._blocks += grid.table(self._rows[0], self._rows[1:])
@@ -133,26 +146,17 @@ class _Builder:
                 self._marker = ""
 
     def _code(self, code: str, kind: Any) -> None:
-        info = "" if kind == "Indented" else kind["Fenced"]
-        if (
-            kind == "Indented" and self._mdx
-        ):  # MDX has no indented code: these are a component's children
+        if kind == "Indented" and self._mdx:
+            # MDX has no indented code: these are a component's children.
             self._blocks += _Builder(mdx=True).blocks_of(code)
         elif code.strip():
-            language = re.search(r"^[\s{.]*([\w+#-]{1,30})", info)
-            self._add(
-                Block(
-                    "code",
-                    code.removesuffix("\n"),
-                    language=language[1].lower() if language else "",
-                )
-            )
+            self._add(Block("code", code.removesuffix("\n"), language=_language(kind)))
 
     def _html(self, markup: str) -> None:
         lower = markup.lower()
-        if lower.count("<table") > lower.count("</table") or (
-            self._open_table and "</table" not in lower
-        ):
+        opens_table = lower.count("<table") > lower.count("</table")
+        stays_in_table = self._open_table and "</table" not in lower
+        if opens_table or stays_in_table:
             self._open_table.append(markup)
         else:
             self._blocks += html.fragment("".join([*self._open_table, markup]))
@@ -177,23 +181,49 @@ class _Builder:
 
 
 def _content(events: Iterator[Any]) -> str:
+    """The text up to the end of the code or HTML block that has just started."""
     parts: list[str] = []
-    while "End" not in (event := next(events)):
+    for event in events:
+        if "End" in event:
+            break
         parts += event.values()
     return "".join(parts)
 
 
+def _language(kind: Any) -> str:
+    if kind != "Indented" and (named := _LANGUAGE.match(kind["Fenced"])):
+        return named[1].lower()
+    return ""
+
+
+def _inline_text(name: str, value: Any) -> str:
+    if name == "Code":
+        return inline_code(value)
+    if name == "InlineHtml":
+        return _inline_html(value)
+    if name == "FootnoteReference":
+        return f"[{value}]"
+    if name == "TaskListMarker":
+        return "[x] " if value else "[ ] "
+    return ""
+
+
 def _inline_html(tag: str) -> str:
     """What only looks like a tag, as in `List<String>` or `<your-bucket>`, is prose."""
-    name = match[1].lower() if (match := _TAG_NAME.match(tag)) else ""
+    if tag in _TYPE_PARAMETERS:
+        return tag
+    named = _TAG_NAME.match(tag)
+    name = named[1].lower() if named else ""
     if not name or name in _SILENT_TAGS:
-        return (
-            tag if tag in ("<S>", "<U>", "<A>", "<B>", "<I>") else ""
-        )  # type parameters
+        return ""
     if name == "img":
-        return (
-            entities.unescape(alt[1] or alt[2] or "")
-            if (alt := _ALT.search(tag))
-            else ""
-        )
-    return BREAK if name in _BREAKING_TAGS else tag
+        return _alt_text(tag)
+    if name in _BREAKING_TAGS:
+        return BREAK
+    return tag
+
+
+def _alt_text(image: str) -> str:
+    if alt := _ALT.search(image):
+        return entities.unescape(alt[1] or alt[2] or "")
+    return ""

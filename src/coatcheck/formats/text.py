@@ -1,4 +1,4 @@
-"""Plain text."""
+"""Plain text, and the decoding that every text format starts with."""
 
 import json
 import re
@@ -6,43 +6,39 @@ from pathlib import Path
 
 from coatcheck.errors import InputError
 from coatcheck.formats.cleaning import BREAK, clean
-from coatcheck.formats.document import Block, Document
-from coatcheck.settings.knowledge import KnowledgeSettings
+from coatcheck.formats.document import Block, Document, ReadOptions
 
-_BLANK_LINE = re.compile(r"\n[^\S\n]*\n|\f")
+_BLANK_LINE = re.compile(r"\n[^\S\n]*+\n|\f")
+
+
+def read(path: Path, source: str, options: ReadOptions) -> Document:
+    text = decoded(path.read_bytes(), options.encoding)
+    paragraphs = (clean(each.replace("\n", BREAK)) for each in _BLANK_LINE.split(text))
+    blocks = [Block("text", paragraph) for paragraph in paragraphs if paragraph]
+    return Document(source, blocks, original=text)
 
 
 def decoded(data: bytes, legacy_encoding: str | None) -> str:
-    """One folder often mixes UTF-8 with an older encoding, so the setting is for the files that are not Unicode."""
+    """Decode as Unicode, or else as `legacy_encoding`: one folder often has both."""
     for encoding in filter(None, (json.detect_encoding(data), legacy_encoding)):
         try:
             return as_text(data.decode(encoding))
         except UnicodeDecodeError:
             continue
     raise InputError(
-        f"Not {(legacy_encoding or 'UTF-8').upper()} text. Pass --encoding cp949 for Korean (CP949, EUC-KR), "
+        f"Not {(legacy_encoding or 'UTF-8').upper()} text. "
+        "Pass --encoding cp949 for Korean (CP949, EUC-KR), "
         "or --encoding cp1252 for Western."
     )
 
 
 def as_text(text: str) -> str:
+    """The text with line feeds for line ends, and no NUL or byte order mark.
+
+    Raises InputError if so much of it is NUL that it must be binary.
+    """
     if text.count("\0") > 16 + len(text) // 10:
         raise InputError("Full of NUL bytes: it is binary, not text.")
-    return (
-        text.replace("\0", "")
-        .replace("\r\n", "\n")
-        .replace("\r", "\n")
-        .lstrip("\ufeff")
-    )
-
-
-def read(path: Path, source: str, settings: KnowledgeSettings) -> Document:
-    text = decoded(path.read_bytes(), settings.encoding)
-    paragraphs = (
-        clean(paragraph.replace("\n", BREAK)) for paragraph in _BLANK_LINE.split(text)
-    )
-    return Document(
-        source,
-        [Block("text", paragraph) for paragraph in paragraphs if paragraph],
-        original=text,
-    )
+    text = text.replace("\0", "")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.lstrip("\ufeff")

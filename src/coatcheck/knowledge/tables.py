@@ -20,7 +20,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.types import TypeDecorator, TypeEngine
 
-from coatcheck.knowledge import fulltext
+from coatcheck.knowledge.fulltext import FULLTEXT_TABLES, forget_deleted
 from coatcheck.settings import Settings
 from coatcheck.store import Store, metadata
 
@@ -34,13 +34,11 @@ state = Table(
 documents = Table(
     "knowledge_documents",
     metadata,
-    Column(
-        "key", LargeBinary, primary_key=True
-    ),  # of the file's whole path, or of an article's source
+    # A hash of the file's whole path, or of an article's source.
+    Column("key", LargeBinary, primary_key=True),
     Column("folder", LargeBinary, index=True),  # none for an article
-    Column(
-        "stamp", LargeBinary, nullable=False
-    ),  # of the content and of all that shaped its chunks
+    # A hash of the content, and of all that shaped its chunks.
+    Column("stamp", LargeBinary, nullable=False),
     Column("outline", LargeBinary, nullable=False),
     Column("left_out", JSON, nullable=False),  # which blocks were dropped as repeats
 )
@@ -64,7 +62,8 @@ chunks = Table(
     Column("headings", JSON, nullable=False),
     Column("text", Text, nullable=False),
     Column("metadata", JSON, nullable=False),
-    sqlite_autoincrement=True,  # a vector that is on its way must not land on another chunk
+    # No id is used again, or a vector on its way could land on another chunk.
+    sqlite_autoincrement=True,
 )
 
 
@@ -98,7 +97,8 @@ facets = Table(
 class _Vector(TypeDecorator[bytes]):
     """Little-endian 32-bit floats, which PostgreSQL keeps as a pgvector."""
 
-    impl, cache_ok = LargeBinary, True
+    impl = LargeBinary
+    cache_ok = True
 
     def load_dialect_impl(self, dialect: Dialect) -> TypeEngine[Any]:
         if dialect.name != "postgresql":
@@ -108,14 +108,14 @@ class _Vector(TypeDecorator[bytes]):
         return VECTOR()
 
     def process_bind_param(self, value: Any, dialect: Dialect) -> Any:
-        return np.frombuffer(value, "<f4") if dialect.name == "postgresql" else value
+        if dialect.name != "postgresql":
+            return value
+        return np.frombuffer(value, "<f4")
 
     def process_result_value(self, value: Any, dialect: Dialect) -> Any:
-        return (
-            np.asarray(value, "<f4").tobytes()
-            if dialect.name == "postgresql"
-            else value
-        )
+        if dialect.name != "postgresql":
+            return value
+        return np.asarray(value, "<f4").tobytes()
 
 
 vectors = Table(
@@ -127,6 +127,7 @@ vectors = Table(
 
 
 def get_state(connection: Connection, name: str) -> Any:
+    """The value in `knowledge_state`, or None."""
     return connection.scalar(select(state.c.value).where(state.c.name == name))
 
 
@@ -146,12 +147,14 @@ def _purge(_connection: Connection, _settings: Settings) -> int:
 
 
 def _erase(connection: Connection, value_hash: bytes) -> int:
-    """Deletes each chunk that mentions the value. The stamp stays, so an unchanged file is not read again."""
+    """Delete each chunk that mentions the value.
+
+    The document's stamp stays, so an unchanged file is not read again.
+    """
     holders = select(mentions.c.chunk_id).where(mentions.c.value_hash == value_hash)
-    if count := connection.execute(
-        chunks.delete().where(chunks.c.id.in_(holders))
-    ).rowcount:
-        fulltext.forget_deleted(connection)
+    count = connection.execute(chunks.delete().where(chunks.c.id.in_(holders))).rowcount
+    if count:
+        forget_deleted(connection)
         note_change(connection)
     return count
 
@@ -177,7 +180,7 @@ STORES = (
         True,
         "with its document",
         parent=documents,
-        companions=fulltext.TABLES,
+        companions=FULLTEXT_TABLES,
     ),
     Store(
         mentions,

@@ -10,6 +10,8 @@ CodeMode = Literal["keep", "remove", "combine"]
 
 
 class KnowledgeSettings(Section):
+    """How documents are read, chunked and embedded."""
+
     chunk_size: int = Field(default=1200, ge=100, le=100_000)  # characters of `text`
     code: CodeMode = "combine"
     deduplicate: bool = True
@@ -17,9 +19,8 @@ class KnowledgeSettings(Section):
     encoding: str | None = None  # of text files that are not UTF-8 or UTF-16
     max_file_mb: PositiveFloat = 50
 
-    embedding_model: str | None = (
-        None  # run here by sentence-transformers, unless there is a URL
-    )
+    # Run here by sentence-transformers, unless there is a URL.
+    embedding_model: str | None = None
     embedding_url: str | None = Field(default=None, pattern=r"^https?://", repr=False)
     embedding_key: SecretStr | None = None
     embedding_batch: int = Field(default=64, ge=1)

@@ -13,15 +13,15 @@ from coatcheck.errors import InputError, SetupError, UpstreamError
 from coatcheck.extras import needing
 
 _ADDRESS = re.compile(
-    r"(?:\[(?P<six>[0-9a-fA-F:]+)\]|(?P<host>[\w.-]+)):(?P<port>[0-9]{1,5})"
+    r"\A(?:\[(?P<ipv6>[0-9a-fA-F:]+)\]|(?P<host>[\w.-]+)):(?P<port>[0-9]{1,5})"
 )
 _SECONDS_TO_CONNECT = 10
 
 
 @contextmanager
 def joined(address: str) -> Iterator[Any]:
-    """Gives the `ray` module."""
-    _knock(address)
+    """Join the cluster for the block, which gets the `ray` module."""
+    _check_reachable(address)
     ray = _imported()
     if ray.is_initialized():
         raise SetupError(
@@ -34,16 +34,17 @@ def joined(address: str) -> Iterator[Any]:
         ray.shutdown()
 
 
-def _knock(address: str) -> None:
-    """Ray would try a dead address for minutes, and for `auto` would send the text to any cluster it finds."""
-    if not (parts := _ADDRESS.fullmatch(address)) or int(parts["port"]) > 65535:
+def _check_reachable(address: str) -> None:
+    """Ray would try a dead address for minutes, and for `auto` use any cluster."""
+    parts = _ADDRESS.fullmatch(address)
+    if not parts or int(parts["port"]) > 65535:
         raise InputError(
-            "Give --ray the HOST:PORT of the cluster's head, as `ray start --head` prints it."
+            "Give --ray the HOST:PORT of the cluster's head, "
+            "as `ray start --head` prints it."
         )
+    head = (parts["ipv6"] or parts["host"], int(parts["port"]))
     try:
-        socket.create_connection(
-            (parts["six"] or parts["host"], int(parts["port"])), _SECONDS_TO_CONNECT
-        ).close()
+        socket.create_connection(head, _SECONDS_TO_CONNECT).close()
     except (OSError, UnicodeError) as error:
         raise UpstreamError(
             f"Cannot reach a Ray cluster at {address}: {error}. Check `ray status`."
@@ -52,9 +53,8 @@ def _knock(address: str) -> None:
 
 def _imported() -> Any:
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-    os.environ.setdefault(
-        "RAY_NUM_REDIS_GET_RETRIES", "2"
-    )  # something listens, so more tries only delay the error
+    # Something listens there, so more tries would only delay an error.
+    os.environ.setdefault("RAY_NUM_REDIS_GET_RETRIES", "2")
     with needing("ray"):
         import ray.data
     return ray
@@ -66,11 +66,13 @@ def _join(ray: Any, address: str) -> None:
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except Exception as error:  # no text has been read yet, so Ray's own words are safe
         raise UpstreamError(
-            f"Cannot join the Ray cluster at {address}. Run this on one of its nodes, with the same Ray and Python. "
+            f"Cannot join the Ray cluster at {address}. "
+            "Run this on one of its nodes, with the same Ray and Python. "
             f"Ray says: {error}"
         ) from None
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)
     context = ray.data.DataContext.get_current()
     context.execution_options.preserve_order = True
-    context.enable_progress_bars = context.print_on_execution_start = False
+    context.enable_progress_bars = False
+    context.print_on_execution_start = False
     context.max_errored_blocks = 0

@@ -1,4 +1,4 @@
-"""What runs on a cluster's machine, which has no data folder, key or settings of its own."""
+"""What runs on a cluster's machine, which has no data folder, key or settings."""
 
 import io
 import logging
@@ -28,36 +28,42 @@ class Answer(NamedTuple):
 
 
 class WorkerGate(Gate):
+    """A gate with no database: a key made here would give other tokens, unnoticed."""
+
     @property
     def database(self) -> NoReturn:
-        """A key made here would give other tokens than the driver's, and nobody would notice."""
         raise SetupError("A Ray worker has no database. Run this without --ray.")
 
 
-def kit_for(settings: Settings) -> bytes:
-    """All that a worker learns of the settings. Each is named, so that a new secret never travels by default."""
+def packed_settings(settings: Settings) -> bytes:
+    """All that a worker learns of the settings, with the files of a custom tagger.
+
+    Each setting is named here, so that a new secret never travels by default.
+    """
+    knowledge = settings.knowledge.model_dump(include=_SHAPING)
     chosen = {
         "policy": settings.policy,
         "recognizers": settings.recognizers,
         "token_style": settings.token_style,
-        "knowledge": KnowledgeSettings(
-            **settings.knowledge.model_dump(include=_SHAPING)
-        ),
+        "knowledge": KnowledgeSettings(**knowledge),
     }
-    files = (
-        [path for pattern in _TAGGER_FILES for path in settings.tagger.glob(pattern)]
-        if settings.tagger
-        else []
-    )
-    return pickle.dumps((chosen, {path.name: path.read_bytes() for path in files}))
+    tagger = {}
+    if settings.tagger:
+        for pattern in _TAGGER_FILES:
+            for path in settings.tagger.glob(pattern):
+                tagger[path.name] = path.read_bytes()
+    return pickle.dumps((chosen, tagger))
 
 
-def answer(fetch: Callable[[Any], bytes], kit: object, batch: bytes) -> bytes:
-    """Never raises, as Ray would log the error, and its message may quote the text."""
+def answer(fetch: Callable[[Any], bytes], reference: object, batch: bytes) -> bytes:
+    """The pickled Answer to a batch. `fetch(reference)` gives the packed settings.
+
+    It never raises, as Ray would log the error, whose message may quote the text.
+    """
     results: list[Any] = []
     try:
         with _silence():
-            gate = _gate_from(fetch, kit)
+            gate = _gate_from(fetch, reference)
             function, items = pickle.loads(batch)
             for item in items:
                 results.append(function(gate, pickle.loads(item)))
@@ -74,15 +80,15 @@ def answer(fetch: Callable[[Any], bytes], kit: object, batch: bytes) -> bytes:
 
 
 @lru_cache(1)
-def _gate_from(fetch: Callable[[Any], bytes], kit: object) -> Gate:
-    chosen, tagger = pickle.loads(fetch(kit))
+def _gate_from(fetch: Callable[[Any], bytes], reference: object) -> Gate:
+    chosen, tagger = pickle.loads(fetch(reference))
     with tempfile.TemporaryDirectory(prefix="coatcheck-") as folder:
         for name, content in tagger.items():
             Path(folder, name).write_bytes(content)
-        # Not `Settings()`, which would take in this machine's variables and coatcheck.toml.
-        return WorkerGate(
-            Settings.model_construct(**chosen, tagger=Path(folder) if tagger else None)
-        )
+        if tagger:
+            chosen["tagger"] = Path(folder)
+        # `Settings()` would take in this machine's variables and coatcheck.toml.
+        return WorkerGate(Settings.model_construct(**chosen))
 
 
 @contextmanager

@@ -7,18 +7,18 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
 from coatcheck.errors import InputError
 from coatcheck.formats import Document, check_file
 from coatcheck.gate import Gate
-from coatcheck.knowledge.index import storage
-from coatcheck.knowledge.index.recipe import recipe
-from coatcheck.knowledge.index.storage import Record
+from coatcheck.knowledge.index.recipe import recipe_of
+from coatcheck.knowledge.index.storage import Record, remove_documents, store_document
 from coatcheck.knowledge.model import Problem, Progress
-from coatcheck.knowledge.prepare import repeats
-from coatcheck.knowledge.prepare.files import File, files_under
-from coatcheck.knowledge.prepare.steps import Finished, Read, Steps, Workers
+from coatcheck.knowledge.prepare.files import File, files_under, read_options
+from coatcheck.knowledge.prepare.repeats import find_repeats, mark_repeats
+from coatcheck.knowledge.prepare.steps import Finished, Read, Steps
+from coatcheck.knowledge.prepare.workers import Workers, local_workers
 from coatcheck.knowledge.tables import documents
 
 _DOCUMENTS_A_TRANSACTION = 32
@@ -26,6 +26,8 @@ _DOCUMENTS_A_TRANSACTION = 32
 
 @dataclass
 class Changes:
+    """What one `sync` did, counted in files."""
+
     added: int = 0
     replaced: int = 0
     unchanged: int = 0
@@ -35,123 +37,121 @@ class Changes:
 
 
 class Folder:
+    """A path and what the index holds of it, for one `sync` or `forget`."""
+
     def __init__(self, gate: Gate, path: Path) -> None:
-        self._gate, self._path, self._database = gate, path, gate.database
+        self._gate = gate
+        self._path = path
+        self._database = gate.database
         self._digest = gate.database.keys.lookup.digest
         self._key = self._digest("folder", os.fsencode(path.resolve()))
         self._changes = Changes()
+        self._records: dict[File, Record] = {}  # what the index should hold afterwards
+        own = select(documents).where(documents.c.folder == self._key)
         with self._database.read() as connection:
-            rows = connection.execute(
-                select(documents).where(documents.c.folder == self._key)
-            )
-            self._stored = {row.key: Record(*row) for row in rows}
+            self._stored = {row.key: Record(*row) for row in connection.execute(own)}
 
     def forget(self) -> int:
         return self._remove(list(self._stored))
 
     def sync(self, jobs: int | None, progress: Progress | None) -> Changes:
-        made_by, changes = recipe(self._gate), self._changes
-        files = files_under(self._path, self._gate.settings.knowledge.exclude)
-        records = {file: self._record(file, made_by) for file in files}
-        changed = [
-            file
-            for file, record in records.items()
-            if record is not self._stored.get(record.key)
-        ]
+        changed = self._find_changed()
+        readable = [file for file in changed if self._records[file].stamp]
         steps = Steps(self._gate.settings, self._gate)
-        with Workers(
-            steps, jobs, [file for file in changed if records[file].stamp], progress
-        ) as workers:
-            read = self._read(workers, changed, records)
-            # A new or deleted page can turn a line of an unchanged one into a notice, or back.
-            left_out = dict(
-                zip(
-                    records,
-                    repeats.repeats([each.outline for each in records.values()]),
-                    strict=True,
-                )
-            )
-            affected = [
-                file
-                for file in records
-                if file not in read and list(left_out[file]) != records[file].left_out
-            ]
-            read |= self._read(workers, affected, records)
-            for file, document in read.items():
-                repeats.mark(document, left_out[file])
-                records[file] = records[file]._replace(left_out=list(left_out[file]))
-            changes.unchanged = len(records) - len(read)
-            finished = zip(
-                read,
-                workers.each("Indexing", Steps.finish, list(read.values())),
-                strict=True,
-            )
-            self._write(finished, records)
-        changes.removed = self._remove(
-            list(self._stored.keys() - {record.key for record in records.values()})
-        )
-        return changes
+        with local_workers(steps, jobs, readable, progress) as workers:
+            read = self._read(workers, changed)
+            self._mark_repeats(workers, read)
+            self._changes.unchanged = len(self._records) - len(read)
+            finished = workers.each("Indexing", Steps.finish, list(read.values()))
+            self._write(zip(read, finished, strict=True))
+        kept = {record.key for record in self._records.values()}
+        self._changes.removed = self._remove(list(self._stored.keys() - kept))
+        return self._changes
 
-    def _record(self, file: File, made_by: bytes) -> Record:
-        """The stored one if nothing changed. Content counts, not dates, which copying and checkouts falsify."""
-        key, stamp = self._digest("file", os.fsencode(file.path)), b""
-        try:
-            if not file.refusal:
-                check_file(file.path, self._gate.settings.knowledge)
-                stamp = self._digest(
-                    "stamp",
-                    made_by,
-                    file.source,
-                    hashlib.sha256(file.path.read_bytes()).digest(),
-                )
-        except (InputError, OSError):
-            pass  # reading it will name the cause
-        stored = self._stored.get(key)
-        return (
-            stored
-            if stored and stamp and stored.stamp == stamp
-            else Record(key, self._key, stamp)
-        )
-
-    def _read(
-        self, workers: Workers, files: list[File], records: dict[File, Record]
-    ) -> dict[File, Document]:
-        """A file that can no longer be read leaves the index: its old text may be what someone meant to remove."""
-        read = {}
-        for file, result in zip(
-            files, workers.each("Reading", Steps.read, files), strict=True
-        ):
-            if isinstance(result, Read):
-                read[file], result.document.original = result.document, ""
-                records[file] = records[file]._replace(outline=result.outline)
+    def _find_changed(self) -> list[File]:
+        """Give each file its record, and return those that must be read."""
+        recipe = recipe_of(self._gate)
+        changed = []
+        for file in files_under(self._path, self._gate.settings.knowledge.exclude):
+            key = self._digest("file", os.fsencode(file.path))
+            stamp = self._stamp(file, recipe)
+            stored = self._stored.get(key)
+            if stored and stamp and stored.stamp == stamp:
+                self._records[file] = stored
             else:
-                self._changes.problems.append(result)
-                del records[file]
+                self._records[file] = Record(key, self._key, stamp)
+                changed.append(file)
+        return changed
+
+    def _stamp(self, file: File, recipe: bytes) -> bytes:
+        """Made from the content, since copying and checkouts falsify dates.
+
+        Empty for a file that cannot be read; reading it will name the cause.
+        """
+        if file.refusal:
+            return b""
+        try:
+            check_file(file.path, read_options(self._gate.settings))
+            content = hashlib.sha256(file.path.read_bytes()).digest()
+        except (InputError, OSError):
+            return b""
+        return self._digest("stamp", recipe, file.source, content)
+
+    def _read(self, workers: Workers, files: list[File]) -> dict[File, Document]:
+        read = {}
+        results = workers.each("Reading", Steps.read, files)
+        for file, result in zip(files, results, strict=True):
+            if isinstance(result, Read):
+                result.document.original = ""
+                read[file] = result.document
+                record = self._records[file]
+                self._records[file] = record._replace(outline=result.outline)
+            else:
+                self._give_up(file, result)
         return read
 
-    def _write(
-        self,
-        finished: Iterator[tuple[File, Finished | Problem]],
-        records: dict[File, Record],
-    ) -> None:
-        changes = self._changes
-        while batch := list(islice(finished, _DOCUMENTS_A_TRANSACTION)):
+    def _mark_repeats(self, workers: Workers, read: dict[File, Document]) -> None:
+        """Mark menus and notices, and add to `read` each file where they changed.
+
+        A new or deleted page can turn a line of an unchanged one into a notice.
+        """
+        records = self._records
+        outlines = [record.outline for record in records.values()]
+        left_out = dict(zip(records, find_repeats(outlines), strict=True))
+        affected = [
+            file
+            for file, record in records.items()
+            if file not in read and list(left_out[file]) != record.left_out
+        ]
+        read.update(self._read(workers, affected))
+        for file, document in read.items():
+            mark_repeats(document, left_out[file])
+            records[file] = records[file]._replace(left_out=list(left_out[file]))
+
+    def _write(self, results: Iterator[tuple[File, Finished | Problem]]) -> None:
+        while batch := list(islice(results, _DOCUMENTS_A_TRANSACTION)):
             with self._database.write() as connection:
                 for file, result in batch:
-                    if isinstance(result, Problem):
-                        changes.problems.append(result)
-                        del records[file]
-                        continue
-                    record = records[file]
-                    if result.unread:  # no stamp, so that every run names it
-                        changes.problems.append(Problem(result.source, result.unread))
-                        record = record._replace(stamp=b"")
-                    storage.store(connection, record, result)
-                    changes.replaced += record.key in self._stored
-                    changes.added += record.key not in self._stored
+                    if isinstance(result, Finished):
+                        self._store(connection, self._records[file], result)
+                    else:
+                        self._give_up(file, result)
+
+    def _store(self, connection: Connection, record: Record, result: Finished) -> None:
+        if result.unread:
+            self._changes.problems.append(Problem(result.source, result.unread))
+            record = record._replace(stamp=b"")  # so that every run names it
+        store_document(connection, record, result)
+        if record.key in self._stored:
+            self._changes.replaced += 1
+        else:
+            self._changes.added += 1
+
+    def _give_up(self, file: File, problem: Problem) -> None:
+        """The file leaves the index: someone may have meant to remove its old text."""
+        self._changes.problems.append(problem)
+        del self._records[file]
 
     def _remove(self, keys: Sequence[bytes]) -> int:
         with self._database.write() as connection:
-            count = storage.delete(connection, keys)
-            storage.forget_deleted_words(connection)
-        return count
+            return remove_documents(connection, keys)

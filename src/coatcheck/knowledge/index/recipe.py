@@ -1,15 +1,16 @@
-"""What decides a file's chunks besides the file, so that an index notices when it changes."""
+"""What decides a file's chunks besides the file, so that an index notices a change."""
 
 import hashlib
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-import coatcheck
 from coatcheck.detect import Recognizer
 from coatcheck.gate import Gate
 
-_SHAPING = {
+_PACKAGE = Path(__file__).parents[2]
+_SHAPING_PARTS = ("text", "detect", "formats", "knowledge")
+_SHAPING_SETTINGS = {
     "policy": {"preset", "labels", "allow", "deny"},
     "recognizers": True,
     "token_style": True,
@@ -17,47 +18,35 @@ _SHAPING = {
 }
 
 
-def recipe(gate: Gate) -> bytes:
-    """Keyed, because a deny list is personal."""
+def recipe_of(gate: Gate) -> bytes:
+    """A hash of the settings, code and models that shape chunks.
+
+    It is keyed, because a deny list is personal.
+    """
     settings = gate.settings
-    return gate.database.keys.lookup.digest(
-        "recipe",
-        settings.model_dump_json(include=_SHAPING),  # type: ignore[arg-type]
+    parts: list[str | bytes] = [
+        settings.model_dump_json(include=_SHAPING_SETTINGS),  # type: ignore[arg-type]
         _own_code(),
         _content_of(settings.tagger) if settings.tagger else b"",
-        *(part for each in gate.policy.coded_recognizers for part in _described(each)),
-    )
+    ]
+    for recognizer in gate.policy.coded_recognizers:
+        parts += _described(recognizer)
+    return gate.database.keys.lookup.digest("recipe", *parts)
 
 
 def _described(recognizer: Recognizer) -> Iterator[str | bytes]:
-    yield repr(
-        (
-            recognizer.label,
-            recognizer.pattern,
-            recognizer.context,
-            recognizer.requires,
-            recognizer.unless,
-        )
-    )
+    words = (recognizer.context, recognizer.requires, recognizer.unless)
+    yield repr((recognizer.label, recognizer.pattern, *words))
     if code := getattr(recognizer.check, "__code__", None):
         yield code.co_code
-        yield repr(
-            [
-                each
-                for each in (*code.co_names, *code.co_consts)
-                if isinstance(each, str | int | float)
-            ]
-        )
+        used = (*code.co_names, *code.co_consts)
+        yield repr([each for each in used if isinstance(each, str | int | float)])
 
 
 @cache
 def _own_code() -> bytes:
-    """The detector's rules and weights, and the readers."""
-    package = Path(coatcheck.__file__).parent
-    return b"".join(
-        _content_of(package / part)
-        for part in ("text", "detect", "formats", "knowledge")
-    )
+    """The detector's rules and weights, the readers and the chunker."""
+    return b"".join(_content_of(_PACKAGE / part) for part in _SHAPING_PARTS)
 
 
 def _content_of(folder: Path) -> bytes:

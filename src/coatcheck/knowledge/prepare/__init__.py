@@ -1,30 +1,33 @@
 """A folder of documents to clean, private chunks."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from coatcheck.formats import Block
+from coatcheck.formats import Document
 from coatcheck.gate import Gate
 from coatcheck.knowledge.model import Chunk, Drop, Problem, Progress
-from coatcheck.knowledge.prepare import repeats
-from coatcheck.knowledge.prepare.duplicates import Duplicates
+from coatcheck.knowledge.prepare.duplicates import deduplicated
 from coatcheck.knowledge.prepare.files import files_under
 from coatcheck.knowledge.prepare.remote import workers_at
-from coatcheck.knowledge.prepare.steps import Finished, Read, Steps, Workers
+from coatcheck.knowledge.prepare.repeats import find_repeats, mark_repeats
+from coatcheck.knowledge.prepare.steps import Finished, Read, Steps
+from coatcheck.knowledge.prepare.workers import Workers, local_workers
 from coatcheck.settings import Settings
 
 
 @dataclass
 class Prepared:
+    """The chunks of a run, with what it left out and what it could not read."""
+
     chunks: list[Chunk] = field(default_factory=list)
     drops: list[Drop] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     documents: int = 0
     hidden_values: int = 0
-    before: dict[str, str] = field(
-        default_factory=dict
-    )  # the start of sampled files as written, values hidden
+    # The start of each sampled file as it was written, with its values hidden.
+    before: dict[str, str] = field(default_factory=dict)
 
 
 def prepare(
@@ -36,14 +39,14 @@ def prepare(
     progress: Progress | None = None,
     ray: str | None = None,
 ) -> Prepared:
-    """The gate's settings say how. `jobs=None` uses every core; `samples` is how many files a report shows.
+    """Read, mask and chunk a folder or one file, as the gate's settings say.
 
-    With `ray`, the HOST:PORT of a cluster, its workers take the place of this machine's cores.
+    `jobs=None` uses every core. `samples` is how many files a report shows. With `ray`,
+    the HOST:PORT of a cluster, its workers take the place of this machine's cores.
     """
     gate = gate or Gate()
-    return _prepare(
-        Path(path), Steps(gate.settings, gate), jobs, samples, progress, ray
-    )
+    steps = Steps(gate.settings, gate)
+    return _prepare(Path(path), steps, jobs, samples, progress, ray)
 
 
 def prepare_unmasked(
@@ -54,10 +57,9 @@ def prepare_unmasked(
     progress: Progress | None = None,
     ray: str | None = None,
 ) -> Prepared:
-    """The same without the gate, for documents that are public already."""
-    return _prepare(
-        Path(path), Steps(settings or Settings(), None), 1, samples, progress, ray
-    )
+    """`prepare` without the gate, for documents that are public already."""
+    steps = Steps(settings or Settings(), None)
+    return _prepare(Path(path), steps, 1, samples, progress, ray)
 
 
 def _prepare(
@@ -68,58 +70,60 @@ def _prepare(
     progress: Progress | None,
     ray: str | None,
 ) -> Prepared:
-    files, prepared = files_under(path, steps.settings.knowledge.exclude), Prepared()
-    with (
-        Workers(steps, jobs, files, progress)
-        if ray is None
-        else workers_at(ray, steps, progress) as workers
-    ):
-        results = list(workers.each("Reading", Steps.read, files))
-        read = [each for each in results if isinstance(each, Read)]
-        sampled = {number * len(read) // samples for number in range(samples)}
-        for number, left_out in enumerate(
-            repeats.repeats([each.outline for each in read])
-        ):
-            repeats.mark(read[number].document, left_out)
-            if number not in sampled:
-                read[number].document.original = ""
-        finished = list(
-            workers.each("Preparing", Steps.finish, [each.document for each in read])
-        )
-    prepared.problems = [
-        each for each in (*results, *finished) if isinstance(each, Problem)
-    ]
-    _gather(prepared, finished)
+    files = files_under(path, steps.settings.knowledge.exclude)
+    started: AbstractContextManager[Workers]
+    if ray is None:
+        started = local_workers(steps, jobs, files, progress)
+    else:
+        started = workers_at(ray, steps, progress)
+    with started as workers:
+        read = list(workers.each("Reading", Steps.read, files))
+        documents = _without_repeats([each for each in read if isinstance(each, Read)])
+        _keep_originals(documents, samples)
+        finished = list(workers.each("Preparing", Steps.finish, documents))
+
+    problems = [each for each in (*read, *finished) if isinstance(each, Problem)]
+    prepared = _gathered(finished, problems)
     if steps.settings.knowledge.deduplicate:
-        duplicates = Duplicates()
-        for chunk in prepared.chunks:
-            duplicates.add(chunk)
-        prepared.chunks = duplicates.finish()
-        prepared.drops += duplicates.drops
+        prepared.chunks, duplicates = deduplicated(prepared.chunks)
+        prepared.drops += duplicates
     return prepared
 
 
-def _gather(prepared: Prepared, finished: Sequence[Finished | Problem]) -> None:
-    hidden: set[str] = set()
+def _without_repeats(read: Sequence[Read]) -> list[Document]:
+    """The documents, with the menus and notices that they share marked as dropped."""
+    repeats = find_repeats([each.outline for each in read])
+    for each, left_out in zip(read, repeats, strict=True):
+        mark_repeats(each.document, left_out)
+    return [each.document for each in read]
+
+
+def _keep_originals(documents: Sequence[Document], samples: int) -> None:
+    """Only so many documents, evenly spread, keep their text as it was written."""
+    sampled = {number * len(documents) // samples for number in range(samples)}
+    for number, document in enumerate(documents):
+        if number not in sampled:
+            document.original = ""
+
+
+def _gathered(
+    finished: Sequence[Finished | Problem], problems: list[Problem]
+) -> Prepared:
+    prepared = Prepared(problems=problems)
+    tokens: set[str] = set()
     for each in finished:
         if isinstance(each, Problem):
             continue
         prepared.documents += 1
         prepared.chunks += each.chunks
-        prepared.drops += (
-            Drop(
-                each.source,
-                block.dropped,
-                _text(block),
-                "" if block.twin is None else finished[block.twin].source,
-            )
-            for block in each.dropped
-        )
-        prepared.problems += [Problem(each.source, each.unread)] if each.unread else []
-        prepared.before |= {each.source: each.before} if each.before else {}
-        hidden.update(each.mentions)
-    prepared.hidden_values = len(hidden)
-
-
-def _text(block: Block) -> str:
-    return block.text or "\n".join(map(" | ".join, block.rows))
+        for block in each.dropped:
+            twin = "" if block.twin is None else finished[block.twin].source
+            text = block.plain_text(" | ")
+            prepared.drops.append(Drop(each.source, block.dropped, text, twin))
+        if each.unread:
+            prepared.problems.append(Problem(each.source, each.unread))
+        if each.before:
+            prepared.before[each.source] = each.before
+        tokens.update(each.mentions)
+    prepared.hidden_values = len(tokens)
+    return prepared

@@ -15,10 +15,9 @@ from coatcheck.formats import clean
 
 _SHORTEST = 100  # bytes, so that Korean needs fewer letters
 _LONGEST_CODE = 20_000  # some lexers are slow on more
-_SIGNS = re.compile(
-    r"""^[ \t]*(?:<!--|/[/*]+|\*+/?|#+|--+|;+|\"\"\"|''')|(?:\*/|-->|\"\"\"|''')[ \t]*$""",
-    re.MULTILINE,
-)
+_OPENING = r"<!--|/[/*]+|\*+/?|#+|--+|;+|\"\"\"|'{3}"
+_CLOSING = r"\*/|-->|\"\"\"|'{3}"
+_SIGNS = re.compile(rf"^[ \t]*+(?:{_OPENING})|(?:{_CLOSING})[ \t]*+$", re.MULTILINE)
 
 
 @lru_cache(maxsize=256)
@@ -30,21 +29,21 @@ def _lexer(language: str) -> Lexer | None:
 
 
 def long_comments(code: str, language: str) -> Iterator[str]:
-    """Comments on neighbouring lines count as one."""
-    if len(code) > _LONGEST_CODE or not (lexer := _lexer(language)):
+    """The text of each long comment. Those on neighbouring lines count as one."""
+    lexer = _lexer(language)
+    if not lexer or len(code) > _LONGEST_CODE:
         return
     tokens = ((kind, text) for kind, text in lexer.get_tokens(code) if text.strip())
     for is_comment, run in groupby(tokens, lambda token: _is_comment(token[0])):
-        text = (
-            clean(_SIGNS.sub("", "\n".join(text for _, text in run)))
-            if is_comment
-            else ""
-        )
-        if len(text.encode()) >= _SHORTEST:
-            yield text
+        if not is_comment:
+            continue
+        written = "\n".join(text for _, text in run)
+        comment = clean(_SIGNS.sub("", written))
+        if len(comment.encode()) >= _SHORTEST:
+            yield comment
 
 
 def _is_comment(kind: Any) -> bool:
-    return kind in String.Doc or (
-        kind in Comment and kind not in (Comment.Preproc, Comment.PreprocFile)
-    )
+    if kind in (Comment.Preproc, Comment.PreprocFile):
+        return False
+    return kind in Comment or kind in String.Doc

@@ -1,4 +1,7 @@
-"""Blocks as the pieces that chunks are packed from. Only what cannot fit is cut, at the best place there is."""
+"""Blocks as the pieces that chunks are packed from.
+
+Only what cannot fit is cut, at the best place there is.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -7,64 +10,76 @@ from coatcheck.formats import Block, sentences
 from coatcheck.gate.tokens import LONGEST, TOKEN
 
 _Splitter = Callable[[str], list[str]]
-_PARAGRAPHS, _LINES, _WORDS = (
-    re.compile(rf"(?<={end})").split for end in ("\n\n", "\n", " ")
-)
+_PARAGRAPHS = re.compile("(?<=\n\n)").split
+_LINES = re.compile("(?<=\n)").split
+_WORDS = re.compile("(?<= )").split
 _TICKS = re.compile("`{3,}")
+_BETWEEN_CELLS = ", "
 
 
 def pieces(block: Block, size: int) -> Sequence[Block]:
-    """Each piece's text is as it will stand in a chunk."""
+    """Blocks of `size` characters at most, whose text is as a chunk will show it."""
     if block.kind == "table":
-        return [
-            Block("row", text)
-            for row in block.rows[1:]
-            for text in _row(block.rows[0], row, size)
-        ]
+        return list(_rows(block, size))
     if block.kind == "code":
         return [block._replace(text=text) for text in _code(block, size)]
     if len(block.text) <= size:
         return (block,)
-    parts = (
-        text.strip() for text in _cut(block.text, size, (sentences, _LINES, _WORDS))
-    )
+    parts = map(str.strip, _cut(block.text, size, (sentences, _LINES, _WORDS)))
     return [block._replace(text=text) for text in parts if text]
 
 
 def joined(blocks: Sequence[Block]) -> str:
-    parts, last = [], ""
+    """The blocks' text. Items and rows follow each other without a blank line."""
+    parts = []
+    last_kind = ""
     for block in blocks:
-        parts += [
-            "\n" if block.kind == last and last in ("item", "row") else "\n\n",
-            block.text,
-        ]
-        last = block.kind
+        is_next_line = block.kind == last_kind and last_kind in ("item", "row")
+        parts.append("\n" if is_next_line else "\n\n")
+        parts.append(block.text)
+        last_kind = block.kind
     return "".join(parts[1:])
 
 
-def _row(header: Sequence[str], row: Sequence[str], size: int) -> Iterator[str]:
-    cells = [
-        (f"{name.rstrip(': ')}: " if name else "", value)
-        for name, value in zip(header, row, strict=True)
-        if value
-    ]
-    if len(whole := ", ".join([name + value for name, value in cells])) <= size:
-        yield whole
-        return
-    # The first cell says what the row is about, so each piece repeats it.
-    lead = "".join(cells.pop(0)) + ", " if len("".join(cells[0])) < size // 4 else ""
-    room, parts = size - len(lead), []
-    for name, value in cells:
-        name, value = (name, value) if len(name) < room // 2 else ("", name + value)
-        parts += [
-            f"{name}{part.strip()}, "
-            for part in _cut(value, room - len(name), (sentences, _WORDS))
-        ]
-    yield from (lead + part.removesuffix(", ") for part in _packed(parts, room + 2))
+def _rows(table: Block, size: int) -> Iterator[Block]:
+    header, *rows = table.rows
+    labels = [f"{name.rstrip(': ')}: " if name else "" for name in header]
+    for row in rows:
+        cells = [cell for cell in zip(labels, row, strict=True) if cell[1]]
+        whole = _BETWEEN_CELLS.join([label + value for label, value in cells])
+        if len(whole) <= size:
+            yield Block("row", whole)
+        else:
+            yield from (Block("row", text) for text in _long_row(cells, size))
+
+
+def _long_row(cells: list[tuple[str, str]], size: int) -> Iterator[str]:
+    """A short first cell says what the row is about, so each piece repeats it."""
+    lead = ""
+    first = "".join(cells[0])
+    if len(first) < size // 4:
+        lead = first + _BETWEEN_CELLS
+        cells = cells[1:]
+    room = size - len(lead)
+    parts: list[str] = []
+    for label, value in cells:
+        parts += (part + _BETWEEN_CELLS for part in _cell(label, value, room))
+    for text in _packed(parts, room + len(_BETWEEN_CELLS)):
+        yield lead + text.removesuffix(_BETWEEN_CELLS)
+
+
+def _cell(label: str, value: str, size: int) -> list[str]:
+    """Each piece repeats the label, unless that would take half of it."""
+    if len(label) >= size // 2:
+        value = label + value
+        label = ""
+    parts = _cut(value, size - len(label), (sentences, _WORDS))
+    return [label + part.strip() for part in parts]
 
 
 def _code(block: Block, size: int) -> list[str]:
-    fence = "`" + max(_TICKS.findall(block.text), key=len, default="``")[: size // 8]
+    longest_ticks = max(_TICKS.findall(block.text), key=len, default="``")
+    fence = "`" + longest_ticks[: size // 8]
     room = size - 2 * len(fence) - len(block.language) - 2
     parts = _cut(block.text, room, (_PARAGRAPHS, _LINES, _WORDS))
     parts = [part.removesuffix("\n") for part in parts[:-1]] + parts[-1:]
@@ -72,20 +87,15 @@ def _code(block: Block, size: int) -> list[str]:
 
 
 def _cut(text: str, size: int, splitters: Sequence[_Splitter]) -> list[str]:
+    """Cut with the first splitter, and with the next only what is still too long."""
     if len(text) <= size:
         return [text]
     if not splitters:
         return list(_sliced(text, size))
-    return list(
-        _packed(
-            [
-                each
-                for part in splitters[0](text)
-                for each in _cut(part, size, splitters[1:])
-            ],
-            size,
-        )
-    )
+    parts = []
+    for part in splitters[0](text):
+        parts += _cut(part, size, splitters[1:])
+    return list(_packed(parts, size))
 
 
 def _packed(parts: Sequence[str], size: int) -> Iterator[str]:
@@ -94,7 +104,8 @@ def _packed(parts: Sequence[str], size: int) -> Iterator[str]:
     for part in parts:
         if held and length + len(part) > size:
             yield "".join(held)
-            held, length = [], 0
+            held = []
+            length = 0
         held.append(part)
         length += len(part)
     if length:

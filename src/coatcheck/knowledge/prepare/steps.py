@@ -1,40 +1,34 @@
-"""What is done to each file by itself, here or in worker processes: read it; mask and chunk it."""
+"""What is done to each file by itself, in any process: read it; mask and chunk it."""
 
-from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple
 
-from coatcheck.bulk import Pool, cores
 from coatcheck.errors import BlockedError, InputError
 from coatcheck.formats import Block, Document, read_file
 from coatcheck.gate import Gate
 from coatcheck.knowledge.masking import DocumentScope
-from coatcheck.knowledge.model import Chunk, Problem, Progress
+from coatcheck.knowledge.model import Chunk, Problem
 from coatcheck.knowledge.prepare.chunking import chunks_of
-from coatcheck.knowledge.prepare.files import File
-from coatcheck.knowledge.prepare.repeats import outline
+from coatcheck.knowledge.prepare.files import File, cause_of, read_options
+from coatcheck.knowledge.prepare.repeats import outline_of
 from coatcheck.settings import Settings
 from coatcheck.store import Key
 
-_In = TypeVar("_In")
-_Out = TypeVar("_Out")
-_BATCH = 4
-_WORTH_A_POOL = (
-    400_000  # bytes to mask; less is done before the processes would have started
-)
-SHOWN_CHARACTERS = 6000
+SHOWN_CHARACTERS = 6000  # of a file as it was written, in a report
+_KEPT_CHARACTERS = 5 * SHOWN_CHARACTERS  # so that no value is cut before it is found
 
 
 @dataclass
 class Read:
+    """One document before the gate, with the outline that repeats are found by."""
+
     document: Document
     outline: bytes
 
 
 @dataclass
 class Finished:
-    """One document past the gate."""
+    """One document past the gate. `mentions` gives each token's value hash."""
 
     source: str
     chunks: list[Chunk]
@@ -44,143 +38,79 @@ class Finished:
     unread: str = ""
 
 
-class LentKeys(NamedTuple):
-    """What the steps need on a machine without the database. Neither key opens anything."""
+class WorkerKeys(NamedTuple):
+    """What the steps need on a machine without the database. Neither opens anything."""
 
     tokens: Key
     outlines: bytes
 
 
 class Steps:
-    def __init__(
-        self, settings: Settings, gate: Gate | None, lent: LentKeys | None = None
-    ) -> None:
-        """Without a gate, nothing is masked."""
-        self.settings, self.gate, self._lent = settings, gate, lent
-        self._key = (
-            lent.outlines
-            if lent
-            else gate.database.keys.lookup.digest("outline")
-            if gate
-            else b""
-        )
+    """The steps under one set of settings. Without a gate, nothing is masked."""
 
-    def lend(self) -> LentKeys | None:
-        return (
-            LentKeys(self.gate.database.keys.tokens, self._key) if self.gate else None
-        )
+    def __init__(
+        self, settings: Settings, gate: Gate | None, keys: WorkerKeys | None = None
+    ) -> None:
+        self.settings = settings
+        self.gate = gate
+        self._token_key: Key | None = None  # by default, the database's
+        self._outline_key = b""
+        if keys:
+            self._token_key = keys.tokens
+            self._outline_key = keys.outlines
+        elif gate:
+            self._outline_key = gate.database.keys.lookup.digest("outline")
+
+    def worker_keys(self) -> WorkerKeys | None:
+        """The keys with which another machine gives the same results."""
+        if self.gate is None:
+            return None
+        return WorkerKeys(self.gate.database.keys.tokens, self._outline_key)
 
     def read(self, file: File) -> Read | Problem:
         if file.refusal:
-            return self.problem(file.source, file.refusal)
+            return self._problem(file.source, file.refusal)
         try:
-            document = read_file(file.path, file.source, self.settings.knowledge)
-        except InputError as error:
-            return self.problem(file.source, str(error))
-        except OSError as error:
-            return self.problem(file.source, f"Cannot be read: {error.strerror}.")
-        document.original = document.original[: 5 * SHOWN_CHARACTERS]
-        return Read(
-            document,
-            outline(document, self._key)
-            if self.settings.knowledge.deduplicate
-            else b"",
-        )
+            document = read_file(file.path, file.source, read_options(self.settings))
+        except (InputError, OSError) as error:
+            return self._problem(file.source, cause_of(error))
+        document.original = document.original[:_KEPT_CHARACTERS]
+        if not self.settings.knowledge.deduplicate:
+            return Read(document, b"")
+        return Read(document, outline_of(document, self._outline_key))
 
     def finish(self, document: Document) -> Finished | Problem:
+        """`mask_and_chunk`, with a document that is refused as a Problem."""
         try:
-            return self.finished(document)
+            return self.mask_and_chunk(document)
         except (BlockedError, InputError) as error:
-            return self.problem(document.source, str(error))
+            return self._problem(document.source, str(error))
 
-    def finished(self, document: Document) -> Finished:
-        before, mentions = document.original[:SHOWN_CHARACTERS], {}
+    def mask_and_chunk(self, document: Document) -> Finished:
+        original = document.original
+        before = original[:SHOWN_CHARACTERS]
+        mentions = {}
         if self.gate:
-            scope, original = self._scope(self.gate), document.original
+            scope = DocumentScope(self.gate, self._token_key)
             document = scope.document(document)
-            # Only an index needs the hashes, so their key is never lent.
-            mentions = (
-                dict.fromkeys(scope.tokens(), b"") if self._lent else scope.mentions()
-            )
-            before = scope.original(original, SHOWN_CHARACTERS) if original else ""
-        dropped = [block for block in document.blocks if block.dropped]
-        chunks = chunks_of(document, self.settings.knowledge)
+            mentions = self._mentions(scope)
+            if original:
+                before = scope.original(original, SHOWN_CHARACTERS)
         return Finished(
-            document.source, chunks, dropped, mentions, before, document.unread
+            source=document.source,
+            chunks=chunks_of(document, self.settings.knowledge),
+            dropped=[block for block in document.blocks if block.dropped],
+            mentions=mentions,
+            before=before,
+            unread=document.unread,
         )
 
-    def problem(self, source: str, cause: str) -> Problem:
-        return Problem(
-            self._scope(self.gate).name(source) if self.gate else source, cause
-        )
+    def _mentions(self, scope: DocumentScope) -> dict[str, bytes]:
+        if self._token_key:  # only an index needs the hashes, so no worker has that key
+            return dict.fromkeys(scope.tokens(), b"")
+        return scope.mentions()
 
-    def _scope(self, gate: Gate) -> DocumentScope:
-        return DocumentScope(gate, self._lent.tokens if self._lent else None)
-
-
-class Workers:
-    """Runs a step over many files, in order. The number of processes never changes the result."""
-
-    def __init__(
-        self,
-        steps: Steps,
-        jobs: int | None,
-        files: Iterable[File],
-        progress: Progress | None,
-    ) -> None:
-        self.steps, self._progress = steps, progress
-        self._pool: Pool | None = None
-        jobs, size = (
-            jobs or cores(),
-            sum(
-                f.path.stat().st_size
-                for f in files
-                if not f.refusal and f.path.is_file()
-            ),
-        )
-        if (
-            jobs > 1
-            and steps.gate
-            and not steps.gate.policy.coded_recognizers
-            and size > _WORTH_A_POOL
-        ):
-            self._pool = Pool(jobs, partial(_start_worker, steps.settings))
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        if self._pool:
-            self._pool.close()
-
-    def each(
-        self, stage: str, step: Callable[[Steps, _In], _Out], items: list[_In]
-    ) -> Iterator[_Out]:
-        results = (
-            _in_pool(self._pool, step, items)
-            if self._pool
-            else (step(self.steps, item) for item in items)
-        )
-        for done, result in enumerate(results, 1):
-            if self._progress:
-                self._progress(stage, done, len(items))
-            yield result
-
-
-def _in_pool(
-    pool: Pool, step: Callable[[Steps, _In], _Out], items: list[_In]
-) -> Iterator[_Out]:
-    batches = (items[at : at + _BATCH] for at in range(0, len(items), _BATCH))
-    for _, results in pool.each(partial(_in_worker, step), batches, ahead=8):
-        yield from results
-
-
-_worker_steps: list[Steps] = []
-
-
-def _start_worker(settings: Settings) -> None:
-    _worker_steps.append(Steps(settings, Gate(settings)))
-
-
-def _in_worker(step: Callable[[Steps, _In], _Out], batch: list[_In]) -> list[_Out]:
-    return [step(_worker_steps[0], item) for item in batch]
+    def _problem(self, source: str, cause: str) -> Problem:
+        if self.gate:
+            source = DocumentScope(self.gate, self._token_key).name(source)
+        return Problem(source, cause)

@@ -1,4 +1,7 @@
-"""Exact search for the vectors nearest to a question: in memory with SQLite, by pgvector in PostgreSQL."""
+"""Exact search for the vectors nearest to a question.
+
+With SQLite it runs in this process, and with PostgreSQL in pgvector.
+"""
 
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -12,14 +15,14 @@ from coatcheck.store import is_postgres
 
 
 class Nearest:
-    """Over one state of the index."""
+    """Vector search over one state of the index."""
 
     def __init__(self, connection: Connection) -> None:
-        ids, data = [], bytearray()
+        ids = []
+        data = bytearray()
         if not is_postgres(connection):
-            for chunk_id, vector in connection.execute(
-                select(vectors).order_by(vectors.c.chunk_id)
-            ):
+            stored = select(vectors).order_by(vectors.c.chunk_id)
+            for chunk_id, vector in connection.execute(stored):
                 ids.append(chunk_id)
                 data += vector
         self._ids = np.array(ids, np.int64)
@@ -33,20 +36,24 @@ class Nearest:
         also: Collection[int],
         limit: int,
     ) -> dict[int, float]:
-        """For the `limit` nearest chunks that every query in `allowed` gives, and for those in `also`."""
+        """The similarity of the `limit` nearest chunks, and of those in `also`.
+
+        The nearest are taken among the ids that every query in `allowed` gives.
+        """
         if is_postgres(connection):
             return _by_pgvector(connection, question, allowed, also, limit)
         if not len(self._ids):
             return {}
-        scores, is_allowed = self._rows @ question, np.ones(len(self._ids), bool)
+        scores = self._rows @ question
+        is_allowed = np.ones(len(self._ids), bool)
         for each in allowed:
             is_allowed &= np.isin(self._ids, connection.scalars(each).all())
-        if len(places := np.flatnonzero(is_allowed)) > limit:
+        places = np.flatnonzero(is_allowed)
+        if len(places) > limit:
             places = places[np.argpartition(-scores[places], limit)[:limit]]
         places = np.union1d(places, np.flatnonzero(np.isin(self._ids, list(also))))
-        return dict(
-            zip(self._ids[places].tolist(), scores[places].tolist(), strict=True)
-        )
+        ids = self._ids[places].tolist()
+        return dict(zip(ids, scores[places].tolist(), strict=True))
 
 
 def _by_pgvector(
@@ -56,18 +63,10 @@ def _by_pgvector(
     also: Collection[int],
     limit: int,
 ) -> dict[int, float]:
-    negated = vectors.c.vector.op("<#>", return_type=Double)(
-        question.astype("<f4").tobytes()
-    )
-    scored = select(vectors.c.chunk_id, negated)
-    nearest = (
-        scored.where(*map(vectors.c.chunk_id.in_, allowed))
-        .order_by(negated)
-        .limit(limit)
-    )
-    queries = (nearest, scored.where(vectors.c.chunk_id.in_(also)))
-    return {
-        chunk_id: -value
-        for query in queries
-        for chunk_id, value in connection.execute(query)
-    }
+    negated_product = vectors.c.vector.op("<#>", return_type=Double)
+    distance = negated_product(question.astype("<f4").tobytes())
+    scored = select(vectors.c.chunk_id, distance)
+    filtered = scored.where(*map(vectors.c.chunk_id.in_, allowed))
+    nearest = connection.execute(filtered.order_by(distance).limit(limit)).all()
+    others = connection.execute(scored.where(vectors.c.chunk_id.in_(also))).all()
+    return {chunk_id: -value for chunk_id, value in (*nearest, *others)}

@@ -1,0 +1,68 @@
+"""No document or question takes more than linear time. At this length, a quadratic pattern never gets through."""
+
+import subprocess
+import sys
+from contextlib import suppress
+
+import pytest
+
+from coatcheck.formats import clean, parse_markdown, sentences
+from coatcheck.formats.html import fragment
+from coatcheck.formats.pdf_layout import Line, blocks_of
+from coatcheck.knowledge import paths, terms
+from tests.support.helpers import ROOT
+
+LENGTH = 400_000
+RUNS = [" ", "\n", "[", "{", "<", "(", "*", '"', "'", "`", "1", "a", "A", "가"]
+OPENINGS = [
+    "---\n",
+    "# ",
+    "```",
+    '!!! note "',
+    ":::tip ",
+    "import a from ",
+    "<Tab a=",
+    '<img alt="',
+    "{{< a ",
+    "{/*",
+    "{% highlight a",
+    "{% highlight a %}\n{% endhighlight ",
+]
+
+
+def read_markdown(run):
+    for opening in OPENINGS:
+        with suppress(RecursionError):  # for which a file is refused as nested too deeply
+            parse_markdown(f"{opening}{run}!", "page.mdx")
+
+
+def read_html(run):
+    for opening in ("<p>", "<code>", "<pre class='language-"):
+        fragment(f"{opening}{run}!")
+
+
+def read_pdf_lines(run):
+    blocks_of([[Line(f"{run}!x", 1, 10, 0, 0, False)]])
+
+
+def cut_prose(run):
+    sentences(clean(f"** {run}. {run}!", markdown=True))
+
+
+def read_question_and_path(run):
+    terms.weighted_terms(f"{run}!")
+    paths.as_words(f"{run}!")
+
+
+def survive(name):
+    for run in RUNS:
+        globals()[name](run * LENGTH)
+    print("done")
+
+
+@pytest.mark.parametrize("reader", [read_markdown, read_html, read_pdf_lines, cut_prose, read_question_and_path])
+def test_long_runs_do_not_stall(reader):
+    # In a process of its own, since nothing else can stop a pattern that backtracks.
+    program = f"from tests.knowledge.test_hostile_text import survive; survive({reader.__name__!r})"
+    done = subprocess.run([sys.executable, "-c", program], cwd=ROOT, capture_output=True, text=True, timeout=600)
+    assert done.stdout == "done\n", done.stderr

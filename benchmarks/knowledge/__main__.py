@@ -19,12 +19,15 @@ def main() -> None:
     parser.add_argument("--only", choices=(*PARTS, "hybrid"), action="append")
     parser.add_argument("--model", help="a sentence-transformers model, for hybrid search")
     options = parser.parse_args()
-    parts = options.only or [*PARTS, *(["hybrid"] if options.model else [])]
+    parts = options.only or list(PARTS)
+    if options.model and not options.only:
+        parts.append("hybrid")
     if "hybrid" in parts and not options.model:
         parser.error("hybrid needs --model")
     print(machine())
     with tempfile.TemporaryDirectory() as folder:
-        data, scratch = options.data, Path(folder)
+        data = options.data
+        scratch = Path(folder)
         runs = {
             "preservation": lambda: preservation.show(data, scratch),
             "retrieval": lambda: retrieval.show(data, scratch),

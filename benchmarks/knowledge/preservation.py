@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from markdown_it import MarkdownIt
@@ -34,39 +35,59 @@ _MEASURES = {
 
 def faults(markdown: str, chunks: list[str]) -> Iterator[tuple[str, bool]]:
     """Each thing checked, and whether it went wrong."""
-    front = _FRONT_MATTER.match(markdown)
-    tokens, whole = _PARSER.parse(markdown[front.end() if front else 0 :]), "\n".join(chunks)
-    words, lines = set(_words(whole)), set(whole.split("\n"))
-    if front:
-        yield "front", front[1].strip().split("\n")[0] in whole
+    if front := _FRONT_MATTER.match(markdown):
+        first_line = front[1].strip().split("\n")[0]
+        yield "front", any(first_line in chunk for chunk in chunks)
+        markdown = markdown[front.end() :]
     yield "files", any(_SYNTAX.search(_CODE.sub("", chunk)) for chunk in chunks)
-    squeezed, row, header = ["".join(chunk.split()) for chunk in chunks], [], None
+    tokens = _PARSER.parse(markdown)
+    yield from _code_faults(tokens, markdown.split("\n"), chunks)
+    yield from _row_faults(tokens, chunks)
+    yield from _paragraph_faults(tokens, "\n".join(chunks))
+
+
+def _code_faults(tokens: list[Token], source: list[str], chunks: list[str]) -> Iterator[tuple[str, bool]]:
+    lines = set("\n".join(chunks).split("\n"))
+    squeezed = ["".join(chunk.split()) for chunk in chunks]
+    for token in tokens:
+        if token.type != "fence" or not token.content.strip():
+            continue
+        code = token.content.rstrip("\n")
+        indent = re.match(r"[ >]*", source[token.map[0]])[0]
+        fitting = [line for line in code.split("\n") if line.strip() and len(line) <= SIZE - 20]
+        yield "code", not all(line in lines or indent + line in lines for line in fitting)
+        if len(code) + len(token.info) + 8 <= SIZE:
+            yield "fitting", not any("".join(code.split()) in chunk for chunk in squeezed)
+
+
+def _row_faults(tokens: list[Token], chunks: list[str]) -> Iterator[tuple[str, bool]]:
     chunk_words = [set(_words(chunk)) for chunk in chunks]
-    for before, token in zip([Token("", "", 0), *tokens], tokens, strict=False):
-        if token.type == "fence" and token.content.strip():
-            code = token.content.rstrip("\n")
-            indent = re.match(r"[ >]*", markdown.split("\n")[token.map[0] + (front[0].count("\n") if front else 0)])[0]
-            kept = (
-                line in lines or indent + line in lines or len(line) > SIZE - 20
-                for line in code.split("\n")
-                if line.strip()
-            )
-            yield "code", not all(kept)
-            if len(code) + len(token.info) + 8 <= SIZE:
-                yield "fitting", not any("".join(code.split()) in chunk for chunk in squeezed)
-        elif token.type == "inline" and before.type in ("th_open", "td_open"):
-            row.append(_prose(token))
-        elif token.type == "tr_close":
-            if header is not None and any(row):
-                needed = set(_words(" ".join(name for name, cell in zip(header, row, strict=True) if cell)))
-                own = set(_words(" ".join(row)))
-                holders = [each for each in chunk_words if own <= each] or [each for each in chunk_words if own & each]
-                yield "rows", not any(needed <= each for each in holders)
-            header, row = row if header is None else header, []
-        elif token.type == "table_close":
-            header = None
-        elif token.type == "inline" and before.type == "paragraph_open" and not _SYNTAX.search(token.content):
-            yield "paragraphs", not all(word in words or word in whole for word in _words(_prose(token)))
+    for header, *rows in _tables(tokens):
+        for row in filter(any, rows):
+            names = [name for name, cell in zip(header, row, strict=True) if cell]
+            needed = set(_words(" ".join(names)))
+            own = set(_words(" ".join(row)))
+            holders = [each for each in chunk_words if own <= each] or [each for each in chunk_words if own & each]
+            yield "rows", not any(needed <= each for each in holders)
+
+
+def _tables(tokens: list[Token]) -> list[list[list[str]]]:
+    tables = []
+    for token, following in pairwise(tokens):
+        if token.type == "table_open":
+            tables.append([])
+        elif token.type == "tr_open":
+            tables[-1].append([])
+        elif token.type in ("th_open", "td_open"):
+            tables[-1][-1].append(_prose(following))
+    return tables
+
+
+def _paragraph_faults(tokens: list[Token], whole: str) -> Iterator[tuple[str, bool]]:
+    words = set(_words(whole))
+    for token, inline in pairwise(tokens):
+        if token.type == "paragraph_open" and not _SYNTAX.search(inline.content):
+            yield "paragraphs", not all(word in words or word in whole for word in _words(_prose(inline)))
 
 
 def _prose(inline: Token) -> str:
@@ -78,7 +99,8 @@ def _words(text: str) -> list[str]:
 
 
 def show(data: Path, scratch: Path) -> None:
-    folder, columns = data / "devdocs/docs", []
+    folder = data / "devdocs/docs"
+    columns = []
     for split in SPLITTERS.values():
         chunks = split(folder)
         counts = Counter(each for source, text in markdown_in(folder).items() for each in faults(text, chunks[source]))
@@ -105,17 +127,23 @@ def _show_masked_code(folder: Path, scratch: Path) -> None:
 
 
 def _show_site(folder: Path) -> None:
-    chunks, kept = prepare_unmasked(folder).chunks, []
+    chunks = prepare_unmasked(folder).chunks
+    kept = []
     for path in sorted(folder.rglob("*.html")):
-        data, source = path.read_bytes(), path.relative_to(folder).as_posix()
-        page = data.decode(re.search(rb"charset=([\w-]+)", data)[1].decode(), "replace")
+        source = path.relative_to(folder).as_posix()
         own = [each for each in chunks if source in each.metadata.get("sources", [each.source])]
         seen = {tuple(_words(line)) for each in own for line in (*each.headings, *each.text.split("\n"))}
-        for heading in re.findall(r"(?s)<h[1-6]\b.*?>(.*?)</h[1-6]>", page):
-            kept.append(tuple(_words(html.unescape(re.sub("<.*?>", "", heading, flags=re.DOTALL)))) in seen)
+        kept += (tuple(_words(heading)) in seen for heading in _headings(path))
     menu = re.compile(r"FAQ \||Apache > HTTP Server|Available Languages|가능한 언어|Copyright \d+ The Apache")
     with_menu = sum(bool(menu.search(each.text)) for each in chunks)
     table(
         ["htmlsite", "chunks with a menu or footer", "headings kept"],
         [["Coatcheck", f"{with_menu} of {len(chunks)}", f"{sum(kept)} of {len(kept)}"]],
     )
+
+
+def _headings(path: Path) -> Iterator[str]:
+    data = path.read_bytes()
+    encoding = re.search(rb"charset=([\w-]+)", data)[1].decode()
+    for markup in re.findall(r"(?s)<h[1-6]\b.*?>(.*?)</h[1-6]>", data.decode(encoding, "replace")):
+        yield html.unescape(re.sub(r"(?s)<.*?>", "", markup))

@@ -28,7 +28,8 @@ def mrr(questions: Questions, sources_for: Callable[[str], list[str]]) -> str:
     total = 0.0
     for each in questions:
         ranked = list(dict.fromkeys(sources_for(each["question"])))[:10]
-        total += 1 / (ranked.index(each["doc"]) + 1) if each["doc"] in ranked else 0
+        if each["doc"] in ranked:
+            total += 1 / (ranked.index(each["doc"]) + 1)
     return f"{total / len(questions):.3f}"
 
 
@@ -70,12 +71,18 @@ def show_hybrid(data: Path, scratch: Path, model: str) -> None:
     """On the documents that hold an answer and a seeded sample of the rest."""
     rows = []
     for name, folder, questions in question_sets(data):
-        answers, part, home = {each["doc"] for each in questions}, scratch / f"{name}-part", scratch / f"{name}-hybrid"
-        others = sorted(markdown_in(folder).keys() - answers)
-        for source in (*answers, *random.Random(0).sample(others, min(len(others), _HYBRID_DOCUMENTS - len(answers)))):
-            (part / source).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(folder / source, part / source)
+        part = _sample(folder, {each["doc"] for each in questions}, scratch / f"{name}-part")
+        home = scratch / f"{name}-hybrid"
         ways = [{}, {"embedding_model": model, "vector_weight": 1}, {"embedding_model": model}]
         Index(Gate(Settings(home=home, knowledge=ways[-1]))).sync(part)
         rows.append([name, *(mrr(questions, _searching(Settings(home=home, knowledge=way))) for way in ways)])
     table([f"MRR@10, {_HYBRID_DOCUMENTS} documents", "keywords", "vectors", "hybrid"], rows)
+
+
+def _sample(folder: Path, answers: set[str], target: Path) -> Path:
+    others = sorted(markdown_in(folder).keys() - answers)
+    count = min(len(others), _HYBRID_DOCUMENTS - len(answers))
+    for source in (*answers, *random.Random(0).sample(others, count)):
+        (target / source).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(folder / source, target / source)
+    return target

@@ -30,7 +30,8 @@ def _processor_seconds(work: Callable[[], object]) -> float:
 
 def _command(home: Path, *arguments: object) -> tuple[float, float]:
     """Seconds on the clock, and of processor time in all its processes."""
-    before, started = os.times(), time.perf_counter()
+    before = os.times()
+    started = time.perf_counter()
     command = [sys.executable, "-m", "coatcheck", *map(str, arguments)]
     subprocess.run(command, env=os.environ | {"COATCHECK_HOME": str(home)}, check=True, capture_output=True)
     return time.perf_counter() - started, sum(os.times()[2:4]) - sum(before[2:4])
@@ -47,7 +48,9 @@ def show(data: Path, scratch: Path) -> None:
         seconds = [min(_processor_seconds(partial(split, folder)) for _ in range(3)) for split in SPLITTERS.values()]
         rows.append([name, *(f"{_megabytes(folder) / each:.1f}" for each in seconds)])
     table(["MB/s on one core, no masking", *SPLITTERS], rows)
-    folder, home, output = data / "en-aws/docs", scratch / "speed", scratch / "chunks.jsonl"
+    folder = data / "en-aws/docs"
+    home = scratch / "speed"
+    output = scratch / "chunks.jsonl"
     commands = {
         "`prepare --no-mask`": ("prepare", folder, "-o", output, "--no-mask"),
         "`prepare`": ("prepare", folder, "-o", output),
@@ -61,7 +64,8 @@ def show(data: Path, scratch: Path) -> None:
 
 
 def show_scale(data: Path, scratch: Path) -> None:
-    seconds, masked = [], []
+    seconds = []
+    masked = []
     for copies in (1, 10):
         folder = _copies(data / "devdocs/docs", scratch / f"times-{copies}", copies)
         seconds.append(min(_processor_seconds(partial(prepare_unmasked, folder)) for _ in range(3)))
@@ -91,12 +95,14 @@ def _copies(folder: Path, target: Path, copies: int) -> Path:
 
 def _search_times(corpus: Path, home: Path) -> list[float]:
     """The chunks are stored over and over, so words keep their real frequencies. Each question comes once."""
-    gate, chunks = Gate(Settings(home=home)), prepare_unmasked(corpus / "docs").chunks
+    gate = Gate(Settings(home=home))
+    chunks = prepare_unmasked(corpus / "docs").chunks
     with gate.database.write() as connection:
         for start in range(0, _LARGE_INDEX, 10):
             group = [chunks[at % len(chunks)] for at in range(start, start + 10)]
             group = [replace(chunk, id=f"{start} {chunk.id}", text=f"{chunk.text} {start}") for chunk in group]
             storage.store_document(connection, storage.Record(b"%d" % start, None, b""), Finished("", group, []))
-    index, lines = Index(gate), (corpus / "questions.jsonl").read_text(encoding="utf-8").splitlines()
+    index = Index(gate)
+    lines = (corpus / "questions.jsonl").read_text(encoding="utf-8").splitlines()
     index.search("warm")
     return [1000 * _processor_seconds(partial(index.search, json.loads(line)["question"])) for line in lines]

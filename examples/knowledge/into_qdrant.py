@@ -35,8 +35,9 @@ with closing(QdrantClient(path="qdrant")) as qdrant:
     for batch in parquet.ParquetFile(file).iter_batches(64):
         chunks = [chunk | {"metadata": json.loads(chunk["metadata"])} for chunk in batch.to_pylist()]
         vectors = embed([chunk.pop("embed_text") for chunk in chunks])
-        ids += (new := [chunk.pop("id") for chunk in chunks])
-        qdrant.upsert("articles", models.Batch(ids=new, vectors=vectors, payloads=chunks))
+        batch_ids = [chunk.pop("id") for chunk in chunks]
+        qdrant.upsert("articles", models.Batch(ids=batch_ids, vectors=vectors, payloads=chunks))
+        ids += batch_ids
     # Ids are stable, so whatever is not in this file was edited or deleted.
     qdrant.delete("articles", models.Filter(must_not=[models.HasIdCondition(has_id=ids)]))
 

@@ -14,24 +14,27 @@ from coatcheck.text.offsets import Rewritten
 
 # Accents, and the vowels and finals of decomposed Hangul.
 _MARKS = "\u0300-\u036f\u1160-\u11ff"
-_PLAIN = "\t\n\r -~가-힣À-ıㄱ-ㅣ"
 _HEX = "[0-9A-Fa-f]"
 _TAIL = f"%[89ABab]{_HEX}"
+_ESCAPE_SIGNS = ("%", "&", "\\")
+# Any character but plain Latin and Hangul, and the signs that may start an escape.
+_SUSPECT = re.compile(r"[^\t\n\r -$'-\[\]-~가-힣À-ıㄱ-ㅣ]")
+# It starts with one class of characters, which `re` searches for quickly.
 _FOLDABLE = re.compile(
-    rf"""(?=[%&\\]|[^{_PLAIN}])(?:
-        %(?:25){{0,2}}[0-7]{_HEX} | %[CDcd]{_HEX}{_TAIL} | %[Ee]{_HEX}(?:{_TAIL}){{2}}
-      | &(?:amp;)?(?:\#[0-9]{{1,7}}|\#[xX]{_HEX}{{1,6}}|[A-Za-z]{{2,8}});
-      | \\u[dD][89abAB]{_HEX}{{2}}\\u[dD][c-fC-F]{_HEX}{{2}}
-      | \\{{1,2}}u{_HEX}{{4}} | \\[nrt]
-      | \x1b\[[0-9;]{{0,24}}m
-      | [^{_PLAIN}][{_MARKS}]{{0,8}})""",
+    rf"""{_SUSPECT.pattern}(?:
+        (?<=%)(?:(?:25){{0,2}}[0-7]{_HEX} | [CDcd]{_HEX}{_TAIL}
+                | [Ee]{_HEX}{_TAIL}{_TAIL})
+      | (?<=&)(?:amp;)?(?:\#[0-9]{{1,7}} | \#[xX]{_HEX}{{1,6}} | [A-Za-z]{{2,8}});
+      | (?<=\\)(?:u[dD][89abAB]{_HEX}{{2}}\\u[dD][c-fC-F]{_HEX}{{2}}
+                | \\?u{_HEX}{{4}} | [nrt])
+      | (?<=\x1b)\[[0-9;]{{0,24}}m
+      | (?<![%&\\])[{_MARKS}]{{0,8}})?""",
     re.VERBOSE,
 )
 _FOLDABLE_WITH_ACCENTS = re.compile(
     rf"[A-Za-z][\u0300-\u036f]{{1,8}} | {_FOLDABLE.pattern}", re.VERBOSE
 )
 _LOOSE_ACCENT = re.compile("[\u0300-\u036f]")
-_SUSPECT = re.compile(r"[^\t\n\r -$'-\[\]-~가-힣À-ıㄱ-ㅣ]")
 _WINDOWS_PATH = re.compile(r"(?:\b[A-Za-z]:|\\Users|\\\\\w+)(?:\\[^\s\"']*)?$")
 _SAME_SIGN = str.maketrans("‐‑‒–−’ʼ\u2028\u2029\x0b\x0c\x85", "-----''\n\n\n\n\n")
 _VARIATION_SELECTORS = "".join(map(chr, range(0xFE00, 0xFE10)))
@@ -45,7 +48,7 @@ def fold(text: str) -> Rewritten:
     """The folded text, which can point back into this one."""
     if not _SUSPECT.search(text):
         return Rewritten(text)
-    if _LOOSE_ACCENT.search(text):
+    if not text.isascii() and _LOOSE_ACCENT.search(text):
         return Rewritten(text, _FOLDABLE_WITH_ACCENTS, _folded_match)
     return Rewritten(text, _FOLDABLE, _folded_match)
 
@@ -72,6 +75,8 @@ def normalised(value: str) -> str:
 
 def _folded_match(match: re.Match[str]) -> str:
     found = match[0]
+    if found in _ESCAPE_SIGNS:  # on its own
+        return found
     if found in (r"\n", r"\r", r"\t") and _in_windows_path(match.string, match.start()):
         return found
     return _folded(found)

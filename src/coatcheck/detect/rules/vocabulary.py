@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 
-from ahocorasick_rs import BytesAhoCorasick, Implementation
+from ahocorasick_rs import BytesAhoCorasick
 
 from coatcheck.detect.blocks import Match, in_blocks
 
@@ -77,7 +77,7 @@ class Vocabulary:
             self._spellings += _spellings_of(word, indexes)
         patterns = [spelling.data for spelling in self._spellings]
         self._longest = max(map(len, patterns), default=0)
-        self._automaton = BytesAhoCorasick(patterns, implementation=Implementation.DFA)
+        self._automaton = BytesAhoCorasick(patterns)
 
     def mentions(self, data: bytes) -> dict[int, Mentions]:
         """For each list with a word in `data`, its mentions."""

@@ -23,13 +23,12 @@ class Lexicon:
             self._entries: NDArray[np.uint32] = stored["entries"]
         # A binary search waits for memory at each of its steps. Hashes are spread
         # evenly, so one short window of keys can hold any bucket instead.
-        sizes = np.bincount(self._keys >> _BUCKET_SHIFT, minlength=_BUCKETS)
-        self._width = int(sizes.max())
+        lowest_keys = np.arange(_BUCKETS, dtype=np.uint32) << _BUCKET_SHIFT
+        bucket_starts = self._keys.searchsorted(lowest_keys)
+        self._width = int(np.diff(bucket_starts, append=len(self._keys)).max())
         self._windows = sliding_window_view(self._keys, self._width)
-        bucket_starts = sizes.cumsum() - sizes
-        self._window_of = bucket_starts.clip(max=len(self._windows) - 1).astype(
-            np.int32
-        )
+        last_window = len(self._windows) - 1
+        self._window_of = bucket_starts.clip(max=last_window).astype(np.int32)
 
     def entries_of(self, keys: NDArray[np.uint32]) -> NDArray[np.uint32]:
         """Each key's entry: its word classes in the lowest byte, its row above."""

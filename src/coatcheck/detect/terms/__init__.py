@@ -55,7 +55,7 @@ def _terms() -> tuple[Automaton, list[str]]:
     labels: dict[str, str] = {}
     for label in ("HEALTH", "BELIEF"):
         labels |= dict.fromkeys(_listed(f"{label.lower()}.txt"), label)
-    automaton = Automaton([*labels, *_ENDINGS], Implementation.DFA)
+    automaton = Automaton([*labels, *_ENDINGS], Implementation.ContiguousNFA)
     return automaton, list(labels.values())
 
 

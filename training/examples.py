@@ -3,6 +3,7 @@
 import random
 import re
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,14 +11,15 @@ import numpy as np
 
 from coatcheck.detect.tagger.features import describe
 from coatcheck.detect.tagger.lexicon import Lexicon
-from coatcheck.detect.tagger.units import SYLLABLE, cut
+from coatcheck.detect.tagger.units import SYLLABLE, Units, cut
 from training.corpus import ENTITIES, UNSURE, Document, Span, read_documents
 from training.network import GAP
 from training.synthetic.generate import Generator, respelled
 
 BATCH_UNITS = 4096
 # Each unit's target is a set of classes, as bits, since the sources label different things.
-OUTSIDE, ANYTHING = 1, (2 << len(ENTITIES)) - 1
+OUTSIDE = 1
+ANYTHING = (2 << len(ENTITIES)) - 1
 BITS = {label: 2 << index for index, label in enumerate(ENTITIES)}
 TITLES = re.compile(r"(?:(?:Mr|Mrs|Ms|Miss|Dr|Sir|Lord|Judge|den heer|de heer|mej|mevr|mevrouw)\.? )+", re.IGNORECASE)
 
@@ -38,17 +40,22 @@ class Batch(NamedTuple):
 
 def without_titles(document: Document) -> Document:
     def trimmed(span: Span) -> Span:
-        title = TITLES.match(document.text, span.start, span.end) if span.label == "PERSON" else None
-        return span._replace(start=title.end()) if title else span
+        title = TITLES.match(document.text, span.start, span.end)
+        if title and span.label == "PERSON":
+            return span._replace(start=title.end())
+        return span
 
     return document._replace(spans=[trimmed(span) for span in document.spans])
 
 
 def in_runs(sentences: list[Document]) -> list[Document]:
     """Consecutive sentences joined again, as they stood in their mails and reviews."""
-    runs, at = [], 0
+    runs = []
+    at = 0
     while at < len(sentences):
-        text, spans, count = "", [], random.randint(1, 6)
+        text = ""
+        spans = []
+        count = random.randint(1, 6)
         for sentence in sentences[at : at + count]:
             spans += [Span(start + len(text), end + len(text), label) for start, end, label in sentence.spans]
             text += sentence.text + random.choice(["\n", "\n", " "])
@@ -58,21 +65,54 @@ def in_runs(sentences: list[Document]) -> list[Document]:
 
 
 def read_sources(data: Path, work: Path) -> dict[str, list[Document]]:
-    folders = {name: work if name.startswith("taught") else data / "train" for name in REAL_SHARES}
-    return {
-        name: [without_titles(each) for each in read_documents(at / f"{name}.jsonl")] for name, at in folders.items()
-    }
+    sources = {}
+    for name in REAL_SHARES:
+        folder = work if name.startswith("taught") else data / "train"
+        sources[name] = list(map(without_titles, read_documents(folder / f"{name}.jsonl")))
+    return sources
+
+
+def excerpt(document: Document) -> Document:
+    """700 characters of a long document, from the start of some word."""
+    start = document.text.find(" ", random.randrange(len(document.text) - 600)) + 1
+    end = start + 700
+    spans = [
+        Span(max(span.start - start, 0), span.end - start, span.label)
+        for span in document.spans
+        if span.end > start and span.start < end
+    ]
+    return Document(document.text[start:end], spans, document.lang)
+
+
+def targets(document: Document, units: Units, source: str) -> np.ndarray:
+    """For each unit, the classes that count as right."""
+    allowed = np.full(len(units), OUTSIDE, np.uint8)
+    if source == "stackoverflow":
+        allowed |= BITS["ORG"] | BITS["LOCATION"]
+    if source == "europeana-nl":  # many names in it went unlabelled
+        allowed[units.capitals(units.starts, units.ends) > 0] = ANYTHING
+    may_hold_address = source not in INVENTED_SHARES and any(map(str.isdigit, document.text))
+    for start, end, label in document.spans:
+        inside = (units.starts < end) & (units.ends > start)
+        allowed[inside] = ANYTHING if label == UNSURE else BITS.get(label, OUTSIDE)
+        if label == "LOCATION" and may_hold_address:
+            allowed[inside] |= BITS["ADDRESS"]
+    return allowed
+
+
+def with_gap(column: np.ndarray) -> np.ndarray:
+    return np.concatenate([column, np.zeros((GAP, *column.shape[1:]), column.dtype)])
 
 
 class Examples:
     def __init__(self, data: Path, work: Path) -> None:
         self._lexicon = Lexicon(work / "lexicon.npz")
         self._sources = read_sources(data, work)
-        self._generator = Generator(
-            data, [each for lang in INVENTED_SHARES for each in self._sources[f"taught-{lang}"]]
-        )
+        taught = [self._sources[f"taught-{lang}"] for lang in INVENTED_SHARES]
+        self._generator = Generator(data, list(chain.from_iterable(taught)))
         for name in ("taught-en", "taught-nl"):
-            self._sources[name] = [run for _ in range(4) for run in in_runs(self._sources[name])]
+            groupings = [in_runs(self._sources[name]) for _ in range(4)]
+            self._sources[name] = list(chain.from_iterable(groupings))
         self._random = np.random.default_rng(random.randrange(1 << 32))
 
     def batches(self) -> Iterator[Batch]:
@@ -91,34 +131,28 @@ class Examples:
                 batch = Batch(*(np.concatenate(column)[:BATCH_UNITS] for column in zip(*pending, strict=True)))
                 batch.allowed[-GAP:] = 0
                 yield batch
-                pending, size = [], 0
+                pending = []
+                size = 0
 
     def _draw(self, source: str) -> Document:
         if source in INVENTED_SHARES:
             return self._generator.invented(source)
         document = random.choice(self._sources[source])
         if len(document.text) > 900:
-            start = document.text.find(" ", random.randrange(len(document.text) - 600)) + 1
-            spans = [Span(max(s.start - start, 0), s.end - start, s.label) for s in document.spans if s.end > start]
-            document = Document(document.text[start : start + 700], [s for s in spans if s.start < 700], document.lang)
-        return self._generator.with_other_names(document) if random.random() < 0.5 else document
+            document = excerpt(document)
+        if random.random() < 0.5:
+            return self._generator.with_other_names(document)
+        return document
 
     def _encoded(self, document: Document, source: str) -> Batch:
         units = cut(document.text or ".")
-        rows, traits, flags = describe(units, self._lexicon)
-        allowed = np.full(len(units), OUTSIDE, np.uint8)
-        if source == "stackoverflow":
-            allowed |= BITS["ORG"] | BITS["LOCATION"]
-        if source == "europeana-nl":  # many names in it went unlabelled
-            allowed[units.capitals(units.starts, units.ends) > 0] = ANYTHING
-        has_street_number = any(character.isdigit() for character in document.text)
-        for start, end, label in document.spans:
-            inside = (units.starts < end) & (units.ends > start)
-            allowed[inside] = ANYTHING if label == UNSURE else BITS.get(label, OUTSIDE)
-            if label == "LOCATION" and source not in INVENTED_SHARES and has_street_number:
-                allowed[inside] |= BITS["ADDRESS"]
+        example = Batch(*describe(units, self._lexicon), targets(document, units, source))
+        self._forget_some_words(example, units)
+        return Batch(*map(with_gap, example))
 
-        # Forget some words, names most of all, so that context alone must do for unknown ones.
+    def _forget_some_words(self, example: Batch, units: Units) -> None:
+        """Names most of all, so that context alone must do for unknown ones."""
+        rows, traits, flags, allowed = example
         forgotten = self._random.random(len(units)) < np.where(allowed & OUTSIDE, 0.025, 0.1)
         forgotten &= units.kinds != SYLLABLE
         rows[forgotten, 0] = traits[forgotten, 0] = 0
@@ -129,9 +163,3 @@ class Examples:
             named = allowed == BITS["PERSON"]
             rows[named, 1:] = 0
             flags[named] &= 0b11111110
-        return Batch(
-            *(
-                np.concatenate([part, np.zeros((GAP, *part.shape[1:]), part.dtype)])
-                for part in (rows, traits, flags, allowed)
-            )
-        )

@@ -44,7 +44,9 @@ def quantised(matrix: torch.Tensor, levels: int) -> tuple[torch.Tensor, torch.Te
 
 def look_up(graph: Graph, table: torch.Tensor, indices: str) -> str:
     values, scales = quantised(table, 127)
-    return graph.add("Mul", graph.add("Cast", graph.add("Gather", values, indices), to=TensorProto.FLOAT), scales)
+    rows = graph.add("Gather", values, indices)
+    floats = graph.add("Cast", rows, to=TensorProto.FLOAT)
+    return graph.add("Mul", floats, scales)
 
 
 def linear(graph: Graph, layer: nn.Linear, state: str) -> str:
@@ -56,10 +58,13 @@ def normalised(graph: Graph, layer: nn.LayerNorm, state: str) -> str:
 
 
 def convolved(graph: Graph, block: Block, state: str) -> str:
-    scale, zero, reach = np.float32(CLIP / 127), np.uint8(128), block.dilation
+    scale = np.float32(CLIP / 127)
+    zero = np.uint8(128)
+    reach = block.dilation
     centre = graph.add("QuantizeLinear", normalised(graph, block.norm, state), scale, zero)
     padded = graph.add("Pad", centre, [reach, 0, reach, 0], zero)
-    before, after = graph.add("Slice", padded, [0], [-2 * reach]), graph.add("Slice", padded, [2 * reach], [1 << 40])
+    before = graph.add("Slice", padded, [0], [-2 * reach])
+    after = graph.add("Slice", padded, [2 * reach], [1 << 40])
     around = graph.add("Concat", before, centre, after, axis=1)
     weights, scales = quantised(block.mix.weight.T.contiguous(), WEIGHT_LEVELS)
     mixed = graph.add(

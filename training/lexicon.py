@@ -10,7 +10,6 @@ import math
 import string
 import sys
 from collections import Counter
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +24,10 @@ from training import wordlists
 from training.wordlists import is_alphabetic, is_hangul
 
 COMPONENTS = 96
-ENGLISH_WORDS, DUTCH_WORDS, CENSUS_FAMILY_NAMES, KOREAN_WORDS = 100_000, 60_000, 40_000, 55_000
+ENGLISH_WORDS = 100_000
+DUTCH_WORDS = 60_000
+CENSUS_FAMILY_NAMES = 40_000
+KOREAN_WORDS = 55_000
 
 
 class Source:
@@ -45,7 +47,9 @@ class Source:
 
     def commonness(self, word: str) -> float:
         rank = self._ranks.get(self.strings[word])
-        return 0.0 if rank is None else 3.5 - math.log(rank + 10) / 4.5
+        if rank is None:
+            return 0.0
+        return 3.5 - math.log(rank + 10) / 4.5
 
 
 def principal_components(vectors: np.ndarray) -> np.ndarray:
@@ -61,88 +65,133 @@ def principal_components(vectors: np.ndarray) -> np.ndarray:
 
 
 def parts(names: list[str]) -> set[str]:
-    words = {part for name in names for part in name.lower().replace("-", " ").replace("'", " ").split()}
+    words = " ".join(names).lower().replace("-", " ").replace("'", " ").split()
     return {word for word in words if word.isalpha() and is_alphabetic(word)}
 
 
 def name_lists(data: Path) -> dict[str, set[str]]:
-    listed = wordlists.listed_names
-    given, family = ([n for names in wordlists.faker_names(kind).values() for n in names] for kind in ("first", "last"))
+    def listed(name: str) -> list[str]:
+        return wordlists.listed_names(data, name)
+
+    popular_family = listed("world.family.popular") + listed("ko.family.popular")
+    towns = [name for name, country, _ in wordlists.cities() if country in ("NL", "BE")]
     return {
-        "given": parts(given),
-        "popular given": parts(listed(data, "world.given.popular") + listed(data, "en.given.census1990")),
-        "family": parts(family + listed(data, "world.family.popular") + listed(data, "ko.family.popular")),
-        "census family": parts(listed(data, "en.family.census1990")[:CENSUS_FAMILY_NAMES]),
-        "city": parts([name for name, _, people in wordlists.cities() if people > 30_000 and " " not in name]),
-        "town": parts([name for name, country, _ in wordlists.cities() if country in ("NL", "BE") and " " not in name]),
+        "given": parts(wordlists.all_faker_names("first")),
+        "popular given": parts(listed("world.given.popular") + listed("en.given.census1990")),
+        "family": parts(wordlists.all_faker_names("last") + popular_family),
+        "census family": parts(listed("en.family.census1990")[:CENSUS_FAMILY_NAMES]),
+        "city": parts([name for name in wordlists.cities_above(30_000) if " " not in name]),
+        "town": parts([name for name in towns if " " not in name]),
     }
 
 
-def alphabetic_table(words: list[str], lists: dict[str, set[str]], english: Source, dutch: Source) -> np.ndarray:
+def facts_about(word: str, lists: dict[str, set[str]], sources: dict[str, Source]) -> list[float]:
+    facts = [1.0]
+    facts += [word in members for members in lists.values()]
+    for source in sources.values():
+        facts += map(source.commonness, (word.lower(), word.title(), word.upper()))
+    for lang in sources:
+        frequency = get_frequency_dict(lang).get(word, 1e-9)
+        facts.append((math.log10(frequency) + 9) / 3)
+    return facts
+
+
+def alphabetic_table(words: list[str], lists: dict[str, set[str]], sources: dict[str, Source]) -> np.ndarray:
     titled = [word.capitalize() for word in words]
-    facts: list[Callable[[str], float]] = [members.__contains__ for members in lists.values()]
-    for source in (english, dutch):
-        facts += [lambda word, s=source, c=case: s.commonness(c(word)) for case in (str.lower, str.title, str.upper)]
-    for frequencies in (get_frequency_dict("en"), get_frequency_dict("nl")):
-        facts.append(lambda word, known=frequencies: (math.log10(known.get(word, 1e-9)) + 9) / 3)
-    known = np.array([[1.0] + [fact(word) for fact in facts] for word in words], np.float32)
-    return np.hstack([english.of(titled), english.of(words), dutch.of(titled), dutch.of(words), 2 * known])
+    vectors = []
+    for source in sources.values():
+        vectors += [source.of(titled), source.of(words)]
+    facts = np.array([facts_about(word, lists, sources) for word in words], np.float32)
+    return np.hstack([*vectors, 2 * facts])
+
+
+def is_ordinary(word: str, lang: str, source: Source) -> bool:
+    """Whether a word is common, and written in lower case about as often as with a capital."""
+    needed = max(source.commonness(word.title()) - 0.2, 0.9)
+    return zipf_frequency(word, lang) > 2.3 and source.commonness(word) > needed
 
 
 def alphabetic_classes(word: str, sources: dict[str, Source], places: set[str]) -> int:
-    """A word is ordinary if it is common, and written in lower case about as often as with a capital."""
-    ordinary = any(
-        zipf_frequency(word, lang) > 2.3 and source.commonness(word) > max(source.commonness(word.title()) - 0.2, 0.9)
-        for lang, source in sources.items()
-    )
-    return ORDINARY * ordinary | PLACE_OR_MONTH * (word in places)
+    classes = 0
+    if any(is_ordinary(word, lang, source) for lang, source in sources.items()):
+        classes |= ORDINARY
+    if word in places:
+        classes |= PLACE_OR_MONTH
+    return classes
+
+
+def alphabetic_vocabulary(lists: dict[str, set[str]]) -> list[str]:
+    """Signs and common words first."""
+    signs = [*string.punctuation, *"\n\t“”‘’", "\n\n", "--", "..."]
+    common = top_n_list("en", 4500) + top_n_list("nl", 2500)
+    names = sorted(set().union(*lists.values()))
+    rest = top_n_list("en", ENGLISH_WORDS) + top_n_list("nl", DUTCH_WORDS) + names
+    readable = [word for word in rest if word.isalpha() and is_alphabetic(word)]
+    return list(dict.fromkeys(signs + common + readable))
+
+
+def korean_syllables(classes: dict[str, list[str]]) -> list[str]:
+    counts = Counter("".join(classes["noun"] + classes["person"] + classes["predicate"]))
+    return [syllable for syllable, _ in counts.most_common(1800)]
 
 
 def korean_vocabulary(source: Source, classes: dict[str, list[str]]) -> list[str]:
     """Frequent words first, then the dictionary words that begin most forms in the vectors' corpus."""
-    dictionary = {word for name in ("person", "place", "proper", "noun") for word in classes[name]}
-    stems = Counter(form[:n] for form in source.strings for n in KOREAN_LENGTHS[: max(len(form) - 1, 0)].tolist())
+    dictionary = {*classes["person"], *classes["place"], *classes["proper"], *classes["noun"]}
+    lengths = KOREAN_LENGTHS.tolist()
+    stems: Counter[str] = Counter()
+    for form in source.strings:
+        stems.update(form[:length] for length in lengths if length <= len(form))
     ranked = top_n_list("ko", 30_000) + [stem for stem, _ in stems.most_common() if stem in dictionary]
-    return [word for word in dict.fromkeys(ranked) if is_hangul(word) and len(word) in KOREAN_LENGTHS][:KOREAN_WORDS]
+    words = [word for word in dict.fromkeys(ranked) if is_hangul(word) and len(word) in lengths]
+    return words[:KOREAN_WORDS]
+
+
+def places_and_months() -> set[str]:
+    calendar_names = [*calendar.month_name, *calendar.month_abbr, *calendar.day_name, "mei", "juni", "juli"]
+    return parts(wordlists.cities_above(250_000) + wordlists.countries() + calendar_names)
+
+
+def add_korean_classes(entries: dict[str, int], classes: dict[str, list[str]]) -> None:
+    for bit, name in enumerate(wordlists.KOREAN_CLASSES):
+        for word in classes[name]:
+            if len(word) in KOREAN_LENGTHS:
+                entries[word] = entries.get(word, 0) | 1 << bit
+
+
+def save_entries(path: Path, entries: dict[str, int]) -> None:
+    """Of two words with one key, the first is kept."""
+    all_keys = np.array([key_of(word) for word in entries], np.uint32)
+    keys, first = np.unique(all_keys, return_index=True)
+    np.savez_compressed(path, keys=keys, entries=np.array(list(entries.values()), np.uint32)[first])
 
 
 def main(data: Path, vectors: Path, work: Path) -> None:
     korean = Source(vectors, "ko_core_news_lg")
     classes = {**wordlists.korean_words(), "frequent": top_n_list("ko", 12_000)}
-    syllables = [
-        s for s, _ in Counter("".join(classes["noun"] + classes["person"] + classes["predicate"])).most_common(1800)
-    ]
-    hangul = syllables + korean_vocabulary(korean, classes)
-
+    syllables = korean_syllables(classes)
+    korean_words = korean_vocabulary(korean, classes)
+    hangul = syllables + korean_words
     lists = name_lists(data)
-    common = [*string.punctuation, *"\n\t“”‘’", "\n\n", "--", "...", *top_n_list("en", 4500), *top_n_list("nl", 2500)]
-    rest = top_n_list("en", ENGLISH_WORDS) + top_n_list("nl", DUTCH_WORDS) + sorted(set().union(*lists.values()))
-    alphabetic = list(dict.fromkeys(common + [word for word in rest if word.isalpha() and is_alphabetic(word)]))
+    alphabetic = alphabetic_vocabulary(lists)
 
     # Syllables and common words come first: `features.COMMON_WORDS` counts from the top.
-    words = ["", *syllables, *alphabetic, *hangul[len(syllables) :]]
-    sources = {"en": Source(vectors, "en_core_web_lg"), "nl": Source(vectors, "nl_core_news_md")}
-    left = alphabetic_table(alphabetic, lists, sources["en"], sources["nl"])
-    right = korean.of(hangul)
-    table = np.zeros((len(words), left.shape[1] + COMPONENTS), np.float16)
+    words = ["", *syllables, *alphabetic, *korean_words]
     rows = {word: row for row, word in enumerate(words)}
+    sources = {"en": Source(vectors, "en_core_web_lg"), "nl": Source(vectors, "nl_core_news_md")}
+    left = alphabetic_table(alphabetic, lists, sources)
+    table = np.zeros((len(words), left.shape[1] + COMPONENTS), np.float16)
     table[[rows[word] for word in alphabetic], : left.shape[1]] = left
-    table[[rows[word] for word in hangul], left.shape[1] :] = right
+    table[[rows[word] for word in hangul], left.shape[1] :] = korean.of(hangul)
     np.save(work / "facts.npy", table)
 
     entries = {word: row << 8 for word, row in rows.items() if word}
-    large = [name for name, _, people in wordlists.cities() if people > 250_000]
-    calendar_names = [*calendar.month_name, *calendar.month_abbr, *calendar.day_name, "mei", "juni", "juli"]
-    places = parts(large + wordlists.countries() + calendar_names)
+    places = places_and_months()
     for word in alphabetic:
         entries[word] |= alphabetic_classes(word, sources, places)
-    for bit, name in enumerate(wordlists.KOREAN_CLASSES):
-        for word in classes[name]:
-            if len(word) in KOREAN_LENGTHS:
-                entries[word] = entries.get(word, 0) | 1 << bit
-    keys, first = np.unique(np.array([key_of(word) for word in entries], np.uint32), return_index=True)
-    np.savez_compressed(work / "lexicon.npz", keys=keys, entries=np.array(list(entries.values()), np.uint32)[first])
-    print(f"{len(words)} words with vectors, {len(keys)} keys", file=sys.stderr)
+    add_korean_classes(entries, classes)
+    save_entries(work / "lexicon.npz", entries)
+    print(f"{len(words)} words with vectors, {len(entries)} in all", file=sys.stderr)
 
 
 if __name__ == "__main__":

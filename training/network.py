@@ -7,7 +7,9 @@ from torch.nn import functional
 from coatcheck.detect.tagger.features import FLAG_BYTES, TRAITS
 from training.corpus import ENTITIES
 
-WORD_WIDTH, TRAIT_WIDTH, WIDTH = 48, 64, 160
+WORD_WIDTH = 48
+TRAIT_WIDTH = 64
+WIDTH = 160
 DILATIONS = (1, 2, 4, 8, 1, 2)
 GAP = max(DILATIONS)  # blank units between the texts of a batch, so that none sees its neighbour
 CLIP = 6.0  # activations are held to this range, which the exported model spreads over one byte

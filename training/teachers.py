@@ -66,7 +66,9 @@ def fine_tune(documents: list[Document]) -> tuple[Any, Any]:
     model.train()
     for step, batch in enumerate(batches):
         encoded, offsets = encode(tokenizer, [documents[index].text for index in batch])
-        labels = [[class_of(documents[i], *at) for at in row] for i, row in zip(batch, offsets, strict=True)]
+        labels = []
+        for index, spans in zip(batch, offsets, strict=True):
+            labels.append([class_of(documents[index], *span) for span in spans])
         with torch.autocast("cpu", dtype=torch.bfloat16):
             loss = model(**encoded, labels=torch.tensor(labels)).loss
         loss.backward()
@@ -112,15 +114,22 @@ def joined(text: str, spans: Iterator[Span]) -> list[Span]:
 
 
 def save(path: Path, lang: str, texts: list[str], predictions: list[np.ndarray]) -> None:
-    pairs = zip(texts, predictions, strict=True)
-    write_documents(path, (Document(text, joined(text, spans_of(text, found)), lang) for text, found in pairs))
+    documents = []
+    for text, probabilities in zip(texts, predictions, strict=True):
+        spans = joined(text, spans_of(text, probabilities))
+        documents.append(Document(text, spans, lang))
+    write_documents(path, documents)
+
+
+def names_somebody(document: Document) -> bool:
+    return any(span.label == "PERSON" for span in document.spans)
 
 
 def main(data: Path, work: Path) -> None:
     random.seed(0)
     torch.manual_seed(0)
     sets = {name: read_documents(data / f"train/{name}.jsonl") for name in ("klue", "uner-pud", "wnut17", "btc")}
-    named = [document for document in sets["wnut17"] + sets["btc"] if any(s.label == "PERSON" for s in document.spans)]
+    named = list(filter(names_somebody, sets["wnut17"] + sets["btc"]))
     tokenizer, model = fine_tune(sets["klue"] * 2 + sets["uner-pud"] * 2 + random.sample(named, 1500))
     for lang, name in (("ko", "ko.klue"), ("nl", "nl.ud")):
         texts = read_lines(data / f"unlabelled/{name}.txt")

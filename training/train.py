@@ -26,14 +26,17 @@ SMOOTHING = 0.002
 def loss_on(network: Network, batch: Batch) -> torch.Tensor:
     rows, traits, _, allowed = map(torch.from_numpy, batch)
     bits = torch.from_numpy(np.unpackbits(batch.flags, axis=1))
+    present = (allowed > 0).bfloat16()[:, None]
     with torch.autocast("cpu", dtype=torch.bfloat16):
-        logs = network(rows.long(), traits.long(), bits, (allowed > 0).bfloat16()[:, None]).log_softmax(1)
+        logs = network(rows.long(), traits.long(), bits, present).log_softmax(1)
     likelihood = logs.masked_fill(allowed[:, None] & CLASS_BITS == 0, -1e4).logsumexp(1)
-    weights = ((allowed > 0) & (allowed != ANYTHING)) * (1.0 + (allowed == BITS["PERSON"]))
+    weights = torch.ones(len(allowed))
+    weights[allowed == BITS["PERSON"]] = 2.0
+    weights[(allowed == 0) | (allowed == ANYTHING)] = 0.0
     return -((likelihood + SMOOTHING * logs.mean(1)) * weights).mean()
 
 
-def main(data: Path, work: Path, out: Path, steps: int) -> None:
+def main(data: Path, work: Path, out: Path, steps: int = STEPS) -> None:
     random.seed(0)
     torch.manual_seed(0)
     network = Network(torch.from_numpy(np.load(work / "facts.npy")).bfloat16())
@@ -41,7 +44,8 @@ def main(data: Path, work: Path, out: Path, steps: int) -> None:
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimizer, 3e-3, total_steps=steps, pct_start=0.04, anneal_strategy="linear", cycle_momentum=False
     )
-    started, recent = time.monotonic(), 0.0
+    started = time.monotonic()
+    recent = 0.0
     for step, batch in enumerate(islice(Examples(data, work).batches(), steps), 1):
         loss = loss_on(network, batch)
         loss.backward()
@@ -60,4 +64,4 @@ def main(data: Path, work: Path, out: Path, steps: int) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:4]), int(sys.argv[4]) if len(sys.argv) > 4 else STEPS)
+    main(*map(Path, sys.argv[1:4]), *map(int, sys.argv[4:]))

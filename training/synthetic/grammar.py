@@ -20,6 +20,7 @@ _SYMBOL = re.compile(r"\{([a-z_]+)\}")
 _INNERMOST_BRACKETS = re.compile(r"\(([^()]*)\)")
 _LITERALS = str.maketrans("⟮⟯¦", "()|")
 _PARTICLE = re.compile(r"([^\x03])(\x03?)\[([가-힣]*)/([가-힣]*)\]")
+_RIEUL = 8
 _LABELLED = re.compile(r"\x01([A-Z]+)\x02([^\x03]*)\x03")
 
 
@@ -32,14 +33,24 @@ def unlabelled(text: str) -> str:
 
 
 def _chosen(match: re.Match[str]) -> str:
-    return random.choice(match[1].split("|")) if "|" in match[1] else f"⟮{match[1]}⟯"
+    if "|" not in match[1]:
+        return f"⟮{match[1]}⟯"  # literal brackets, kept from the next round
+    return random.choice(match[1].split("|"))
 
 
 def _particle(match: re.Match[str]) -> str:
     before, closing, after_consonant, after_vowel = match.groups()
-    final = (ord(before) - ord("가")) % 28 if "가" <= before <= "힣" else random.randrange(2)
-    like_vowel = final == 0 or (final == 8 and after_vowel == "로")
-    return before + closing + (after_vowel if like_vowel else after_consonant)
+    final = _final_consonant(before)
+    if final == 0 or (final == _RIEUL and after_vowel == "로"):
+        return before + closing + after_vowel
+    return before + closing + after_consonant
+
+
+def _final_consonant(character: str) -> int:
+    """0 for a syllable that has none. After other characters, people write either particle."""
+    if "가" <= character <= "힣":
+        return (ord(character) - ord("가")) % 28
+    return random.randrange(2)
 
 
 def with_particles(text: str) -> str:
@@ -47,7 +58,9 @@ def with_particles(text: str) -> str:
 
 
 def to_document(marked: str, lang: str) -> Document:
-    text, spans, at = "", [], 0
+    text = ""
+    spans = []
+    at = 0
     for match in _LABELLED.finditer(marked):
         text += marked[at : match.start()]
         spans.append(Span(len(text), len(text) + len(match[2]), match[1]))
@@ -56,26 +69,35 @@ def to_document(marked: str, lang: str) -> Document:
     return Document(text + marked[at:], spans, lang)
 
 
+def _symbols_in(name: str) -> dict[str, tuple[str, list[str]]]:
+    """The label and the choices of each symbol in one file."""
+    source = (Path(__file__).parent / "grammars" / f"{name}.txt").read_text(encoding="utf-8")
+    symbols = {}
+    for section in re.split(r"^## ", source, flags=re.MULTILINE)[1:]:
+        heading, *choices = section.strip().splitlines()
+        symbol, *options = heading.split()
+        if "list" in options:
+            choices = re.split(r",\s*", " ".join(choices))
+        label = next(filter(str.isupper, options), "")
+        symbols[symbol] = (label, list(filter(None, choices)))
+    return symbols
+
+
 class Grammar:
     def __init__(self, names: list[str], slots: Slots) -> None:
         """A later file's symbols replace an earlier one's."""
         self._slots = slots
         self._symbols: dict[str, tuple[str, list[str]]] = {}
         for name in names:
-            source = (Path(__file__).parent / "grammars" / f"{name}.txt").read_text(encoding="utf-8")
-            for section in re.split(r"^## ", source, flags=re.MULTILINE)[1:]:
-                heading, *lines = section.strip().splitlines()
-                symbol, *options = heading.split()
-                choices = re.split(r",\s*", " ".join(lines)) if "list" in options else lines
-                self._symbols[symbol] = (next((o for o in options if o.isupper()), ""), [c for c in choices if c])
+            self._symbols |= _symbols_in(name)
 
     def expand(self, symbol: str) -> str:
         if symbol in self._slots:
             return self._slots[symbol]()
         label, choices = self._symbols[symbol]
-        template, replaced = random.choice(choices), 1
-        while replaced:
-            template, replaced = _INNERMOST_BRACKETS.subn(_chosen, template)
+        template = random.choice(choices)
+        while _INNERMOST_BRACKETS.search(template):
+            template = _INNERMOST_BRACKETS.sub(_chosen, template)
         template = template.replace("\\n", "\n").replace("\\t", "\t").translate(_LITERALS)
         text = _SYMBOL.sub(lambda match: self.expand(match[1]), template)
         return labelled(label, text) if label else text

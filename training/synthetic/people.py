@@ -5,7 +5,7 @@ import string
 from pathlib import Path
 
 from training import wordlists
-from training.wordlists import is_hangul
+from training.wordlists import is_alphabetic, is_hangul
 
 PARTICLES = (
     ["van", "de", "van der", "van den", "van de"] * 5
@@ -34,6 +34,8 @@ ROMAN_SYLLABLES = (
     "min seo ji soo su hyun hyeon jun joon ha ye yu do si eun seung jae tae da so chae joo young yeong sung jin "
     "hye mi sang dong kyung hee ah yoon yeon woo ho won bin hoon hyuk na"
 ).split()
+ASIAN_FAMILY_IN_HANGUL = "응우옌 쩐 레 팜 호앙 왕 리 장 첸 다나카 사토 스즈키 야마모토".split()
+ASIAN_GIVEN_IN_HANGUL = "티 반 민 흐엉 투 린 하이 웨이 밍 메이 팅 유키 안 득 타오".split()
 NAME_WORDS = {
     "en": (
         "Will May Mark Bill Grace Hope Rose April June Pat Sue Rob Art Chase Hunter Summer Dawn Faith Joy Max "
@@ -52,13 +54,13 @@ class People:
         def listed(name: str) -> list[str]:
             return wordlists.listed_names(data, name)
 
-        given, family = wordlists.faker_names("first"), wordlists.faker_names("last")
+        given = wordlists.faker_names("first")
+        family = wordlists.faker_names("last")
         # One pool a locale, so that small languages are drawn as often as large ones.
         self._world = [(given[at], family[at]) for at in sorted(given) if at in family and not is_hangul(given[at][0])]
-        popular = [
-            [n for n in listed(f"world.{kind}.popular") if wordlists.is_alphabetic(n)] for kind in ("given", "family")
-        ]
-        self._world += [(popular[0], popular[1])] * 12
+        popular_given = list(filter(is_alphabetic, listed("world.given.popular")))
+        popular_family = list(filter(is_alphabetic, listed("world.family.popular")))
+        self._world += [(popular_given, popular_family)] * 12
         census = listed("en.given.census1990"), listed("en.family.census1990")
         self._native = {
             "en": [
@@ -78,7 +80,10 @@ class People:
         self._in_hangul = [name for name in dictionary["person"] if len(name) <= 5 and name[0] not in KOREAN_FAMILY]
 
     def _pools(self, lang: str) -> tuple[list[str], list[str]]:
-        return random.choice(self._native[lang] if lang in self._native and random.random() < 0.55 else self._world)
+        """Given names and family names of one locale."""
+        if lang in self._native and random.random() < 0.55:
+            return random.choice(self._native[lang])
+        return random.choice(self._world)
 
     def given(self, lang: str) -> str:
         draw = random.random()
@@ -89,25 +94,31 @@ class People:
         pool = self._pools(lang)[0]
         if draw < 0.14:
             return f"{random.choice(pool)}-{random.choice(pool)}"
-        return _blend(pool) if draw < 0.2 else random.choice(pool)
+        if draw < 0.2:
+            return _blend(pool)
+        return random.choice(pool)
 
     def family(self, lang: str) -> str:
-        draw, pool = random.random(), self._pools(lang)[1]
+        draw = random.random()
+        pool = self._pools(lang)[1]
         name = _blend(pool) if random.random() < 0.15 else random.choice(pool)
         if draw < 0.07:
             return f"{name}-{self.family(lang)}"
         if draw < 0.09:
             return random.choice(["O'", "Mc", "Mac", "D'", "Al-", "El-"]) + name
-        if draw < (0.3 if lang == "nl" else 0.13) and " " not in name:
+        with_particle = 0.3 if lang == "nl" else 0.13
+        if draw < with_particle and " " not in name:
             return f"{random.choice(PARTICLES)} {random.choice([name, name, name, random.choice(self._towns)])}"
         return name
 
     def initials(self) -> str:
         letters = random.choices(string.ascii_uppercase, k=random.choice([1, 1, 1, 2, 2, 3]))
-        return random.choices([".".join(letters) + ".", ". ".join(letters) + ".", "".join(letters[:2])], [8, 1, 1])[0]
+        spellings = [".".join(letters) + ".", ". ".join(letters) + ".", "".join(letters[:2])]
+        return random.choices(spellings, [8, 1, 1])[0]
 
     def full(self, lang: str) -> str:
-        given, family = self.given(lang), self.family(lang)
+        given = self.given(lang)
+        family = self.family(lang)
         roman = random.choice(ROMAN_FAMILY), self._roman_given()
         spellings = {
             f"{given} {family}": 66,
@@ -130,15 +141,16 @@ class People:
         draw = random.random()
         if draw < 0.06:
             return random.choice(KOREAN_NATIVE)
-        return (
-            random.choice(self._korean_given)
-            if draw < 0.25
-            else random.choice(KOREAN_FIRST) + random.choice(KOREAN_SECOND)
-        )
+        if draw < 0.25:
+            return random.choice(self._korean_given)
+        return random.choice(KOREAN_FIRST) + random.choice(KOREAN_SECOND)
 
     def korean_full(self) -> str:
         given = self.korean_given()
-        return random.choice(KOREAN_FAMILY) + (given[1:] if random.random() < 0.04 else given)
+        family = random.choice(KOREAN_FAMILY)
+        if random.random() < 0.04:
+            return family + given[1:]
+        return family + given
 
     def korean_namesake(self) -> str:
         """What a shop or a product is called."""
@@ -148,14 +160,14 @@ class People:
         if random.random() < 0.45:
             return random.choice(self._korean_mentions)
         if random.random() < 0.15:
-            family = random.choice("응우옌 쩐 레 팜 호앙 왕 리 장 첸 다나카 사토 스즈키 야마모토".split())
-            return random.choice([" ", " ", ""]).join(
-                [family, *random.sample("티 반 민 흐엉 투 린 하이 웨이 밍 메이 팅 유키 안 득 타오".split(), 2)]
-            )
+            family = random.choice(ASIAN_FAMILY_IN_HANGUL)
+            space = random.choice([" ", " ", ""])
+            return space.join([family, *random.sample(ASIAN_GIVEN_IN_HANGUL, 2)])
         return " ".join(random.choices(self._in_hangul, k=random.choice([1, 2, 2])))
 
 
 def _blend(names: list[str]) -> str:
     """A name that no list holds."""
-    head, tail = random.choice(names), random.choice(names)
+    head = random.choice(names)
+    tail = random.choice(names)
     return (head[: len(head) // 2 + 1] + tail[len(tail) // 2 :].lower()).strip()

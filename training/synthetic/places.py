@@ -25,6 +25,19 @@ BUILDINGS = (
     "아파트 아파트 빌라 오피스텔 타워 빌딩 맨션 자이 래미안 푸르지오 힐스테이트 아이파크 e편한세상 주공아파트 "
     "하이츠 캐슬 센터 프라자"
 ).split()
+DUTCH_LEADS = ["Van ", "Prins ", "Burg. ", "Oude ", "Sint ", "2e ", "Dr. ", "Prinses ", "It ", "Het "]
+DUTCH_RURAL_ENDINGS = ["akkers", "hout", "veld", "kamp", "steenweg"]
+DUTCH_ADDITIONS = ["a", "B", "-2", "-III", " bis", " hs", " bus 2", " A", "-H"]
+
+
+def _is_large(country: str, population: int) -> bool:
+    if country in ("US", "GB", "CA"):
+        return population > 60_000
+    return population > 400_000
+
+
+def _capitals(count: int) -> str:
+    return "".join(random.choices(string.ascii_uppercase, k=count))
 
 
 def _number() -> int:
@@ -38,100 +51,92 @@ def _sometimes(chance: float, text: str) -> str:
 class Places:
     def __init__(self) -> None:
         self._world = [Faker(locale) for locale in LOCALES]
-        self._us, self._uk, self._nl, self._kr = (Faker(locale) for locale in ("en_US", "en_GB", "nl_NL", "ko_KR"))
+        self._us = Faker("en_US")
+        self._uk = Faker("en_GB")
+        self._nl = Faker("nl_NL")
+        self._kr = Faker("ko_KR")
         cities = wordlists.cities()
         self._towns = [name for name, _, _ in cities]
-        self._large = [
-            name for name, at, people in cities if people > (60_000 if at in ("US", "GB", "CA") else 400_000)
-        ]
+        self._large = [name for name, country, population in cities if _is_large(country, population)]
         self._dutch = [name for name, country, _ in cities if country in ("NL", "BE")]
         self._korean = [name for name in wordlists.korean_words()["place"] if len(name) in (3, 4)]
         self._by_ending = {end: [name for name in self._korean if name[-1] == end] for end in "시군구동읍면리"}
 
     def town(self, lang: str) -> str:
         if lang == "ko":
-            return random.choice(
-                [
-                    random.choice(PROVINCES),
-                    self._korean_place(random.choice("시구동")),
-                    self._korean_place("시")[:-1],
-                    self._kr.country(),
-                ]
-            )
+            province = random.choice(PROVINCES)
+            district = self._korean_place(random.choice("시구동"))
+            bare_city = self._korean_place("시")[:-1]
+            return random.choice([province, district, bare_city, self._kr.country()])
         if lang == "nl" and random.random() < 0.7:
             return random.choice(self._dutch)
-        return random.choice(random.choice([self._large, self._large, self._towns, wordlists.countries()]))
+        pool = random.choice([self._large, self._large, self._towns, wordlists.countries()])
+        return random.choice(pool)
 
     def street(self, lang: str) -> str:
         if lang == "nl":
-            stem = random.choice(
-                [self._nl.last_name(), random.choice(self._dutch), f"{self._nl.first_name()} {self._nl.last_name()}"]
-            )
-            name = (
-                _sometimes(
-                    0.15,
-                    random.choice(
-                        ["Van ", "Prins ", "Burg. ", "Oude ", "Sint ", "2e ", "Dr. ", "Prinses ", "It ", "Het "]
-                    ),
-                )
-                + stem[0].upper()
-                + stem[1:]
-            )
-            name = random.choice(
-                [name + random.choice(DUTCH_ENDINGS)] * 5
-                + [
-                    self._nl.street_name(),
-                    self._nl.word().title() + random.choice(["akkers", "hout", "veld", "kamp", "steenweg"]),
-                    f"Laan van {stem}",
-                    f"De {stem.split()[-1]}",
-                ]
-            )
-            return f"{name} {random.randint(1, 320)}" + _sometimes(
-                0.3, random.choice(["a", "B", "-2", "-III", " bis", " hs", " bus 2", " A", "-H"])
-            )
+            return self._dutch_street()
         if lang == "en":
-            name = random.choice(
-                [
-                    self._us.last_name(),
-                    self._us.word().title(),
-                    f"{self._us.word()} {self._us.word()}".title(),
-                    f"{random.randint(4, 99)}th",
-                ]
-            )
-            return (
-                f"{_number()} {_sometimes(0.15, random.choice(['N ', 'W. ', 'East ', 'SW ', 'Old ']))}{name} "
-                f"{random.choice(STREET_ENDINGS)}"
-            )
+            return self._english_street()
         return _sometimes(0.25, f"{_number()} ") + random.choice(self._world).street_address()
-
-    def _unit(self) -> str:
-        kind = random.choice(["Apt", "Apt.", "Apt.", "Suite", "Suite", "Unit", "Flat", "Floor", "#"])
-        return f"{kind} {random.randint(1, 999)}{_sometimes(0.2, random.choice('ABCD'))}"
 
     def address(self, lang: str) -> str:
         if lang == "ko":
             return self._korean_address()
-        draw, comma = random.random(), random.choice([", ", ", ", ", ", "\n", "\n", " "])
-        if draw < (0.8 if lang == "nl" else 0.04):
-            digits, space = random.randint(1000, 9999), random.choice([" ", " ", ""])
-            postcode = f"{digits}{space}{''.join(random.choices(string.ascii_uppercase, k=2))}"
-            town = random.choice(self._dutch)
-            return self.street("nl") + random.choice(
-                ["", f"{comma}{postcode} {town}", f"{comma}{postcode} {town}", f", {town}", f", {town}", f" in {town}"]
-            )
+        draw = random.random()
+        comma = random.choice([", ", ", ", ", ", "\n", "\n", " "])
+        dutch_share = 0.8 if lang == "nl" else 0.04
+        if draw < dutch_share:
+            return self._dutch_address(comma)
         if draw < 0.4:
-            town = random.choice(
-                [f"{self.town('en')}, {self._us.state_abbr()} {self._us.zipcode()}"] * 2
-                + [f"{self.town('en')}{random.choice([' ', comma])}{self._uk.postcode()}"]
-            )
-            return (
-                self.street("en")
-                + _sometimes(0.4, random.choice([", ", " "]) + self._unit())
-                + _sometimes(0.75, comma + town)
-            )
+            return self._english_address(comma)
         if draw < 0.6:
             return random.choice([self._us] * 8 + self._world).address().replace("\n", comma)
         return self._typed_into_a_form()
+
+    def _dutch_street(self) -> str:
+        family_name = self._nl.last_name()
+        town = random.choice(self._dutch)
+        full_name = f"{self._nl.first_name()} {self._nl.last_name()}"
+        stem = random.choice([family_name, town, full_name])
+        lead = _sometimes(0.15, random.choice(DUTCH_LEADS))
+        usual = lead + stem[0].upper() + stem[1:] + random.choice(DUTCH_ENDINGS)
+        listed = self._nl.street_name()
+        rural = self._nl.word().title() + random.choice(DUTCH_RURAL_ENDINGS)
+        name = random.choice([usual] * 5 + [listed, rural, f"Laan van {stem}", f"De {stem.split()[-1]}"])
+        number = random.randint(1, 320)
+        addition = _sometimes(0.3, random.choice(DUTCH_ADDITIONS))
+        return f"{name} {number}{addition}"
+
+    def _dutch_address(self, comma: str) -> str:
+        digits = random.randint(1000, 9999)
+        space = random.choice([" ", " ", ""])
+        postcode = f"{digits}{space}{_capitals(2)}"
+        town = random.choice(self._dutch)
+        in_full = f"{comma}{postcode} {town}"
+        return self._dutch_street() + random.choice(["", in_full, in_full, f", {town}", f", {town}", f" in {town}"])
+
+    def _english_street(self) -> str:
+        family_name = self._us.last_name()
+        word = self._us.word().title()
+        two_words = f"{self._us.word()} {self._us.word()}".title()
+        ordinal = f"{random.randint(4, 99)}th"
+        name = random.choice([family_name, word, two_words, ordinal])
+        number = _number()
+        lead = _sometimes(0.15, random.choice(["N ", "W. ", "East ", "SW ", "Old "]))
+        return f"{number} {lead}{name} {random.choice(STREET_ENDINGS)}"
+
+    def _english_address(self, comma: str) -> str:
+        american = f"{self.town('en')}, {self._us.state_abbr()} {self._us.zipcode()}"
+        british = self.town("en") + random.choice([" ", comma]) + self._uk.postcode()
+        town = random.choice([american, american, british])
+        street = self._english_street()
+        unit = _sometimes(0.4, random.choice([", ", " "]) + self._unit())
+        return street + unit + _sometimes(0.75, comma + town)
+
+    def _unit(self) -> str:
+        kind = random.choice(["Apt", "Apt.", "Apt.", "Suite", "Suite", "Unit", "Flat", "Floor", "#"])
+        return f"{kind} {random.randint(1, 999)}{_sometimes(0.2, random.choice('ABCD'))}"
 
     def _typed_into_a_form(self) -> str:
         town = random.choice(self._towns)
@@ -139,7 +144,7 @@ class Places:
         rest = [
             _sometimes(0.5, self._unit()),
             _sometimes(0.75, random.choice([town, town, town.upper()])),
-            _sometimes(0.3, "".join(random.choices(string.ascii_uppercase, k=random.choice([2, 2, 3])))),
+            _sometimes(0.3, _capitals(random.choice([2, 2, 3]))),
             _sometimes(0.45, random.choice(wordlists.countries())),
             _sometimes(0.55, random.choice([self._us, *self._world]).postcode()),
         ]
@@ -149,34 +154,43 @@ class Places:
         return random.choice(self._by_ending[ending])
 
     def _korean_address(self) -> str:
-        district = random.choice(
-            [
-                self._korean_place("구"),
-                self._korean_place("시"),
-                f"{self._korean_place('시')} {self._korean_place('구')}",
-                f"{self._korean_place('군')} {self._korean_place(random.choice('읍면'))}",
-            ]
-        )
-        stem, number = (
-            self._korean_place("동")[:-1],
-            f"{random.randint(1, 600)}{_sometimes(0.3, f'-{random.randint(1, 30)}')}",
-        )
-        road = stem + random.choice(
-            ["로", "로", "대로", "길", "중앙로", f"로{random.randint(1, 99)}길", f"로 {random.randint(1, 300)}번길"]
-        )
-        street = random.choice([f"{road} {number}"] * 3 + [f"{stem}동 {number}{_sometimes(0.3, '번지')}"])
-        building = (
-            self._korean_place("동")[:-1]
-            + _sometimes(0.3, random.choice(["마을", "그린", "현대", "센트럴"]))
-            + random.choice(BUILDINGS)
-        )
-        door = random.choice(
-            [f"{random.randint(101, 320)}동 {random.randint(101, 2504)}호"] * 2
-            + [f"{random.randint(101, 1504)}호", f"{random.randint(1, 25)}층"]
-        )
+        district = self._korean_district()
+        stem = self._korean_place("동")[:-1]
+        street = _korean_street(stem)
+        building = self._korean_building()
+        door = _korean_door()
         if random.random() < 0.1:
             return f"{building} {door}"
-        inside = _sometimes(0.65, random.choice([", ", " "]) + _sometimes(0.5, building + " ") + door) + _sometimes(
-            0.12, f" ({stem}동)"
-        )
-        return _sometimes(0.8, _sometimes(0.8, random.choice(PROVINCES) + " ") + district + " ") + street + inside
+        comma = random.choice([", ", " "])
+        inside = _sometimes(0.65, comma + _sometimes(0.5, building + " ") + door)
+        neighbourhood = _sometimes(0.12, f" ({stem}동)")
+        province = _sometimes(0.8, random.choice(PROVINCES) + " ")
+        return _sometimes(0.8, f"{province}{district} ") + street + inside + neighbourhood
+
+    def _korean_district(self) -> str:
+        place = self._korean_place
+        borough = place("구")
+        city = place("시")
+        borough_of_city = f"{place('시')} {place('구')}"
+        town_of_county = f"{place('군')} {place(random.choice('읍면'))}"
+        return random.choice([borough, city, borough_of_city, town_of_county])
+
+    def _korean_building(self) -> str:
+        stem = self._korean_place("동")[:-1]
+        middle = _sometimes(0.3, random.choice(["마을", "그린", "현대", "센트럴"]))
+        return stem + middle + random.choice(BUILDINGS)
+
+
+def _korean_street(stem: str) -> str:
+    number = str(random.randint(1, 600)) + _sometimes(0.3, f"-{random.randint(1, 30)}")
+    side_streets = [f"로{random.randint(1, 99)}길", f"로 {random.randint(1, 300)}번길"]
+    road = stem + random.choice(["로", "로", "대로", "길", "중앙로", *side_streets])
+    by_lot = f"{stem}동 {number}{_sometimes(0.3, '번지')}"
+    return random.choice([f"{road} {number}"] * 3 + [by_lot])
+
+
+def _korean_door() -> str:
+    in_block = f"{random.randint(101, 320)}동 {random.randint(101, 2504)}호"
+    flat = f"{random.randint(101, 1504)}호"
+    floor = f"{random.randint(1, 25)}층"
+    return random.choice([in_block, in_block, flat, floor])

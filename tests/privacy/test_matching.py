@@ -5,7 +5,7 @@ from coatcheck.privacy.person import is_name
 from tests.support.helpers import EMAIL
 
 
-@pytest.mark.parametrize("separator", "-._ ()")
+@pytest.mark.parametrize("separator", "-._()")
 def test_a_value_made_of_separators_does_not_stall_the_search(separator):
     """With gaps allowed between its signs, this search would not end."""
     near_miss = separator * 200

@@ -46,7 +46,7 @@ class UpstreamError(CoatcheckError):
 
 
 class ToolError(CoatcheckError):
-    """A guarded tool raised an exception that cannot be made again with a masked message."""
+    """A guarded tool raised an exception that cannot take a masked message."""
 
 
 class CancelledError(CoatcheckError):

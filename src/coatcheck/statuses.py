@@ -34,5 +34,6 @@ def explained(error: Exception) -> tuple[int, str]:
     )
     return (
         500,
-        "Coatcheck: an internal error stopped the request, and nothing unchecked was passed on. See the server's log.",
+        "Coatcheck: an internal error stopped the request, and nothing unchecked was "
+        "passed on. See the server's log.",
     )

@@ -3,11 +3,15 @@ import io
 import json
 import logging
 import traceback
+from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import date
+from typing import Annotated
 
 import pytest
 import structlog
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, SecretStr
+from uvicorn.logging import AccessFormatter
 
 from coatcheck import RedactingFilter, RedactingProcessor
 from coatcheck.errors import BlockedError, ToolError
@@ -39,6 +43,40 @@ def test_a_tool_gets_real_arguments_and_gives_masked_results(gate):
     assert_nothing_planted(result)
     assert scope.restore(result) == {"full_name": NAME, "phone": PHONE}
     assert (find_customer.__name__, find_customer.__doc__) == ("find_customer", "Looks one up.")
+
+
+@dataclass(frozen=True)
+class Parcel:
+    to: list[Letter]
+    sent_on: date
+    phone: str = ""
+
+
+class Order(BaseModel):
+    contact: str = Field(alias="contactEmail")
+    key: SecretStr
+
+
+def test_a_tool_gets_each_argument_in_its_own_type(gate):
+    scope, seen = gate.scope(), []
+
+    @scope.tool
+    def ship(
+        phone: Annotated[str, Field(description="To call"), {"unhashable": []}],
+        number: Annotated[int | None, "The same, as a number"],
+        done: Callable[[str], None],
+        parcel: Parcel,
+        order: Order,
+        more: tuple[str, ...],
+    ):
+        seen.extend([phone, number, done, parcel, order.contact, order.key.get_secret_value(), more])
+
+    mail, phone = scope.mask({"email": EMAIL, "phone": 31612345678}).values()
+    given = Parcel([Letter(to=mail)], date(2026, 3, 14), phone)
+    ship(phone, phone, print, given, Order(contactEmail=mail, key="k"), (phone,))
+    parcel = Parcel([Letter(to=EMAIL)], date(2026, 3, 14), "31612345678")
+    assert seen == ["31612345678", 31612345678, print, parcel, EMAIL, "k", ("31612345678",)]
+    assert given.to[0].to == mail
 
 
 def test_an_async_tool(gate):
@@ -111,6 +149,28 @@ def test_the_logging_filter_redacts_arguments_extras_and_tracebacks(log):
     assert written.getvalue().startswith("Order 58213 of [hidden] failed, 100% sure | [hidden]\nTraceback")
     assert "LookupError: No account for [hidden]" in written.getvalue()
     assert_nothing_planted(written.getvalue())
+
+
+def test_the_logging_filter_works_on_uvicorns_access_log(log):
+    logger, written = log
+    logger.handlers[0].setFormatter(
+        AccessFormatter('%(client_addr)s "%(request_line)s" %(status_code)s', use_colors=False)
+    )
+    logger.info(
+        '%s - "%s %s HTTP/%s" %d',
+        "84.12.7.9:5123",
+        "GET",
+        f"/users?email={EMAIL.replace('@', '%40')}&n=%41",
+        "1.1",
+        200,
+    )
+    assert written.getvalue() == '[hidden]:5123 "GET /users?email=[hidden]&n=%41 HTTP/1.1" 200 OK\n'
+
+
+def test_a_formatter_cannot_read_an_argument_that_only_its_message_gave_away(gate):
+    record = logging.makeLogRecord({"msg": "Order %d: the PIN is %s", "args": (7, "4821")})
+    RedactingFilter(gate).filter(record)
+    assert (record.getMessage(), record.args) == ("Order 7: the PIN is [hidden]", (7, "[hidden]"))
 
 
 def test_a_record_that_cannot_be_checked_is_replaced(log, capsys):

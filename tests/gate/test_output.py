@@ -1,11 +1,12 @@
 import json
+import re
 
 import pytest
 
+from coatcheck.detect.rules.recognizers import BUILT_IN
 from coatcheck.errors import BlockedError
-from coatcheck.gate import output
 from coatcheck.store.events import Count
-from tests.support.helpers import EMAIL, IBAN, PHONE, gate_with
+from tests.support.helpers import EMAIL, IBAN, PHONE, gate_with, hidden, tokens_in
 
 
 def streamed(scope, answer, **options):
@@ -69,4 +70,59 @@ def test_prose_is_held_back_by_a_bounded_amount(gate):
     stream, answer, shown = gate.scope().stream(), "Your parcel left the depot today and should arrive soon. " * 40, 0
     for count, character in enumerate(answer, 1):
         shown += len(stream.feed(character))
-        assert count - shown <= (64 if shown == 0 else output.LONGEST_STEP + output.LOOK_AHEAD + 24)
+        assert count - shown <= 16
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Thank you for your message, we will look into it.",
+        "Unfortunately, your parcel was delayed.",
+        "Your order 58213 left the depot on 14 March.",
+        "Bedankt voor uw bericht over de bestelling.",
+        "안녕하세요, 문의해 주셔서 감사합니다.",
+        "The password reset link is on its way.",
+    ],
+)
+def test_the_first_word_is_shown_within_sixteen_characters(gate, answer):
+    assert gate.scope().stream().feed(answer[:16]).split()[0] == answer.split()[0]
+
+
+@pytest.mark.parametrize("example", [each for recognizer in BUILT_IN for each in recognizer.examples])
+def test_a_stream_stops_every_kind_of_value_that_a_scan_finds(gate, example):
+    answer = "As I said, " + re.sub("[‹›]", "", example).replace("example", "postvak") + " and that is all there is."
+    values = [value for value in hidden(gate, answer) if not re.match(r"203\.0\.113|2001:db8", value)]
+    names = [answer[each.start : each.end] for each in gate.scan(answer) if each.label == "PERSON"]
+    shown = streamed(gate.scope(), answer)
+    assert [value for value in values if value in shown and value not in names] == []
+    assert shown.count("[hidden]") >= len(values) - len(names)
+
+
+def test_a_number_in_a_json_value_is_redacted_as_a_string(gate):
+    scope = gate.scope()
+    assert scope.check([4111111111111111, {"lat": 52.37312}, 7]) == ["[hidden]", {"lat": "[hidden]"}, 7]
+    assert json.loads(scope.check([json.dumps([4111111111111111])])[0]) == ["[hidden]"]
+
+
+def test_a_number_comes_back_as_one_unless_a_string_is_asked_for(gate):
+    scope = gate.scope()
+    answer = json.dumps(scope.mask({"phone": 31612345678}))
+    assert streamed(scope, answer) == '{"phone": 31612345678}'
+    assert streamed(scope, answer, strings={"phone"}) == '{"phone": "31612345678"}'
+
+
+def test_no_json_escape_hides_a_link(gate):
+    scope = gate.scope()
+    answer = '{"see": "https:\\/\\/elders\\u002enl\\/?q=%s"}' % scope.mask(EMAIL)  # noqa: UP031
+    assert streamed(scope, answer) == scope.restore(answer) == answer
+
+
+def test_a_value_from_a_text_that_only_looked_like_json_is_escaped_in_json(gate):
+    scope, address = gate.scope(), "12 Main Street\nSalem, OR 97301"
+    (token,) = tokens_in(scope.mask(f"[Ticket] {address}"))
+    assert scope.restore({"to": token}) == {"to": address}
+
+
+def test_an_identifier_of_the_operators_needs_no_cue():
+    scope = gate_with(recognizers=[{"name": "code", "label": "CODE", "pattern": "zq[a-z]{4}"}]).scope()
+    assert streamed(scope, "the code of the day is zqabcd for now") == "the code of the day is [hidden] for now"

@@ -1,3 +1,4 @@
+import itertools
 import json
 import re
 
@@ -6,6 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from coatcheck import Gate, Settings
+from coatcheck.gate import Message, Segment
+from coatcheck.settings import PolicySettings
 from tests.support.helpers import (
     ADDRESS,
     CARD,
@@ -109,7 +112,7 @@ turns = st.lists(st.sampled_from(PERSONAL + ECHOES), min_size=1, max_size=3).map
 @given(st.lists(turns, min_size=1, max_size=4), st.randoms())
 def test_what_a_gate_saw_before_changes_no_byte(gate, history, chance):
     def masked(scope, texts):
-        return [scope.mask(text) for text in texts], scope.ledger.links
+        return [scope.mask(text) for text in texts], scope.mapping.index.links
 
     masked(gate.scope(), chance.sample(history, len(history)))
     assert masked(gate.scope(), history) == masked(Gate().scope(), history)
@@ -133,8 +136,7 @@ def test_a_stream_cut_anywhere_equals_the_whole(styled, data):
     for parts in (list(answer), [answer[a:b] for a, b in zip([0, *cuts], [*cuts, len(answer)], strict=True)]):
         stream = scope.stream()
         assert "".join(map(stream.feed, parts)) + stream.close() == whole
-    if not answer.lstrip().startswith(("{", "[")):
-        assert scope.restore(scope.check(answer)) == whole
+    assert scope.restore(scope.check(answer)) == whole
 
 
 @given(texts)
@@ -151,3 +153,64 @@ def test_a_foreign_token_never_opens(styled, around):
 )
 def test_a_typed_token_shields_nothing(styled, wrapping, value):
     assert value not in styled.scope().mask(wrapping % value)
+
+
+STRANGERS = [
+    "other@elders.nl",
+    "+31 6 2345 6789",
+    "Kerkstraat 4\n1017 GC Amsterdam",
+    4111111111111111,
+    -52.37312,
+    5550134,
+]
+
+
+@given(st.data(), st.booleans(), st.sampled_from([None, 1]), st.sampled_from(["%s", "```json\n%s\n```"]))
+def test_a_json_answer_stays_valid_and_is_the_same_whole_and_streamed(styled, data, ensure_ascii, indent, around):
+    scope = styled.scope()
+    masked = scope.mask({"phone": 31612345678, "address": 'De "Hoeve" 12\nUtrecht', "email": EMAIL})
+    leaves = st.sampled_from([*masked.values(), *STRANGERS, *(f"at\n{each}." for each in masked.values())]) | scalars
+    nested = st.recursive(
+        leaves,
+        lambda inner: st.lists(inner, max_size=3) | st.dictionaries(keys, inner, max_size=3) | inner.map(json.dumps),
+        max_leaves=8,
+    )
+    answer = around % json.dumps([data.draw(nested)], ensure_ascii=ensure_ascii, indent=indent)
+    whole, stream = scope.stream().close(answer), scope.stream()
+    json.loads(whole.removeprefix("```json").removesuffix("```"))
+    assert "".join(map(stream.feed, answer)) + stream.close() == whole == scope.restore(scope.check(answer))
+    assert not re.search("elders|4111111111111111|Kerkstraat", whole)
+    assert not set(masked.values()) & set(tokens_in(whole)) or "shop.test" in whole or "](" in whole
+
+
+WORDS = """Van de Galenstraat 12 , at dot com ann password is my sunshine : one two three rue Your
+    서울시 마포구 월드컵로 34 "login" = wrenbird Project Heron - . https://x.test/a""".split()
+
+
+@given(st.lists(st.sampled_from([*WORDS, "\n", "x" * 60, "  " * 30]), max_size=60), st.randoms())
+def test_words_that_could_begin_a_value_are_held_alike_however_they_arrive(denying, words, chance):
+    answer, scope = " ".join(words), denying.scope()
+    stream, shown, at = scope.stream(), "", 0
+    while at < len(answer):
+        size = chance.randint(1, 9)
+        shown += stream.feed(answer[at : at + size])
+        at += size
+    assert shown + stream.close() == scope.check(answer)
+    assert "Project Heron" not in shown
+
+
+@pytest.fixture(scope="module")
+def denying():
+    return Gate(Settings.model_construct(policy=PolicySettings(deny=["Project Heron"])))
+
+
+@settings(max_examples=25)  # each builds a gate
+@given(st.lists(turns | turns.map(lambda text: json.dumps({"note": text})), min_size=2, max_size=5))
+def test_a_history_that_grew_turn_by_turn_masks_as_on_a_new_worker(gate, history):
+    def masked(gate, texts):
+        roles = itertools.cycle(["user", "assistant"])
+        return gate.scope().mask_messages([Message(next(roles), [Segment(text)]) for text in texts])
+
+    for count in range(1, len(history)):
+        masked(gate, history[:count])
+    assert masked(gate, history) == masked(Gate(), history)

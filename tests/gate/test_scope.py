@@ -156,7 +156,15 @@ def test_braces_that_are_not_tokens_pass_in_arguments(gate):
     scope = gate.scope()
     scope.mask(f"My template has {{k3v9x2m7qa4d}}. {EMAIL}")
     arguments = {"code": "f'{customername} {sha256digest} {k3v9x2m7qa4d}' {550e8400-e29b-41d4-a716-446655440000}"}
+    arguments["shell"] = "kubectl -n ${k8snamespace} get {k8snamespace} ${x1y2z3w4v5u6}"
     assert scope.restore_arguments("write_file", arguments) == arguments
+
+
+def test_a_short_secret_stays_hidden_when_its_restored_answer_comes_back(gate):
+    scope = gate.scope()
+    (token,) = tokens_in(scope.mask("My PIN is 4821"))
+    assert scope.mask(scope.restore(f"I noted {token}.")) == f"I noted {token}."
+    assert scope.mask("Where is order 4821?") == "Where is order 4821?"
 
 
 def test_values_that_cannot_be_walked_are_refused(gate):

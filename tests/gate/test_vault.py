@@ -6,9 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from coatcheck import Gate
+from coatcheck import Gate, privacy
 from coatcheck.errors import SetupError
 from coatcheck.store import audit
+from coatcheck.vault import ScopeKey
 from tests.support.helpers import (
     CARD,
     EMAIL,
@@ -145,3 +146,50 @@ for n in itertools.count():
     scope = Gate().scope("shared")
     assert len(printed) >= 100
     assert [scope.restore(line.split()[1]) for line in printed] == [line.split()[0] for line in printed]
+
+
+def test_a_warm_scope_decrypts_only_what_is_new(monkeypatch):
+    gate, opened, unseal = Gate(), [], ScopeKey.unseal
+    gate.scope("a").mask(" ".join(f"klant{n}@postvak.nl" for n in range(50)))
+    masked = Gate().scope("a").mask(PHONE)
+    monkeypatch.setattr(ScopeKey, "unseal", lambda *arguments: opened.append(1) or unseal(*arguments))
+    assert (gate.scope("a").restore(masked), len(opened)) == (PHONE, 1)
+
+
+def test_a_warm_scope_forgets_what_another_process_erased():
+    gate = Gate()
+    masked = gate.scope("a").mask(f"{EMAIL} {PHONE}")
+    privacy.erase(Gate(), EMAIL)
+    assert gate.scope("a").restore(masked) == f"{masked.split()[0]} {PHONE}"
+
+
+def test_a_token_from_a_transaction_that_rolled_back_is_never_used_again():
+    gate = Gate()
+    gate.scope("a").mask(PHONE)
+    with pytest.raises(KeyError), gate.database.write():
+        gate.scope("a").mask(EMAIL)
+        raise KeyError
+    assert Gate().scope("a").restore(gate.scope("a").mask(EMAIL)) == EMAIL
+
+
+@pytest.mark.parametrize("name", [None, "a"], ids=["request", "vault"])
+def test_threads_share_a_scope_while_one_streams(name):
+    scope, interval = Gate().scope(name, on_event=lambda _: None), sys.getswitchinterval()
+    answer = f"Dear {scope.mask(EMAIL)}, see {{550e8400-e29b-41d4-a716-446655440000}} or call 010-2345-6789. " * 3
+
+    def mask(number):
+        text = " ".join(f"klant{number}x{each}@postvak.nl" for each in range(30))
+        return scope.restore(scope.mask(text)) == text
+
+    def stream(_number):
+        stream = scope.stream()
+        shown = "".join(map(stream.feed, answer)) + stream.close()
+        return shown.count(EMAIL) == shown.count("[hidden]") == 3
+
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(6) as pool:
+            results = [pool.submit(work, number) for number in range(25) for work in (mask, stream)]
+    finally:
+        sys.setswitchinterval(interval)
+    assert all(each.result() for each in results)

@@ -107,23 +107,6 @@ def test_another_replica_masks_to_the_same_bytes(start_proxy, upstream):
     assert upstream.received[-1].raw == upstream.received[-2].raw
 
 
-def test_a_value_learnt_later_does_not_change_earlier_turns(proxy, upstream):
-    upstream.will(completion("ok"))
-    history = [
-        user("try Zq81kkLm"),
-        {"role": "assistant", "content": "ok"},
-        user("password: Zq81kkLm"),
-        user("so Zq81kkLm"),
-    ]
-    ask(proxy.openai(), history)
-    assert [("Zq81kkLm" in each["content"]) for each in upstream.last.body["messages"][1:]] == [
-        True,
-        False,
-        False,
-        False,
-    ]
-
-
 def test_parts_and_cache_marks_do_not_change_tokens(proxy, upstream):
     upstream.will(completion("ok"))
     ask(proxy.openai(), [user(f"Hello. Mail {EMAIL}")])

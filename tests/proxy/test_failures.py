@@ -1,4 +1,3 @@
-import asyncio
 import json
 import threading
 
@@ -15,7 +14,7 @@ from coatcheck.protocols.sse import EventReader
 from coatcheck.protocols.wire import MAX_BODY
 from tests.support import upstream as provider
 from tests.support.helpers import EMAIL, PHONE, assert_nothing_planted, free_port, wait_for
-from tests.support.upstream import chunk, completion, frames, streamed
+from tests.support.upstream import Silent, chunk, completion, frames, streamed
 
 CHAT = "/v1/chat/completions"
 HELLO = [{"role": "user", "content": f"I am {EMAIL}"}]
@@ -126,21 +125,6 @@ def test_a_reply_that_cannot_be_checked_is_not_passed_on(proxy, upstream, reply)
     response = proxy.post(CHAT, {"messages": HELLO})
     assert response.status_code == 502
     assert_nothing_planted(response.text)
-
-
-class Silent:
-    """Sends its first events, then waits until the proxy hangs up."""
-
-    def __init__(self, events):
-        self.events, self.hung_up = events, False
-
-    async def __call__(self, scope, receive, send):
-        if self.events:
-            await send(
-                {"type": "http.response.start", "status": 200, "headers": [(b"content-type", b"text/event-stream")]}
-            )
-            await send({"type": "http.response.body", "body": b"".join(frames(self.events)), "more_body": True})
-        self.hung_up = (await asyncio.wait_for(receive(), 30))["type"] == "http.disconnect"
 
 
 def test_text_flows_before_the_answer_ends_and_hanging_up_cancels_it(proxy, upstream):

@@ -34,7 +34,12 @@ def test_the_migrations_build_the_declared_tables(each_database):
     with Database(Settings()).read() as connection:
         companions = {name for store in stores() for name in store.companions}
         options = {"include_name": lambda name, _kind, _parents: name not in companions}
-        assert compare_metadata(MigrationContext.configure(connection, opts=options), metadata) == []
+        declared = MetaData()
+        for table in metadata.sorted_tables:
+            is_in_side_file = each_database == "sqlite" and table.name == "restored_values"
+            table.to_metadata(declared, schema="side" if is_in_side_file else None)
+        options["include_schemas"] = each_database == "sqlite"
+        assert compare_metadata(MigrationContext.configure(connection, opts=options), declared) == []
 
 
 def test_data_from_a_newer_release_is_refused(each_database):

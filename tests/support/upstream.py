@@ -1,5 +1,6 @@
 """A provider on loopback that records what it gets and answers as each test scripts."""
 
+import asyncio
 import json
 from dataclasses import dataclass
 
@@ -18,7 +19,7 @@ class Received:
 
     @property
     def body(self):
-        return json.loads(self.raw)
+        return json.loads(self.raw or "{}")
 
     @property
     def tokens(self):
@@ -76,6 +77,21 @@ def streamed(events, cut=None):
             yield part
 
     return StreamingResponse(body(), media_type="text/event-stream")
+
+
+class Silent:
+    """Sends its first events, then waits until the proxy hangs up."""
+
+    def __init__(self, events):
+        self.events, self.hung_up = events, False
+
+    async def __call__(self, scope, receive, send):
+        if self.events:
+            await send(
+                {"type": "http.response.start", "status": 200, "headers": [(b"content-type", b"text/event-stream")]}
+            )
+            await send({"type": "http.response.body", "body": b"".join(frames(self.events)), "more_body": True})
+        self.hung_up = (await asyncio.wait_for(receive(), 30))["type"] == "http.disconnect"
 
 
 def pieces(text, size=3):

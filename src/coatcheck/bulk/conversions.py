@@ -10,51 +10,38 @@ from coatcheck.bulk.cluster.driver import Cluster
 from coatcheck.bulk.processes import Pool
 from coatcheck.detect import Analysis, read
 from coatcheck.errors import NotFoundError
-from coatcheck.gate import Gate, Message, Passage, Scope, redacted
-from coatcheck.gate.tokens import TOKEN
+from coatcheck.gate import Gate, Scope, Segment, redacted, tokens
 
-_WORTH_A_POOL = (
-    4 * CHUNK_CHARACTERS
-)  # less is done before the processes would have started
+# Less than this is done before the processes would have started.
+_WORTH_A_POOL = 4 * CHUNK_CHARACTERS
 
 
 class Conversion(Protocol):
     def chunks(self, chunks: Iterable[Chunk]) -> Iterator[str]:
         """One result for each chunk, in order."""
 
-    def name(self, name: str) -> str: ...
-
-
-def _scanned(gate: Gate, chunk: Chunk, redact: bool) -> Analysis | str:
-    detector = gate.policy.detector
-    return (
-        redacted(chunk.text, gate.scan(chunk.text, delimiter=chunk.delimiter))
-        if redact
-        else detector.analyse(read(chunk.text, chunk.delimiter))
-    )
-
-
-@cache
-def _workers_gate() -> Gate:
-    return Gate()
-
-
-def _scanned_in_worker(chunk: Chunk, redact: bool) -> Analysis | str:
-    return _scanned(_workers_gate(), chunk, redact)
+    def name(self, name: str) -> str:
+        """The result for a file's name."""
 
 
 class Masking:
-    """Workers scan; tokens are issued here, in order, so the number of cores never changes the result."""
+    """Masks in a scope, or redacts without one.
+
+    Workers only scan. Tokens are issued here, in order, so that the number of cores
+    never changes the result.
+    """
 
     def __init__(self, gate: Gate, scope: Scope | None, jobs: int) -> None:
-        self._gate, self._scope, self._jobs = gate, scope, jobs
+        self._gate = gate
+        self._scope = scope
+        self._jobs = jobs
 
     def chunks(self, chunks: Iterable[Chunk]) -> Iterator[str]:
-        remaining, seen = iter(chunks), 0
+        remaining = iter(chunks)
+        seen = 0
         for chunk in remaining:
-            yield self._finished(
-                chunk, _scanned(self._gate, chunk, self._scope is None)
-            )
+            scanned = _scanned(self._gate, chunk, redact=self._scope is None)
+            yield self._finished(chunk, scanned)
             seen += len(chunk.text)
             if self._jobs > 1 and seen > _WORTH_A_POOL:
                 yield from self._in_parallel(remaining)
@@ -65,19 +52,18 @@ class Masking:
         return str(self._scope.mask(name) if self._scope else self._gate.redact(name))
 
     def _in_parallel(self, chunks: Iterator[Chunk]) -> Iterator[str]:
+        scan = partial(_scanned_in_worker, redact=self._scope is None)
         with closing(Pool(self._jobs, _workers_gate)) as pool:
-            for chunk, scanned in pool.each(
-                partial(_scanned_in_worker, redact=self._scope is None), chunks, ahead=2
-            ):
+            for chunk, scanned in pool.each(scan, chunks, ahead=2):
                 yield self._finished(chunk, scanned)
 
     def _finished(self, chunk: Chunk, scanned: Analysis | str) -> str:
         if isinstance(scanned, str):
             return chunk.own_part(scanned)
         assert self._scope is not None
-        passage = Passage(chunk.text, delimiter=chunk.delimiter, analysis=scanned)
-        self._scope.mask_turn([Message("user", [passage])])
-        return chunk.own_part(passage.masked)
+        segment = Segment(chunk.text, delimiter=chunk.delimiter, analysis=scanned)
+        (masked,) = self._scope.mask_segments([segment])
+        return chunk.own_part(masked.text)
 
 
 class RedactingOnCluster(Masking):
@@ -89,29 +75,46 @@ class RedactingOnCluster(Masking):
         return self._cluster.each(_redacted, chunks)
 
 
-def _redacted(gate: Gate, chunk: Chunk) -> str:
-    return "".join(Masking(gate, None, 1).chunks([chunk]))
-
-
 class Restoring:
-    def __init__(self, gate: Gate, name: str, caller: str) -> None:
-        self._gate, self._name, self._scope = (
-            gate,
-            name,
-            gate.scope(name, caller=caller),
-        )
+    def __init__(self, gate: Gate, scope_name: str, caller: str) -> None:
+        self._gate = gate
+        self._scope_name = scope_name
+        self._scope = gate.scope(scope_name, caller=caller)
 
     def chunks(self, chunks: Iterable[Chunk]) -> Iterator[str]:
-        return (chunk.own_part(self.name(chunk.text)) for chunk in chunks)
+        return (chunk.own_part(self._restored(chunk.text)) for chunk in chunks)
 
     def name(self, name: str) -> str:
-        restored = str(self._scope.restore(name))
-        if (
-            restored == name
-            and TOKEN.search(name)
-            and not self._gate.has_scope(self._name, caller=self._scope.caller)
-        ):
+        return self._restored(name)
+
+    def _restored(self, text: str) -> str:
+        restored = str(self._scope.restore(text))
+        if restored == text and tokens.find(text) and not self._scope_exists():
             raise NotFoundError(
-                "There is no scope of that name. Check its spelling, COATCHECK_HOME and --caller; or it has expired."
+                "There is no scope of that name. Check its spelling, COATCHECK_HOME "
+                "and --caller; or it has expired."
             )
         return restored
+
+    def _scope_exists(self) -> bool:
+        return self._gate.has_scope(self._scope_name, caller=self._scope.caller)
+
+
+def _scanned(gate: Gate, chunk: Chunk, *, redact: bool) -> Analysis | str:
+    """The redacted text, or what masking needs to know of it."""
+    if redact:
+        return redacted(chunk.text, gate.scan(chunk.text, delimiter=chunk.delimiter))
+    return gate.policy.detector.analyse(read(chunk.text, chunk.delimiter))
+
+
+@cache
+def _workers_gate() -> Gate:
+    return Gate()
+
+
+def _scanned_in_worker(chunk: Chunk, *, redact: bool) -> Analysis | str:
+    return _scanned(_workers_gate(), chunk, redact=redact)
+
+
+def _redacted(gate: Gate, chunk: Chunk) -> str:
+    return "".join(Masking(gate, None, 1).chunks([chunk]))

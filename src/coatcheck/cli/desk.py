@@ -52,7 +52,7 @@ def serve(
     model = None
     if desk.settings.model:
         model = RemoteModel(desk.settings.model)
-    run(create_app(desk, model, host), host, port)
+    run(create_app(desk, model, host), host, port, desk.gate.settings.shutdown_seconds)
 
 
 @commands.command()
@@ -65,7 +65,12 @@ def demo(port: Port = 8788) -> None:
         url = f"http://127.0.0.1:{port}"
         greeting = f"Open {url} and sign in as demo with the password {password}"
         print(greeting, flush=True)
-        run(create_app(desk, model), "127.0.0.1", port)
+        run(
+            create_app(desk, model),
+            "127.0.0.1",
+            port,
+            desk.gate.settings.shutdown_seconds,
+        )
 
 
 @commands.command("import")

@@ -4,9 +4,11 @@ import asyncio
 
 from coatcheck.errors import InputError
 from coatcheck.gate import Gate
-from coatcheck.mcp import around_command, around_url, create_app, serve, server_url
+from coatcheck.mcp import around_command, around_url, create_app, server_url
 from coatcheck.protocols import Relay
-from coatcheck.serving import refuse_unsafe_address
+from coatcheck.serving import refuse_unsafe_address, run
+
+_SHUTDOWN_SECONDS = 1  # some of its streams never end, so waiting is of no use
 
 
 def serve_stdio(
@@ -33,7 +35,7 @@ def serve_http(
     gate = _gate(scope)
     refuse_unsafe_address(host, gate.settings)
     app = create_app(gate, scope, server_url(url), _parsed(headers))
-    serve(app, host, port)
+    run(app, host, port, _SHUTDOWN_SECONDS)
 
 
 def _gate(scope: str | None) -> Gate:

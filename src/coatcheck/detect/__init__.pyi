@@ -20,3 +20,7 @@ from .reading import read as read
 from .recurrence import KnownValues as KnownValues
 from .rules.recognizer import Recognizer as Recognizer
 from .rules.recognizer import named_checksum as named_checksum
+from .dictionary import is_ordinary_word as is_ordinary_word
+from .phrases import Phrases as Phrases
+from .recurrence import Version as Version
+from .terms import find_terms as find_terms

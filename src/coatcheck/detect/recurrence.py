@@ -2,32 +2,125 @@
 
 import hashlib
 import re
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from typing import NamedTuple
 
+from coatcheck.cancellation import checkpoint
 from coatcheck.detect.code import is_code
 from coatcheck.detect.dictionary import is_ambiguous_as_name, is_ordinary_word
-from coatcheck.detect.findings import DENIED, Finding, touches, values_of
+from coatcheck.detect.findings import DENIED, Finding, touches, value_of
 from coatcheck.detect.phrases import Phrases, is_hangul
 from coatcheck.detect.reading import Reading
 from coatcheck.text import folded, lowered
 
-Recurrence = tuple[
-    int, int, str, bool
-]  # start and end in the reading, the label, and whether it is beyond doubt
+# Start and end in the reading, the label, and whether it is beyond doubt.
+Recurrence = tuple[int, int, str, bool]
 
 _PARTICLES = frozenset(
-    "de van der den het ter ten von del della dos das des bin ben ibn ait the and mac aan uit voor onder".split()
+    """de van der den het ter ten von del della dos das des bin ben ibn ait the and mac
+    aan uit voor onder""".split()
 )
 _NAME_PART = re.compile(r"[^\W\d_]{2,}(?:'[^\W\d_]{2,})?")
 _HANGUL = re.compile("[가-힣]*")
 _NUMBER = re.compile(r"[\d\W]*")
 
 
-def _parts(name: str) -> list[str]:
-    if _HANGUL.fullmatch(name):
-        return [name[-2:]] if len(name) in (3, 4) else []
-    return [part for part in _NAME_PART.findall(name) if part not in _PARTICLES]
+class Version(NamedTuple):
+    """Equal for equal values in equal order, so that results can be cached."""
+
+    additions: int
+    digest: bytes
+
+
+class KnownValues:
+    """Threads may share one."""
+
+    def __init__(self) -> None:
+        self._labels: dict[str, str] = {}  # by phrase
+        self._spellings: set[str] = set()
+        self._short: set[str] = set()  # these recur only where the gate put them
+        self._phrases = Phrases()
+        self._additions: list[tuple[str, str]] = []
+        self._digests = [b""]
+        self._lock = threading.Lock()
+
+    def __bool__(self) -> bool:
+        return bool(self._labels)
+
+    def __contains__(self, value: object) -> bool:
+        return value in self._spellings
+
+    @property
+    def version(self) -> Version:
+        additions = len(self._digests) - 1
+        return Version(additions, self._digests[additions])
+
+    def added_since(self, version: Version) -> list[str] | None:
+        """The phrases that are new since then. None if it never had that version."""
+        if self._digests[version.additions : version.additions + 1] != [version.digest]:
+            return None
+        added = self._additions[version.additions :]
+        return [phrase for whole, label in added for phrase in _phrases(whole, label)]
+
+    def add_found(self, findings: Iterable[Finding], text: str) -> None:
+        for finding in findings:
+            self.add(value_of(finding, text), finding.label)
+
+    def add(self, value: str, label: str, *, by_hand: bool = False) -> None:
+        """A value hidden `by_hand` recurs however short or ordinary it is."""
+        if value in self._spellings and not by_hand:
+            return
+        checkpoint()
+        spelling = folded(value)
+        whole = lowered(spelling)
+        described = f"{label} {by_hand} {spelling}".encode()
+        with self._lock:
+            self._spellings.update((value, spelling))
+            for phrase in _phrases(whole, label):
+                self._add_phrase(phrase, label, by_hand)
+            self._additions.append((whole, label))
+            chained = hashlib.blake2b(self._digests[-1] + described, digest_size=12)
+            self._digests.append(chained.digest())
+
+    def recurrences(
+        self, reading: Reading, *, restored: bool = False
+    ) -> list[Recurrence]:
+        """In `restored` text a known spelling most likely stands where its token stood,
+        however short or ordinary it is."""
+        if not self._labels:
+            return []
+        with self._lock:
+            matches = list(self._phrases.find(reading.lower))
+        found = []
+        for start, end, phrase in matches:
+            is_certain = restored and reading.text[start:end] in self._spellings
+            if is_certain or phrase not in self._short:
+                found.append((start, end, self._labels[phrase], is_certain))
+        return sorted(found)
+
+    def _add_phrase(self, phrase: str, label: str, by_hand: bool) -> None:
+        if by_hand:
+            self._short.discard(phrase)
+        elif phrase in self._labels:
+            return
+        elif not _can_spread(phrase):
+            self._short.add(phrase)
+        self._labels[phrase] = label
+        self._phrases.add(phrase)
+
+
+def _phrases(whole: str, label: str) -> list[str]:
+    """A value, and for a name its parts too."""
+    if not whole:
+        return []
+    if label != "PERSON":
+        return [whole]
+    if _HANGUL.fullmatch(whole):
+        return [whole, whole[-2:]] if len(whole) in (3, 4) else [whole]
+    parts = _NAME_PART.findall(whole)
+    return [whole, *(part for part in parts if part not in _PARTICLES)]
 
 
 def _can_spread(value: str) -> bool:
@@ -35,73 +128,18 @@ def _can_spread(value: str) -> bool:
     return len(value) > 5 or (len(value) > 1 and not _NUMBER.fullmatch(value))
 
 
-class KnownValues:
-    def __init__(self) -> None:
-        self._labels: dict[str, str] = {}
-        self._spellings: set[str] = set()
-        self._phrases = Phrases()
-        self._short: set[str] = set()  # these recur only where the gate itself put them
-        self._digest = hashlib.blake2b(digest_size=16)
-
-    def __bool__(self) -> bool:
-        return bool(self._labels)
-
-    @property
-    def digest(self) -> bytes:
-        """Equal for equal histories, so what was found with these values can be cached."""
-        return self._digest.digest()
-
-    def add_found(self, findings: Sequence[Finding], text: str) -> None:
-        for finding, value in zip(findings, values_of(findings, text), strict=True):
-            self.add(value, finding.label)
-
-    def add(self, value: str, label: str, *, by_hand: bool = False) -> None:
-        """A value hidden `by_hand` recurs however short or ordinary it is."""
-        if value in self._spellings and not by_hand:
-            return
-        spelling = folded(value)
-        self._spellings.update((value, spelling))
-        self._digest.update(f"{label} {len(spelling)} {spelling}".encode())
-        whole = lowered(spelling)
-        for phrase in (whole, *_parts(whole)) if label == "PERSON" else (whole,):
-            if by_hand:
-                self._short.discard(phrase)
-            elif phrase in self._labels or not phrase:
-                continue
-            elif not _can_spread(phrase):
-                self._short.add(phrase)
-            self._labels[phrase] = label
-            self._phrases.add(phrase)
-
-    def recurrences(
-        self, reading: Reading, *, restored: bool = False
-    ) -> list[Recurrence]:
-        """In `restored` text a known spelling most likely stands where its token stood, however ordinary it is."""
-        text, labels, spellings = (
-            reading.text,
-            self._labels,
-            self._spellings if restored else (),
-        )
-        return sorted(
-            (start, end, labels[phrase], text[start:end] in spellings)
-            for start, end, phrase in self._phrases.find(reading.lower)
-            if phrase not in self._short or text[start:end] in spellings
-        )
-
-
 def believable(
     recurrences: Iterable[Recurrence],
     reading: Reading,
     maybe_names: Sequence[tuple[int, int]],
 ) -> Iterator[Finding]:
-    is_doubtful = cache(
-        _is_doubtful
-    )  # for this text alone, so that no value outlives it
+    """The recurrences that are not an ordinary word or code by another reading."""
+    is_doubtful = cache(_is_doubtful)  # for this text alone, so no value outlives it
     for start, end, label, is_certain in recurrences:
+        checkpoint()
         if not is_certain:
-            if not touches(maybe_names, start, end) and is_doubtful(
-                reading.lower[start:end], label
-            ):
+            phrase = reading.lower[start:end]
+            if not touches(maybe_names, start, end) and is_doubtful(phrase, label):
                 continue
             if label == "PERSON" and is_code(reading.text, start, end):
                 continue
@@ -115,6 +153,6 @@ def _is_doubtful(phrase: str, label: str) -> bool:
         return True
     if label != "PERSON":
         return is_ordinary_word(phrase)
-    return is_ambiguous_as_name(phrase) or (
-        " " in phrase and all(map(is_ordinary_word, phrase.split()))
-    )
+    if is_ambiguous_as_name(phrase):
+        return True
+    return " " in phrase and all(map(is_ordinary_word, phrase.split()))

@@ -5,21 +5,26 @@ import threading
 from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
+# These load their names on first use, and a gate without a database needs none.
+from coatcheck import store, vault
 from coatcheck.detect import Finding, Recognizer
 from coatcheck.errors import InputError
-from coatcheck.gate.ledger import Ledger
-from coatcheck.gate.masking import redacted
-from coatcheck.gate.memory import Memory
+from coatcheck.gate.edits import redacted
+from coatcheck.gate.mapping import Mapping, RandomTokenMaker, TokenMaker
 from coatcheck.gate.policy import Policy
-from coatcheck.gate.scope import Scope
+from coatcheck.gate.request.cache import ScanCache
+from coatcheck.gate.request.restored import Marks, MarksInMemory
+from coatcheck.gate.scope import Scope, Services
+from coatcheck.gate.vault_mapping import VaultMapping, WarmScopes
 from coatcheck.settings import Settings
 from coatcheck.store import Event, Key
 from coatcheck.text import through_text
 
 if TYPE_CHECKING:
-    from coatcheck.gate.vault import VaultLedger
     from coatcheck.store import Database
-    from coatcheck.vault import Consent, Purpose, ScopeKey, Vault
+    from coatcheck.vault import Consent, Purpose, ScopeKey, StoredMarks, Vault
+
+OnEvent = Callable[[Event], None]
 
 LOCAL_CALLER = "local"
 _PROCESS_KEY = Key.generate()
@@ -34,33 +39,42 @@ class Gate:
         recognizers: Sequence[Recognizer] = (),
         lasting_tokens: bool = False,
     ) -> None:
-        """With `lasting_tokens`, request scopes give the same tokens after a restart; that needs the data folder."""
+        """With `lasting_tokens`, all processes with one data folder act as one gate.
+
+        Request scopes then give the same tokens, and recognise each other's restored
+        values, also after a restart.
+        """
         self.settings = settings or Settings()
         self.policy = Policy(self.settings, recognizers)
-        self._memory = Memory()
+        self.warm_scopes = WarmScopes()
+        self.stored_marks: StoredMarks | None = None
+        self._cache = ScanCache()
         self._lock = threading.Lock()
         self._database: Database | None = None
-        self._token_key = self.database.keys.tokens if lasting_tokens else _PROCESS_KEY
+        self._token_key = _PROCESS_KEY
+        if lasting_tokens:
+            self._token_key = self.database.keys.tokens
+            self.stored_marks = vault.StoredMarks(self.database)
 
     @property
     def database(self) -> "Database":
-        from coatcheck.store import Database
-
+        """Opened on first use."""
         with self._lock:
-            self._database = self._database or Database(self.settings)
+            self._database = self._database or store.Database(self.settings)
             return self._database
 
+    @property
+    def vault(self) -> "Vault":
+        return vault.Vault(self.database)
+
     def scan(self, text: str, *, delimiter: str | None = None) -> list[Finding]:
-        """What the policy would hide in this text. With a `delimiter`, the text is a table under its header."""
+        """What the policy would hide. With a `delimiter`, the text is a table."""
         readable = self.policy.readable()
-        return [
-            finding
-            for finding in self.policy.detector.scan(text, delimiter)
-            if finding.label not in readable
-        ]
+        findings = self.policy.detector.scan(text, delimiter)
+        return [finding for finding in findings if finding.label not in readable]
 
     def redact(self, value: Any) -> Any:
-        """Text or any JSON value, with `[hidden]` for each personal value. Nothing is kept."""
+        """Text or any JSON value, with `[hidden]` for each value. Nothing is kept."""
         return through_text(value, lambda text: redacted(text, self.scan(text)))
 
     def scope(
@@ -70,60 +84,58 @@ class Gate:
         subject: str | None = None,
         days: float | None = None,
         caller: str = LOCAL_CALLER,
-        on_event: Callable[[Event], None] | None = None,
+        on_event: OnEvent | None = None,
     ) -> Scope:
-        """With a name, a vault scope that lives `days` past its last use. Without one, a request scope."""
+        """A request scope; or with a name, a vault scope that lives `days` past its
+        last use."""
         if name is None:
-            ledger = Ledger(self._token_key, caller, self.settings.token_style)
-            ledger.subjects |= {subject} if subject else set()
-            return self._scope(ledger, caller, on_event or _log_event)
+            maker = TokenMaker(self._token_key, caller, self.settings.token_style)
+            if on_event is None and _log.isEnabledFor(logging.INFO):
+                on_event = _log_event
+            return self._scope(Mapping(maker, subject), caller, on_event)
         if not name or (days is not None and days <= 0):
             raise InputError(
-                "A vault scope needs a name that is not empty, and a number of days above zero."
+                "A vault scope needs a name that is not empty, "
+                "and a number of days above zero."
             )
-        return self._scope(
-            self._vault_ledger(caller, name=name, subject=subject, days=days),
-            caller,
-            on_event or self._store_event,
+        name_hash = vault.name_hash(self.database, caller, name)
+        return self.scope_by_hash(
+            name_hash, subject=subject, days=days, caller=caller, on_event=on_event
         )
 
-    @property
-    def vault(self) -> "Vault":
-        """Scopes that live until their owner destroys them, with keys to seal its own content."""
-        from coatcheck.vault import Vault
-
-        return Vault(self.database)
+    def scope_by_hash(
+        self,
+        name_hash: bytes,
+        *,
+        subject: str | None = None,
+        days: float | None = None,
+        caller: str = LOCAL_CALLER,
+        on_event: OnEvent | None = None,
+    ) -> Scope:
+        """The vault scope with a name that has this keyed hash."""
+        stored = vault.StoredScope(self.vault, name=name_hash, days=days)
+        mapping = VaultMapping(stored, self._random(caller), subject, self.warm_scopes)
+        return self._scope(mapping, caller, on_event or self._store_event)
 
     def scope_of(
         self,
-        locker: "str | ScopeKey",
+        scope: "str | ScopeKey",
         *,
         subject: str | None = None,
         caller: str = LOCAL_CALLER,
-        on_event: Callable[[Event], None] | None = None,
+        on_event: OnEvent | None = None,
     ) -> Scope:
-        """By its id; or by the locker itself, and then only until an erasure edits it."""
-        return self._scope(
-            self._vault_ledger(caller, locker=locker, subject=subject),
-            caller,
-            on_event or self._store_event,
-        )
+        """A vault scope that exists already, by its id or by its key.
+
+        By its key, it raises NotFoundError once an erasure has edited the scope.
+        """
+        stored = vault.StoredScope(self.vault, scope=scope)
+        mapping = VaultMapping(stored, self._random(caller), subject, None)
+        return self._scope(mapping, caller, on_event or self._store_event)
 
     def has_scope(self, name: str, *, caller: str = LOCAL_CALLER) -> bool:
-        return self._vault_ledger(caller, name=name).exists()
-
-    def keep(self, scope: Scope, name: str) -> None:
-        """Makes the scope's tokens open in the vault scope `name` too."""
-        from coatcheck.gate.vault import VaultLedger
-
-        if isinstance(scope.ledger, VaultLedger):
-            scope.ledger.also_named(name)
-        else:
-            self._vault_ledger(
-                scope.caller,
-                name=name,
-                subject=min(scope.ledger.subjects, default=None),
-            ).adopt(scope.ledger)
+        name_hash = vault.name_hash(self.database, caller, name)
+        return vault.StoredScope(self.vault, name=name_hash).state() is not None
 
     def record_consent(
         self,
@@ -133,26 +145,19 @@ class Gate:
         purpose: "Purpose" = "model",
         caller: str = LOCAL_CALLER,
     ) -> None:
-        from coatcheck.vault import record_consent
-
-        record_consent(self.database, subject, purpose, granted, caller)
+        vault.record_consent(self.database, subject, purpose, granted, caller)
 
     def consent_of(self, subjects: Collection[str]) -> "Consent":
-        from coatcheck.vault import consent_of
+        return vault.consent_of(self.database, subjects)
 
-        return consent_of(self.database, subjects)
+    def _scope(self, mapping: Mapping, caller: str, on_event: OnEvent | None) -> Scope:
+        marks: Marks = self.stored_marks or MarksInMemory(self._cache.key)
+        services = Services(self.policy, self._cache, marks, self.consent_of, on_event)
+        return Scope(services, mapping, caller)
 
-    def _scope(
-        self, ledger: Ledger, caller: str, on_event: Callable[[Event], None]
-    ) -> Scope:
-        return Scope(
-            self.policy, self._memory, ledger, caller, on_event, self.consent_of
-        )
-
-    def _vault_ledger(self, caller: str, **where: Any) -> "VaultLedger":
-        from coatcheck.gate.vault import VaultLedger
-
-        return VaultLedger(self.database, caller, **where)
+    def _random(self, caller: str) -> TokenMaker:
+        key = self.database.keys.tokens
+        return RandomTokenMaker(key, caller, self.settings.token_style)
 
     def _store_event(self, event: Event) -> None:
         from coatcheck.store import audit
@@ -163,6 +168,5 @@ class Gate:
 
 def _log_event(event: Event) -> None:
     if _log.isEnabledFor(logging.INFO):
-        _log.info(
-            "%s by %s: %s %s", event.action, event.caller, event.outcome, event.rows()
-        )
+        rows = event.rows()
+        _log.info("%s by %s: %s %s", event.action, event.caller, event.outcome, rows)

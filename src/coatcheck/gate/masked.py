@@ -2,6 +2,6 @@
 
 
 class Masked(str):
-    """Text that has passed the gate. A client that accepts only this type has no side door."""
+    """Text that has passed the gate. Our own model clients accept no other type."""
 
     __slots__ = ()

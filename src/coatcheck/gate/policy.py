@@ -11,52 +11,31 @@ from coatcheck.detect import (
     named_checksum,
 )
 from coatcheck.errors import SetupError
-from coatcheck.settings import Action, RecognizerSettings, Settings
+from coatcheck.settings import Action, PolicySettings, RecognizerSettings, Settings
 
-GUARDED_LABELS = frozenset(
-    {"SECRET", "CARD", "BANK", "NATIONAL_ID"}
-)  # open only for trusted tools
-SENSITIVE_LABELS = frozenset(
-    {"HEALTH", "BELIEF"}
-)  # for a known subject, only their consent makes these readable
+# These open only for trusted tools.
+GUARDED_LABELS = frozenset({"SECRET", "CARD", "BANK", "NATIONAL_ID"})
+# For a known subject, only their consent makes these readable.
+SENSITIVE_LABELS = frozenset({"HEALTH", "BELIEF"})
 
 
 class Policy:
     def __init__(self, settings: Settings, recognizers: Sequence[Recognizer]) -> None:
         chosen = settings.policy
         custom = [*map(_declared, settings.recognizers), *recognizers]
-        self.actions: dict[str, Action] = dict.fromkeys(
-            [*HIDDEN_LABELS, DENIED], "token"
-        )
-        self.actions |= dict.fromkeys(
-            STRICT_LABELS, "token" if chosen.preset == "strict" else "allow"
-        )
-        self.actions |= {recognizer.label: "token" for recognizer in custom}
-        overrides = {label.upper(): action for label, action in chosen.labels.items()}
-        if unknown := sorted(overrides.keys() - self.actions.keys()):
-            raise SetupError(
-                f"Nothing finds the label {', '.join(unknown)} in policy.labels. Use one of {', '.join(self.actions)}."
-            )
-        self.actions |= overrides
-        self.coded_recognizers = tuple(
-            recognizers
-        )  # another process cannot make these from the settings
+        self.actions = _actions(chosen, custom)
+        # Another process cannot make these from the settings.
+        self.coded_recognizers = tuple(recognizers)
+        self.has_custom_recognizers = bool(custom)
+        self.denied = tuple(chosen.deny)
         self.output = chosen.output
         self.trusted_tools = frozenset(chosen.trusted_tools)
         self.detector = Detector(
-            labels=[
-                label
-                for label, action in self.actions.items()
-                if action != "allow" or label in SENSITIVE_LABELS
-            ],
+            labels={*self._labels_with("token", "redact", "block"), *SENSITIVE_LABELS},
             recognizers=custom,
             allow=chosen.allow,
             deny=chosen.deny,
-            first=[
-                label
-                for label, action in self.actions.items()
-                if action in ("block", "redact")
-            ],
+            first=self._labels_with("redact", "block"),
             tagger=settings.tagger,
             tagger_threads=settings.tagger_threads,
         )
@@ -64,22 +43,42 @@ class Policy:
     def readable(
         self, *, has_subject: bool = False, consented: bool = False
     ) -> frozenset[str]:
-        """The labels that the detector reports, and that stay as they are all the same."""
-        allowing = (
-            (("token", "allow") if consented else ()) if has_subject else ("allow",)
+        """The labels that the detector reports, and that stay readable all the same."""
+        if not has_subject:
+            return SENSITIVE_LABELS & self._labels_with("allow")
+        if consented:
+            return SENSITIVE_LABELS & self._labels_with("token", "allow")
+        return frozenset()
+
+    def action_on_hidden(self, label: str) -> Action:
+        """For a value that is not to stay readable, whatever its label allows."""
+        action = self.actions.get(label, "token")
+        return "token" if action == "allow" else action
+
+    def _labels_with(self, *actions: Action) -> set[str]:
+        return {label for label, action in self.actions.items() if action in actions}
+
+
+def _actions(chosen: PolicySettings, custom: Sequence[Recognizer]) -> dict[str, Action]:
+    on_places: Action = "token" if chosen.preset == "strict" else "allow"
+    actions: dict[str, Action] = dict.fromkeys([*HIDDEN_LABELS, DENIED], "token")
+    actions |= dict.fromkeys(STRICT_LABELS, on_places)
+    actions |= {recognizer.label: "token" for recognizer in custom}
+    overrides = {label.upper(): action for label, action in chosen.labels.items()}
+    if unknown := sorted(overrides.keys() - actions.keys()):
+        raise SetupError(
+            f"Nothing finds the label {', '.join(unknown)} in policy.labels. "
+            f"Use one of {', '.join(actions)}."
         )
-        return frozenset(
-            label for label in SENSITIVE_LABELS if self.actions[label] in allowing
-        )
+    return actions | overrides
 
 
 def _declared(declared: RecognizerSettings) -> Recognizer:
-    check = named_checksum(declared.checksum) if declared.checksum else None
     return Recognizer(
         declared.name,
         declared.label,
         declared.pattern,
         declared.context,
-        check,
+        named_checksum(declared.checksum) if declared.checksum else None,
         declared.requires,
     )

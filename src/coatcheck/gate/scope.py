@@ -4,50 +4,56 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Collection, Container, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any, TypeVar, overload
 
-from coatcheck.detect import Finding
 from coatcheck.errors import BlockedError, InputError, NoConsentError
-from coatcheck.gate import links, tools
-from coatcheck.gate.ledger import Ledger
+from coatcheck.gate import tokens
+from coatcheck.gate.answer.door import OutputDoor
+from coatcheck.gate.answer.names import labels_brought_up
+from coatcheck.gate.answer.restorer import Restorer
+from coatcheck.gate.answer.restoring import RestoringStream, restored_values
+from coatcheck.gate.answer.stream import AnswerStream
+from coatcheck.gate.answer.visible import VisibleText
+from coatcheck.gate.attribution import subjects_values
+from coatcheck.gate.edits import applied, redacted
+from coatcheck.gate.mapping import Change, Mapping
 from coatcheck.gate.masked import Masked
-from coatcheck.gate.masking import Masker, Message, Passage, redacted
-from coatcheck.gate.memory import Memory
-from coatcheck.gate.output import OutputDoor
+from coatcheck.gate.places import Place, places_in
 from coatcheck.gate.policy import Policy
-from coatcheck.gate.restoring import Restorer
-from coatcheck.gate.sent import Sent
-from coatcheck.gate.stream import AnswerStream
-from coatcheck.gate.tokens import ERASED, HIDDEN
+from coatcheck.gate.request.cache import ScanCache
+from coatcheck.gate.request.masker import Masker
+from coatcheck.gate.request.restored import Marks, RestoredValues
+from coatcheck.gate.request.segments import MaskedSegment, Message, Segment
+from coatcheck.gate.tools import guarded
 from coatcheck.store import Count, Door, Event
-from coatcheck.text import json_leaves, through_text
+from coatcheck.text import through_text
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
-class Scope:
-    """Made by `Gate.scope`. Threads may share one."""
+@dataclass(frozen=True)
+class Services:
+    """What a scope gets from its gate."""
 
-    def __init__(
-        self,
-        policy: Policy,
-        memory: Memory,
-        ledger: Ledger,
-        caller: str,
-        on_event: Callable[[Event], None],
-        consent: Callable[[Collection[str]], tuple[bool, bool]],
-    ) -> None:
-        self.ledger = ledger
-        self._policy, self._memory, self.caller, self._on_event = (
-            policy,
-            memory,
-            caller,
-            on_event,
-        )
-        self._consent = consent
-        self._masker = Masker(policy, memory, ledger, caller)
-        self._sent = Sent(ledger.entries)
-        self._restorer = Restorer(ledger, self._was_sent)
+    policy: Policy
+    cache: ScanCache
+    marks: Marks
+    consent_of: Callable[[Collection[str]], tuple[bool, bool]]
+    on_event: Callable[[Event], None] | None
+
+
+class Scope:
+    """Made by `Gate.scope`. Threads may share one; each stream is for one thread."""
+
+    def __init__(self, services: Services, mapping: Mapping, caller: str) -> None:
+        self.mapping = mapping
+        self.caller = caller
+        self._services = services
+        self._policy = services.policy
+        self._restored = RestoredValues(services.marks, caller, services.cache)
+        self._masker = Masker(self._policy, services.cache, mapping, self._restored)
+        self._visible = VisibleText(mapping)
         self._lock = threading.RLock()
 
     @overload
@@ -76,126 +82,132 @@ class Scope:
         door: Door = "input",
         stays_here: bool = False,
     ) -> Any:
-        """Text or any JSON value, with tokens for its personal values. Other people's text is not `restorable`.
+        """Text or any JSON value, with tokens for its personal values.
 
-        A text that `stays_here` is bound for no model, so neither a missing consent nor `block` stops it.
+        Other people's text is not `restorable`. A text that `stays_here` is bound for
+        no model, so neither a missing consent nor `block` stops it.
         """
+        if not restorable:
+            door = "retrieved"
 
         def masked(text: str) -> Masked:
-            passage = Passage(
-                text, door if restorable else "retrieved", stays_here=stays_here
-            )
-            self.mask_turn([Message("user", [passage])])
-            return Masked(passage.masked)
+            return self.mask_segments([Segment(text, door, stays_here=stays_here)])[
+                0
+            ].text
 
         return through_text(value, masked)
 
-    def mask_turn(self, messages: Sequence[Message]) -> None:
-        self.mask_turns([messages])
+    def mask_segments(self, segments: Sequence[Segment]) -> list[MaskedSegment]:
+        """The segments of one user message."""
+        return self.mask_messages([Message("user", segments)])
 
-    def mask_turns(self, turns: Sequence[Sequence[Message]]) -> None:
-        """A whole history, for the price of one look at the vault and one audit event."""
-        passages = [
-            passage
-            for turn in turns
-            for message in turn
-            for passage in message.passages
-        ]
-        with self._audited("mask") as counts:
-            self.ledger.refresh()
-            subjects = self.ledger.subjects
-            may_send, sensitive = self._consent(subjects) if subjects else (True, False)
-            if not may_send and not all(passage.stays_here for passage in passages):
-                counts[Count("input", "CONSENT", "block")] += 1
-                raise NoConsentError(
-                    "This person has not consented to their text going to a model. Record it with `coatcheck consent`."
-                )
-            readable = self._policy.readable(
-                has_subject=bool(subjects), consented=sensitive
-            )
-            for turn in turns:
-                self._masker.mask_turn(turn, counts, readable)
-            for passage in passages:
-                self._sent.add(passage.masked)
+    def mask_messages(self, messages: Sequence[Message]) -> list[MaskedSegment]:
+        """A whole history, with one result for each segment and one audit event."""
+        segments = [segment for message in messages for segment in message.segments]
+        with self._audited("mask") as counts, self._lock:
+            self.mapping.refresh()
+            readable = self._readable_labels(segments, counts)
+            masked = self._masker.mask(messages, counts, readable)
+            for segment in masked:
+                self._visible.add(segment.text)
+            return masked
+
+    @property
+    def transcripts(self) -> list[bytes]:
+        """A hash of the conversation after each of its latest messages."""
+        return [each for each in self._masker.transcripts if each]
+
+    def without_brackets(self, masked: str) -> str:
+        """For a field that allows no brackets. These tokens then open without them."""
+
+        def bare(token: str) -> str:
+            self.mapping.bare[tokens.code_of(token).lower()] = token
+            return tokens.code_of(token)
+
+        return tokens.replace(masked, bare).replace(tokens.HIDDEN, "hidden")
 
     def learn(self, text: str) -> str:
-        """Takes in a text that stays here, so that erasure can find its values. Gives it back redacted."""
-        passage = Passage(text, stays_here=True)
+        """Takes in a text that stays here, so that erasure can find its values.
+
+        Gives it back redacted.
+        """
+        message = Message("user", [Segment(text, stays_here=True)])
         with self._lock:
-            self.ledger.refresh()
-            self._masker.mask_turn([Message("user", [passage])], Counter(), frozenset())
-        return redacted(text, passage.findings)
+            self.mapping.refresh()
+            (masked,) = self._masker.mask([message], Counter(), frozenset())
+        return redacted(text, masked.findings)
 
     def hide(self, value: str) -> None:
         """Hides something that the detector missed, from now on."""
-        if len(value := value.strip()) < 2 or self.unopened(value):
+        value = value.strip()
+        if len(value) < 2 or self.unopened(value):
             raise InputError("Select two characters or more, without a token in them.")
-        with self._lock, self.ledger.writing():
-            self.ledger.hide(value)
+        with self._lock:
+            self.mapping.change(lambda change: change.hide(value))
 
     def values(self, label: str | None = None) -> list[str]:
         """The real values behind this scope's own tokens."""
-        with self._lock:
-            self.ledger.refresh()
-            own = (
-                entry for entry in self.ledger.entries.values() if entry.kind == "open"
-            )
-            return list(
-                dict.fromkeys(
-                    entry.value for entry in own if label in (None, entry.label)
-                )
-            )
+        self.mapping.refresh()
+        entries = self.mapping.index.entries.copy().values()
+        own = [each for each in entries if each.kind == "open"]
+        return list(
+            dict.fromkeys(each.value for each in own if label in (None, each.label))
+        )
 
     def absorb(self, other: "Scope") -> None:
         """The other scope's tokens open here too."""
         with self._lock:
-            self.ledger.adopt(other.ledger)
+            self.mapping.refresh()
+            self.mapping.absorb(other.mapping)
 
     def attribute(self, *, name: str = "", text: str = "") -> None:
-        """Notes the subject's own name, or that the known values in a text, readable or masked, are theirs.
+        """Notes the subject's name, and that the known values in a text are theirs.
 
         Erasure and export tell the subject from the other people in the scope by this.
         """
-        with self._lock, self.ledger.writing():
+
+        def plan(change: Change) -> None:
             if name:
-                self.ledger.attribute("PERSON", name)
-            self.ledger.attribute_values_in(text)
+                change.attribute("PERSON", name)
+            for entry in subjects_values(self.mapping, text, name):
+                change.attribute(entry.label, entry.value)
+
+        with self._lock:
+            self.mapping.refresh()
+            self.mapping.change(plan)
 
     def unopened(self, text: str) -> list[str]:
-        """What is left of tokens in a restored text: closed, mangled or unknown ones, and marks of redaction."""
-        with self._lock:
-            self.ledger.refresh()
-            own = [text[start:end] for start, end in self.ledger.own_tokens_in(text)]
-            return [
-                *own,
-                *self._restorer.mangled(text),
-                *(mark for mark in (HIDDEN, ERASED) if mark in text),
-            ]
+        """The closed, mangled or unknown tokens and redactions in a restored text."""
+        self.mapping.refresh()
+        closed = [found.token for found in self.mapping.tokens_in(text)]
+        marks = [mark for mark in (tokens.HIDDEN, tokens.ERASED) if mark in text]
+        return [*closed, *self._restorer(Counter()).mangled(text), *marks]
 
     def check(self, value: Any, *, hide_names: bool = False) -> Any:
-        """The model's text, less identifiers that did not come through the gate. Call it before `restore`."""
+        """The model's text, less identifiers that did not come through the gate.
+
+        Call it before `restore`.
+        """
+
+        def checked(text: str) -> str:
+            result = self._door(counts, hide_names).feed(text, final=True)
+            self._count_names(result, counts, hide_names)
+            return result
+
         with self._audited("check") as counts:
-            self.ledger.refresh()
-            return through_text(
-                value,
-                lambda text: "".join(
-                    each.text
-                    for each in self._door(counts, hide_names).feed(text, final=True)
-                ),
-            )
+            self.mapping.refresh()
+            return through_text(value, checked)
 
     def restore(self, value: Any) -> Any:
         """Text or any JSON value, with this scope's tokens opened."""
+
+        def restored(text: str) -> str:
+            places = places_in(text, self.mapping.tokens_in)
+            return self._opened(text, places, "answer", counts, ())
+
         with self._audited("restore") as counts:
-            self.ledger.refresh()
-            return through_text(
-                value,
-                lambda text: (
-                    self._restorer.restore(
-                        text, links.places(text, self.ledger.entries), "answer", counts
-                    ).text
-                ),
-            )
+            self.mapping.refresh()
+            return through_text(value, restored)
 
     def restore_arguments(
         self,
@@ -206,83 +218,118 @@ class Scope:
         open_links: bool = False,
         strings: Container[str] = (),
     ) -> Any:
-        """A tool call's arguments, as JSON text or a value. Raises BlockedError where opening a token is unsafe."""
+        """A tool call's arguments, as JSON text or a value.
+
+        Raises BlockedError where opening a token is unsafe.
+        """
         trusted = trusted or tool in self._policy.trusted_tools
 
         def restored(text: str) -> str:
-            places = [
-                place._replace(link=None) if trusted or open_links else place
-                for place in links.places(text, self.ledger.entries)
-            ]
-            self._restorer.refuse_unsafe_arguments(
-                tool, text, places, counts, trusted=trusted
+            places = places_in(text, self.mapping.tokens_in)
+            if trusted or open_links:
+                places = [place._replace(link=None) for place in places]
+            self._restorer(counts).refuse_unsafe_call(
+                tool, text, places, trusted=trusted
             )
-            self._note_strings(text)
-            result = self._restorer.restore(
-                text, places, "arguments", counts, strings=strings
-            )
-            self._memory.note_restored(self.caller, result.text, result.values)
-            return result.text
+            return self._opened(text, places, "arguments", counts, strings)
 
         with self._audited("restore arguments") as counts:
-            self.ledger.refresh()
+            self.mapping.refresh()
             return through_text(arguments, restored)
 
-    def stream(self, *, hide_names: bool = False) -> AnswerStream:
-        """`check` and `restore` for an answer that arrives in pieces."""
-        counts: Counter[Count] = Counter()
+    def stream(
+        self,
+        *,
+        hide_names: bool = False,
+        strings: Container[str] = (),
+        refresh: bool = True,
+    ) -> AnswerStream:
+        """`check` and `restore` for an answer that arrives in pieces.
 
-        def closed(text: str, values: list[Finding]) -> None:
-            self._memory.note_restored(self.caller, text, values)
+        In a JSON answer, a value under a key in `strings` stays a string.
+        """
+        counts: Counter[Count] = Counter()
+        restorer = self._restorer(counts)
+
+        def closed(answer: str) -> None:
+            self._count_names(answer, counts, hide_names)
+            if self._services.on_event:
+                counts.update(
+                    Count("answer", "TOKEN", "mangled")
+                    for _ in restorer.mangled(answer)
+                )
             self._report("answer", "ok", counts)
 
-        def blocked() -> None:
-            self._report("answer", "blocked", counts)
-
-        with self._lock:
-            self.ledger.refresh()
+        if refresh:
+            self.mapping.refresh()
         return AnswerStream(
             self._door(counts, hide_names),
-            self._restorer,
-            self.ledger,
-            counts,
+            RestoringStream(self.mapping, restorer, self._restored, strings),
             closed,
-            blocked,
+            lambda: self._report("answer", "blocked", counts),
         )
 
     def tool(self, function: _Function, *, trusted: bool = False) -> _Function:
-        """The function, plain or async, for a model to call: real arguments in, masked results and errors out."""
-        return tools.guarded(self, function, trusted)
+        """The function, plain or async, for a model to call.
+
+        It gets real arguments, and its results and errors come back masked.
+        """
+        return guarded(self, function, trusted)
+
+    def _readable_labels(
+        self, segments: Sequence[Segment], counts: Counter[Count]
+    ) -> frozenset[str]:
+        """Raises if the scope's subjects allow no model to read these segments."""
+        subjects = self.mapping.subjects
+        if not subjects:
+            return self._policy.readable()
+        may_send, may_send_sensitive = self._services.consent_of(subjects)
+        if not may_send and not all(segment.stays_here for segment in segments):
+            counts[Count("input", "CONSENT", "block")] += 1
+            raise NoConsentError(
+                "This person has not consented to their text going to a model. "
+                "Record it with `coatcheck consent`."
+            )
+        return self._policy.readable(has_subject=True, consented=may_send_sensitive)
 
     def _door(self, counts: Counter[Count], hide_names: bool) -> OutputDoor:
+        was_visible = self._visible.holds
         return OutputDoor(
-            self._policy, self.ledger, self._was_sent, counts, hide_names=hide_names
+            self._policy, self.mapping, was_visible, counts, hide_names=hide_names
         )
 
-    def _was_sent(self, value: str) -> bool:
-        with self._lock:
-            return self._sent.holds(value)
+    def _restorer(self, counts: Counter[Count]) -> Restorer:
+        return Restorer(self.mapping, self._visible.holds, counts)
 
-    def _note_strings(self, arguments: str) -> None:
-        for leaf in json_leaves(arguments) or ():
-            places = (
-                place._replace(link=None)
-                for place in links.places_in_prose(leaf.text, self.ledger.entries)
+    def _opened(
+        self,
+        text: str,
+        places: Sequence[Place],
+        door: Door,
+        counts: Counter[Count],
+        strings: Container[str],
+    ) -> str:
+        opened = self._restorer(counts).open(places, door, strings)
+        self._restored.note(restored_values(text, opened))
+        return applied(text, (edit for edit, _ in opened))
+
+    def _count_names(self, answer: str, counts: Counter[Count], hidden: bool) -> None:
+        if self._services.on_event and not hidden:
+            labels = labels_brought_up(
+                answer, self._policy.detector, self._visible.holds
             )
-            restored = self._restorer.restore(leaf.text, places, "arguments", Counter())
-            self._memory.note_restored(self.caller, restored.text, restored.values)
+            counts.update(Count("output", label, "allow") for label in labels)
 
     @contextmanager
     def _audited(self, action: str) -> Iterator[Counter[Count]]:
         counts: Counter[Count] = Counter()
         try:
-            with self._lock:
-                yield counts
+            yield counts
         except BlockedError:
             self._report(action, "blocked", counts)
             raise
         self._report(action, "ok", counts)
 
     def _report(self, action: str, outcome: str, counts: Counter[Count]) -> None:
-        if counts:
-            self._on_event(Event(self.caller, action, outcome, counts))
+        if counts and self._services.on_event:
+            self._services.on_event(Event(self.caller, action, outcome, counts))

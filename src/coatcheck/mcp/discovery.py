@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import urllib.request
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +10,7 @@ import aiohttp
 from yarl import URL
 
 from coatcheck.errors import InputError, NotFoundError, UpstreamError
+from coatcheck.http_client import proxy_for
 from coatcheck.mcp.remote import Remote
 from coatcheck.protocols import Json, parse_object
 from coatcheck.serving import is_loopback, read_all
@@ -91,7 +91,7 @@ async def fetch(
             headers={"accept": "application/json", **headers},
             data=body,
             allow_redirects=False,
-            proxy=_network_proxy(url),
+            proxy=proxy_for(str(url)),
             timeout=_TIMEOUT,
         ) as response:
             return response.status, _object_in(await read_all(response))
@@ -104,13 +104,6 @@ def _object_in(body: bytes) -> Json:
         return parse_object(body)
     except InputError:
         return {}
-
-
-def _network_proxy(url: URL) -> str | None:
-    host = url.host or ""
-    if is_loopback(host) or urllib.request.proxy_bypass(host):
-        return None
-    return urllib.request.getproxies().get(url.scheme)
 
 
 async def _resource_metadata_urls(remote: Remote, server_url: URL) -> list[URL]:

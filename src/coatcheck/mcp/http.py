@@ -1,13 +1,10 @@
 """The gate as a streamable HTTP MCP server, in front of another."""
 
-import asyncio
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import cache, partial
-from typing import Any
 
-import uvicorn
 from cachetools import LRUCache
 from starlette.applications import Starlette
 from starlette.datastructures import Headers
@@ -15,16 +12,14 @@ from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
-from starlette.types import Receive, Scope, Send
+from starlette.types import Scope
 
 from coatcheck.gate import Gate
 from coatcheck.mcp import oauth
 from coatcheck.mcp.crossing import Crossing, Sessions
 from coatcheck.mcp.remote import Remote
-from coatcheck.mcp.signals import STOP_SECONDS
 from coatcheck.protocols import Relay
 from coatcheck.serving import (
-    OPTIONS,
     Guard,
     Relayed,
     Rules,
@@ -79,14 +74,3 @@ def _rules(settings: Settings) -> Rules:
             rules.admit(scope, headers)
 
     return replace(rules, admit=admit)
-
-
-def serve(app: Starlette, host: str, port: int) -> None:
-    """Serves until a signal. It does not wait for streams, as some never end."""
-
-    async def stoppable(scope: Scope, receive: Receive, send: Send) -> None:
-        with suppress(asyncio.CancelledError):  # or uvicorn logs a traceback for each
-            await app(scope, receive, send)
-
-    options: dict[str, Any] = OPTIONS | {"timeout_graceful_shutdown": STOP_SECONDS}
-    uvicorn.run(stoppable, host=host, port=port, **options)

@@ -43,7 +43,7 @@ class _JsonText(TypeDecorator[Any]):
     cache_ok = True
 
     def process_result_value(self, value: Any, dialect: Dialect) -> Any:
-        return json.loads(value)
+        return None if value is None else json.loads(value)
 
 
 def refuse_unknown_stores(database: Database) -> None:

@@ -1,9 +1,7 @@
 from .adapter import Adapter as Adapter
-from .adapter import Call as Call
-from .adapter import Listing as Listing
-from .anthropic import Messages as Messages
-from .chat import Chat as Chat
-from .embeddings import Embeddings as Embeddings
+from .adapter import Caller as Caller
+from .adapter import DatabaseUse as DatabaseUse
+from .adapter import Route as Route
 from .failures import OUTCOMES as OUTCOMES
 from .failures import error_response as error_response
 from .failures import speaks_anthropic as speaks_anthropic
@@ -11,7 +9,7 @@ from .mcp.relay import INVALID_REQUEST as INVALID_REQUEST
 from .mcp.relay import Relay as Relay
 from .mcp.relay import error_for as error_for
 from .mcp.relay import modern_version as modern_version
-from .responses import Responses as Responses
+from .registry import PROTOCOLS as PROTOCOLS
 from .sse import EventReader as EventReader
 from .sse import Frame as Frame
 from .sse import ServerEvent as ServerEvent

@@ -1,112 +1,157 @@
-"""What every adapter has. One instance serves one request."""
+"""What every protocol has. One adapter serves one request."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cached_property
 from typing import Any, ClassVar
 
 from coatcheck.errors import InputError, UpstreamError
-from coatcheck.gate import Gate, Scope
-from coatcheck.gate.tokens import hint
-from coatcheck.protocols import wire
+from coatcheck.gate import Gate, OnEvent, Scope, StoredAnswers, tokens
 from coatcheck.protocols.failures import openai_error
 from coatcheck.protocols.inbound import Inbound, Part
+from coatcheck.protocols.json_schema import string_properties
 from coatcheck.protocols.outbound import Outbound
+from coatcheck.protocols.schema import Object
 from coatcheck.protocols.sse import ServerEvent
-from coatcheck.protocols.walker import Shape, Walker, string_parameters
-from coatcheck.protocols.wire import Json
-from coatcheck.store import Event
+from coatcheck.protocols.walker import Slot, slots_of_field
+from coatcheck.protocols.wire import Json, encode_json
 
 
 @dataclass(frozen=True)
-class Call:
+class Caller:
+    """Who is asking, and about whom."""
+
     gate: Gate
-    caller: str
+    name: str
     scope_name: str | None
     subject: str | None
-    path_ids: Mapping[str, str]
-    on_event: Callable[[Event], None]
+    on_event: OnEvent
 
     def scope(self, name: str | None) -> Scope:
         return self.gate.scope(
-            name, subject=self.subject, caller=self.caller, on_event=self.on_event
+            name, subject=self.subject, caller=self.name, on_event=self.on_event
         )
+
+
+@dataclass(frozen=True)
+class Route:
+    method: str
+    path: str
+    ids: Mapping[str, str]  # the path's parameters
+
+
+class DatabaseUse(Enum):
+    """What a request's work may have to wait for."""
+
+    NONE = auto()
+    READS = auto()
+    WRITES = auto()
+
+    @classmethod
+    def of(cls, *, writes: bool, reads: bool) -> "DatabaseUse":
+        if writes:
+            return cls.WRITES
+        return cls.READS if reads else cls.NONE
 
 
 class Adapter:
-    shape: ClassVar[Shape]
-    definitions: ClassVar[
-        tuple[str, ...]
-    ] = ()  # masked first, as providers cache them first
-    conversation: ClassVar[tuple[str, ...]] = ()
-    checks_reply: ClassVar[bool] = True
+    """Says where a protocol keeps its text, and how its streams and errors look."""
 
-    def __init__(self, call: Call, body: Json) -> None:
-        self.call, self.body = call, body
-        self.walker = Walker(self.shape)
-        self.finished = False
+    routes: ClassVar[tuple[tuple[str, str], ...]]  # methods and path
+    request: ClassVar[Object]
+    definitions: ClassVar[tuple[str, ...]] = ()  # masked first, as providers cache them
+    conversation: ClassVar[tuple[str, ...]] = ()  # the fields that `messages` walks
+
+    def __init__(self, caller: Caller, route: Route, body: Json) -> None:
+        self.caller = caller
+        self.route = route
+        self.body = body
+        self.settings = caller.gate.settings
+        self.checks_reply = True
+        self.is_finished = False  # the stream has reached its proper end
+        self.tokens: set[str] = set()  # those in the masked request
 
     @cached_property
     def scope(self) -> Scope:
-        return self.call.scope(self.call.scope_name)
+        return self.caller.scope(self.caller.scope_name)
+
+    @cached_property
+    def stored(self) -> StoredAnswers:
+        caller = self.caller
+        return StoredAnswers(caller.gate, caller.name, caller.subject, caller.on_event)
 
     @cached_property
     def outbound(self) -> Outbound:
-        strings = string_parameters([self.body.get(key) for key in self.definitions])
-        return Outbound(
-            self.scope,
-            self.shape,
-            hide_names=self.provider_runs_tools(),
-            strings=strings,
-        )
+        definitions = [self.body.get(key) for key in self.definitions]
+        outbound = Outbound(self.scope, string_properties(definitions))
+        self.note_tools_of_provider(outbound)
+        return outbound
+
+    @cached_property
+    def _inbound(self) -> Inbound:
+        first = [Part(None, self.slots(key)) for key in self.definitions]
+        declared = self.definitions + self.conversation
+        rest = [key for key in self.body if key not in declared]
+        last = [Part(None, self.slots(key)) for key in rest]
+        parts = [*first, *self.messages(), *last]
+        return Inbound(parts, self.settings, self.text_part)
+
+    def database_use(self) -> DatabaseUse:
+        """Needs no database itself. It raises if the request cannot be masked."""
+        reads = self._inbound.has_history or bool(self.caller.subject)
+        writes = self.caller.scope_name is not None or self.is_stored()
+        return DatabaseUse.of(writes=writes, reads=reads)
 
     def mask(self) -> None:
-        body, settings = self.body, self.call.gate.settings
-        before = [
-            Part(None, self.walker.field(body, key))
-            for key in self.definitions
-            if key in body
-        ]
-        after = [
-            Part(None, self.walker.field(body, key))
-            for key in list(body)
-            if key not in self.definitions + self.conversation
-        ]
-        Inbound(self.scope, settings, self.text_part).mask(
-            [*before, *self.messages(), *after]
-        )
-        if settings.token_hint:
-            self.add_hint(hint(settings.token_style))
+        self.tokens = self._inbound.mask(self.scope)
+        if self.settings.token_hint:
+            self.add_hint(tokens.hint(self.settings.token_style))
 
     def messages(self) -> Iterator[Part]:
         return iter(())
 
+    def is_stored(self) -> bool:
+        """Does the provider keep this turn, or hold the ones before it?"""
+        return False
+
     def add_hint(self, line: str) -> None:
         """Puts the line into the system prompt, where the protocol has one."""
 
-    def provider_runs_tools(self) -> bool:
-        return False
+    def note_tools_of_provider(self, outbound: Outbound) -> None:
+        """What such a tool finds never crosses the gate, so names are then hidden."""
+
+    def on_status(self, status: int) -> None:
+        """The upstream has given a whole reply with this status."""
 
     def whole(self, reply: Json) -> None:
-        self.outbound.open(reply)
+        """Checks and restores a whole reply in place."""
+        raise NotImplementedError
 
     def translate(self, event: ServerEvent) -> Iterator[ServerEvent]:
+        """The events that the client gets for one of the upstream's."""
         raise UpstreamError(
             "The upstream streamed a reply that this route cannot check."
         )
 
     def end(self) -> None:
         """The upstream has closed its stream."""
-        if not self.finished:
+        if not self.is_finished:
             raise UpstreamError(
-                "The upstream ended its stream before the answer was complete. Try again."
+                "The upstream ended its stream before the answer was complete. "
+                "Try again."
             )
 
     def error_event(self, status: int, message: str) -> ServerEvent:
-        return ServerEvent(wire.encode_json(openai_error(status, message)))
+        return ServerEvent(encode_json(openai_error(status, message)))
 
     def text_part(self, text: str) -> Json:
         return {"type": "text", "text": text}
+
+    def slots(self, key: str) -> Iterator[Slot]:
+        """Those of one field of the request."""
+        if key in self.body:
+            yield from slots_of_field(self.body, key, self.request)
 
     def appended(self, content: Any, line: str) -> Any:
         if isinstance(content, list):
@@ -115,18 +160,6 @@ class Adapter:
 
     def objects(self, key: str) -> list[Json]:
         found = self.body.get(key) or []
-        if not isinstance(found, list) or not all(
-            isinstance(each, dict) for each in found
-        ):
+        if not isinstance(found, list) or not all(isinstance(x, dict) for x in found):
             raise InputError(f"`{key}` must be a list of objects.")
         return found
-
-
-class Listing(Adapter):
-    """Models: no text goes either way."""
-
-    shape = Shape({})
-    checks_reply = False
-
-    def mask(self) -> None:
-        pass

@@ -1,32 +1,42 @@
 """OpenAI embeddings."""
 
 from coatcheck.errors import InputError
-from coatcheck.gate import Message, Passage
-from coatcheck.protocols.adapter import Adapter
-from coatcheck.protocols.walker import Shape, fields
+from coatcheck.protocols.adapter import Adapter, Caller, Route
+from coatcheck.protocols.inbound import Inbound, Part
+from coatcheck.protocols.schema import ID, MODEL, STABLE, Object
+from coatcheck.protocols.walker import Slot
+from coatcheck.protocols.wire import Json
 
 
 class Embeddings(Adapter):
-    shape = Shape(fields(keep="dimensions encoding_format", end_user="user"))
+    routes = (("POST", "/v1/embeddings"),)
+    request = Object(
+        {"model": MODEL, "dimensions": ID, "encoding_format": ID, "user": STABLE}
+    )
     conversation = ("input",)
-    checks_reply = False
+
+    def __init__(self, caller: Caller, route: Route, body: Json) -> None:
+        super().__init__(caller, route, body)
+        self.checks_reply = False
 
     def mask(self) -> None:
         given = self.body.get("input")
-        texts = [given] if isinstance(given, str) else given
-        if not isinstance(texts, list) or not all(
-            isinstance(text, str) for text in texts
-        ):
+        if isinstance(given, str):
+            self.body["input"] = self._masked(given)
+        elif isinstance(given, list) and all(isinstance(text, str) for text in given):
+            self.body["input"] = list(map(self._masked, given))
+        else:
             raise InputError(
                 "`input` must be text: token ids cannot be checked for personal data. "
-                "In LangChain, pass check_embedding_ctx_length=False to OpenAIEmbeddings."
+                "In LangChain, pass check_embedding_ctx_length=False to "
+                "OpenAIEmbeddings."
             )
-        masked = list(map(self._masked, texts))
-        self.body["input"] = masked[0] if isinstance(given, str) else masked
         super().mask()
 
     def _masked(self, text: str) -> str:
-        """A scope for each text, so that its vector does not depend on the batch it came in."""
-        passage = Passage(text, stable=True)
-        self.call.scope(None).mask_turn([Message("user", [passage])])
-        return passage.masked
+        """A scope for each text, so that its vector does not depend on its batch."""
+        holder = {"input": text}
+        slot = Slot(holder, "input", STABLE)
+        inbound = Inbound([Part("user", [slot])], self.settings, self.text_part)
+        inbound.mask(self.caller.scope(None))
+        return holder["input"]

@@ -1,133 +1,154 @@
-"""Masks the slots of a request, turn by turn."""
+"""Turns a request's slots into segments, and puts the masked text back."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from coatcheck.errors import InputError
-from coatcheck.gate import Message, Passage, Scope
-from coatcheck.gate.tokens import HIDDEN, TOKEN
-from coatcheck.protocols.walker import Kind, Slot, readable_in
-from coatcheck.protocols.wire import Json
+from coatcheck.gate import MODEL_ROLE, MaskedSegment, Message, Scope, Segment
+from coatcheck.protocols import media
+from coatcheck.protocols.context_tags import context_spans
+from coatcheck.protocols.schema import Kind
+from coatcheck.protocols.speakers import is_a_program
+from coatcheck.protocols.walker import Slot, with_media_apart
+from coatcheck.protocols.wire import Json, type_of
 from coatcheck.settings import Settings
+from coatcheck.store import Door
 from coatcheck.text import from_text, to_text
 
-MODEL_ROLE = "assistant"
-_CONTEXT_TAG = re.compile(r"<(/?)context(?:\s[^<>]{0,400})?>", re.IGNORECASE)
+_PLAIN_KINDS = (Kind.TEXT, Kind.KEY, Kind.ARGUMENTS, Kind.STABLE)
+_AROUND_MEDIA = re.compile(r"name\Z|title|context|description|caption|ur[il]\Z")
 
 
 class Part(NamedTuple):
-    role: str | None  # None for what stands beside the conversation
+    """A message; or with no role, something beside the conversation."""
+
+    role: str | None
     slots: Iterable[Slot]
 
 
 class Inbound:
-    def __init__(
-        self, scope: Scope, settings: Settings, note: Callable[[str], Json]
-    ) -> None:
-        """`note` makes the protocol's text part, to stand where an unreadable one was dropped."""
-        self._scope, self._settings, self._note = scope, settings, note
+    """One request. Making it walks every part, so a refusal comes before any scan."""
 
-    def mask(self, parts: Iterable[Part]) -> None:
-        # Every part is walked first, so that a refusal comes before any scanning.
-        walked = [(role, list(self._readable(slots))) for role, slots in parts]
-        messages = [
-            Message(role, self._passages(role, slots)) for role, slots in walked
-        ]
-        turns = groupby(
-            messages,
-            key=lambda message: (message.role is None, message.role == MODEL_ROLE),
+    def __init__(
+        self,
+        parts: Iterable[Part],
+        settings: Settings,
+        text_part: Callable[[str], Json],
+    ) -> None:
+        """`text_part` makes the protocol's part that stands in for dropped media."""
+        self._settings = settings
+        self._text_part = text_part
+        self._slots: list[Slot] = []
+        self._messages = list(map(self._message, parts))
+
+    @property
+    def has_history(self) -> bool:
+        return any(message.role == MODEL_ROLE for message in self._messages)
+
+    def mask(self, scope: Scope) -> set[str]:
+        """Masks the request in place, and gives the tokens that it now holds."""
+        masked = scope.mask_messages(self._messages)
+        for slot, segment in zip(self._slots, masked, strict=True):
+            if segment.findings:
+                slot.set(_value(slot, segment, scope))
+        return {token for segment in masked for token in segment.tokens}
+
+    def _message(self, part: Part) -> Message:
+        role = part.role
+        found = list(part.slots)
+        slots = list(
+            self._readable(each for each in found if each.kind is not Kind.SIGNATURE)
         )
-        self._scope.mask_turns([list(turn) for _, turn in turns])
-        for (_, slots), message in zip(walked, messages, strict=True):
-            for slot, passage in zip(slots, message.passages, strict=True):
-                if passage.findings:
-                    slot.set(_value(slot, passage.masked))
+        slots = [slot for slot in slots if not _names_a_program(slot, role)]
+        self._slots += slots
+        texts = list(map(_text, slots))
+        may_have_context = role not in (None, MODEL_ROLE)
+        marked = context_spans(texts) if may_have_context else [[] for _ in texts]
+        segments = [
+            Segment(
+                text,
+                self._door(slot, role),
+                retrieved,
+                stable=slot.kind is Kind.STABLE,
+                exact=False,
+            )
+            for slot, text, retrieved in zip(slots, texts, marked, strict=True)
+        ]
+        is_signed = any(slot.kind is Kind.SIGNATURE for slot in found)
+        return Message(role, segments, is_signed)
+
+    def _door(self, slot: Slot, role: str | None) -> Door:
+        retrieved: Sequence[str] = self._settings.retrieved
+        is_system = role in ("system", "developer")
+        if slot.door in retrieved or (is_system and "system" in retrieved):
+            return "retrieved"
+        return slot.door
 
     def _readable(self, slots: Iterable[Slot]) -> Iterator[Slot]:
-        for slot in slots:
-            if slot.kind is not Kind.UNREADABLE:
-                yield slot
-            elif self._settings.unreadable == "pass":
-                yield from readable_in(slot)
-            elif self._settings.unreadable == "drop" and isinstance(slot.holder, list):
-                slot.set(self._note("[a part that could not be checked was removed]"))
-            elif self._settings.unreadable == "drop":
-                del slot.holder[slot.key]
-            else:
-                raise InputError(
-                    f"A part of the kind {slot.name!r} cannot be checked for personal data, so nothing was passed on. "
-                    'Send its text instead, or set unreadable = "drop" or "pass".'
-                )
+        for outer in slots:
+            for slot in with_media_apart(outer):
+                if slot.kind is Kind.MEDIA:
+                    yield from self._in_place_of_media(slot)
+                else:
+                    yield slot
 
-    def _passages(self, role: str | None, slots: Sequence[Slot]) -> list[Passage]:
-        retrieved = self._settings.retrieved
-        passages = []
-        for slot in slots:
-            is_others = (
-                "system" in retrieved and role in ("system", "developer")
-            ) or slot.door in retrieved
-            door = "retrieved" if is_others else slot.door
-            passages.append(
-                Passage(
-                    _text(slot),
-                    door,
-                    stable=slot.kind is Kind.END_USER,
-                    from_model=role == MODEL_ROLE,
-                    exact=False,
-                )
+    def _in_place_of_media(self, slot: Slot) -> Iterator[Slot]:
+        """Refuses, drops or passes it, and gives what is left to scan."""
+        value = slot.value
+        if self._settings.unreadable == "refuse":
+            kind = (isinstance(value, dict) and type_of(value)[:40]) or "file"
+            raise InputError(
+                f"A part of the kind {kind!r} cannot be checked for personal data, so "
+                "nothing was passed on. Send its text instead, or set "
+                'unreadable = "drop" or "pass".'
             )
-        if role not in (None, MODEL_ROLE):
-            _mark_context(passages)
-        return passages
+        drops = self._settings.unreadable == "drop"
+        if media.is_json_with_media(value):
+            if drops:
+                slot.set(media.without_media(value))
+            yield Slot(slot.holder, slot.key, Kind.TEXT, slot.door)
+        elif not drops:
+            yield from _names_and_links(slot)
+        elif isinstance(value, str):
+            slot.set(media.NOTE)
+        elif isinstance(slot.holder, list):
+            slot.set(self._text_part(media.NOTE))
+        else:
+            del slot.holder[slot.key]
+
+
+def _names_and_links(slot: Slot) -> Iterator[Slot]:
+    """The text around media that is let through."""
+    value = slot.value
+    if isinstance(value, dict):
+        for key in value:
+            yield from _names_and_links(Slot(value, key, Kind.TEXT, slot.door))
+    is_named_so = _AROUND_MEDIA.search(str(slot.key)[-40:])
+    if is_named_so and isinstance(value, str) and not media.is_media(value):
+        yield Slot(slot.holder, slot.key, Kind.TEXT, slot.door)
+
+
+def _names_a_program(slot: Slot, role: str | None) -> bool:
+    if slot.kind is not Kind.SPEAKER:
+        return False
+    return is_a_program(slot.value, speaks_as_model=role == MODEL_ROLE)
 
 
 def _is_plain(slot: Slot) -> bool:
-    return slot.kind in (Kind.TEXT, Kind.ARGUMENTS, Kind.END_USER) and isinstance(
-        slot.value, str
-    )
+    return slot.kind in _PLAIN_KINDS and isinstance(slot.value, str)
 
 
 def _text(slot: Slot) -> str:
     if _is_plain(slot):
         return str(slot.value)
-    return to_text(
-        slot.value, {Kind.SPEAKER: "full name", Kind.DATA: slot.name}.get(slot.kind)
-    )
+    if slot.kind is Kind.SPEAKER:
+        return to_text(slot.value, "full name")
+    return to_text(slot.value, slot.name if slot.kind is Kind.DATA else None)
 
 
-def _value(slot: Slot, masked: str) -> object:
-    value = masked if _is_plain(slot) else from_text(masked)
-    if slot.kind is Kind.SPEAKER and isinstance(value, str):
-        return TOKEN.sub(lambda token: token[0][1:-1], value).replace(
-            HIDDEN, HIDDEN[1:-1]
-        )
-    return value
-
-
-def _mark_context(passages: Sequence[Passage]) -> None:
-    """An unclosed tag runs to the end of the message, and a stray closing tag extends the stretch before it."""
-    spans: list[list[int]] = []
-    is_open, offset = False, 0
-    for passage in passages:
-        for tag in _CONTEXT_TAG.finditer(passage.text):
-            if not tag[1] and not is_open:
-                spans.append([offset + tag.end(), 0])
-            elif tag[1] and spans:
-                spans[-1][1] = offset + tag.start()
-            is_open = not tag[1]
-        offset += len(passage.text)
-    if is_open:
-        spans[-1][1] = offset
-    offset = index = 0
-    for passage in passages if spans else ():
-        while index < len(spans) and spans[index][1] <= offset:
-            index += 1
-        last = index
-        while last < len(spans) and spans[last][0] < offset + len(passage.text):
-            last += 1
-        passage.others = [
-            (start - offset, end - offset) for start, end in spans[index:last]
-        ]
-        offset += len(passage.text)
+def _value(slot: Slot, masked: MaskedSegment, scope: Scope) -> Any:
+    if _is_plain(slot):
+        return masked.text
+    value = from_text(masked.text)
+    return scope.without_brackets(value) if slot.kind is Kind.SPEAKER else value

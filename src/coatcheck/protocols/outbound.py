@@ -1,13 +1,19 @@
 """Checks and restores a model's reply, whole or streamed. All protocols share it."""
 
+import re
 from collections.abc import Container, Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
-from coatcheck.errors import UpstreamError
-from coatcheck.gate import AnswerStream, Scope
-from coatcheck.protocols.walker import Kind, Shape, Walker
-from coatcheck.protocols.wire import MAX_BODY, Json
+from coatcheck.errors import BlockedError, UpstreamError
+from coatcheck.gate import AnswerStream, Scope, tokens
+from coatcheck.protocols.schema import Kind, Node
+from coatcheck.protocols.walker import Slot, slots_at
+from coatcheck.protocols.wire import MAX_BODY, Json, objects_in
+from coatcheck.text import is_json
+
+_OPENS_AN_OBJECT = re.compile(r'\s*+\{\s*+"')
+_OFFSETS = ("start_index", "end_index", "index")
 
 
 @dataclass
@@ -16,79 +22,82 @@ class Text:
     given: list[str] = field(default_factory=list)
     shown: list[str] = field(default_factory=list)
 
+    @property
+    def rest(self) -> str:
+        """What was still held back when it was closed."""
+        return self.shown[-1]
+
 
 class Outbound:
-    """A text that comes again, in a `.done` event or a snapshot, gets the same result and is counted once."""
+    """A text that comes again, as in a snapshot, gets the same result."""
 
-    def __init__(
-        self, scope: Scope, shape: Shape, *, hide_names: bool, strings: Container[str]
-    ) -> None:
-        self._scope, self._hide_names, self._strings = scope, hide_names, strings
-        self._walker = Walker(shape, outward=True)
+    def __init__(self, scope: Scope, strings: Container[str]) -> None:
+        """`strings` are the JSON keys that the request's schemas declare as strings."""
+        self.hides_names = False
+        self.tools_of_provider: set[str] = set()  # the client never runs their calls
+        self._scope = scope
+        self._strings = strings
         self._open: dict[Hashable, Text] = {}
         self._finished: dict[str, Text] = {}
         self._arguments: dict[tuple[str, str], Any] = {}
         self._gathered: dict[Hashable, list[str]] = {}
         self._gathered_size = 0
 
-    def open(self, node: Json, parent: str = "") -> None:
-        """Rewrites a complete object in place."""
-        given = []
-        for slot in self._walker.fields_of(node, parent=parent):
+    def open(self, value: Json, node: Node, *, cut_off: bool = False) -> None:
+        """Rewrites a complete object in place. If `cut_off`, its last call may be."""
+        slots = list(slots_at([value], 0, node))
+        calls = [slot for slot in slots if slot.kind is Kind.ARGUMENTS]
+        cited = [(slot.holder, slot.value) for slot in slots if _may_be_cited(slot)]
+        for slot in slots:
             if slot.kind is Kind.ARGUMENTS:
-                slot.set(self.arguments(slot.name, slot.value))
-            elif slot.kind is not Kind.UNREADABLE:
-                if slot.key in ("content", "text") and isinstance(slot.value, str):
-                    given.append((slot.holder, slot.value))
+                is_cut = cut_off and slot is calls[-1]
+                slot.set(self.arguments(slot.name, slot.value, cut_off=is_cut))
+            elif slot.kind not in (Kind.MEDIA, Kind.SIGNATURE):
                 slot.set(self.shown(slot.value))
-        for holder, text in given:
-            self.align(holder, self._finished[text])
+        for holder, given in cited:
+            align(holder, self._finished[given])
 
     def shown(self, value: Any) -> Any:
+        """Any JSON value as the reader may see it. A container is changed in place."""
         if isinstance(value, dict):
-            return {
-                self.shown(key) if "{" in key or "<" in key else key: self.shown(inner)
-                for key, inner in value.items()
-            }
-        if isinstance(value, list):
-            return [self.shown(inner) for inner in value]
-        return (
-            "".join(self.whole(value).shown)
-            if isinstance(value, str) and value
-            else value
-        )
+            pairs = [(self._shown_key(key), self.shown(value[key])) for key in value]
+            value.clear()
+            value.update(pairs)
+        elif isinstance(value, list):
+            value[:] = map(self.shown, value)
+        elif isinstance(value, str) and value:
+            return "".join(self._whole(value).shown)
+        return value
 
-    def whole(self, given: str) -> Text:
-        if given not in self._finished:
-            stream = self._scope.stream(hide_names=self._hide_names)
-            self._finished[given] = Text(stream, [given], [stream.close(given)])
-        return self._finished[given]
-
-    def arguments(self, tool: str, given: Any) -> Any:
+    def arguments(self, tool: str, given: Any, *, cut_off: bool = False) -> Any:
+        """Raises BlockedError for an unsafe call, unless it was cut off."""
+        if tool in self.tools_of_provider:
+            return self.shown(given)
         key = tool, repr(given)
         if key not in self._arguments:
-            self._arguments[key] = self._scope.restore_arguments(
-                tool, given, strings=self._strings
-            )
+            if cut_off or _is_unfinished_object(given):
+                self._arguments[key] = self._unfinished_arguments(tool, given)
+            else:
+                self._arguments[key] = self._restored_arguments(tool, given)
         return self._arguments[key]
 
     def feed(self, channel: Hashable, piece: str) -> str:
         if channel not in self._open:
-            self._open[channel] = Text(self._scope.stream(hide_names=self._hide_names))
+            self._open[channel] = Text(self._stream())
         text = self._open[channel]
         text.given.append(piece)
         text.shown.append(text.stream.feed(piece))
         return text.shown[-1]
 
     def close(self, channel: Hashable) -> Text | None:
-        """The last of its `shown` pieces is what was still held back."""
-        if text := self._open.pop(channel, None):
+        text = self._open.pop(channel, None)
+        if text:
             text.shown.append(text.stream.close())
             self._finished["".join(text.given)] = text
         return text
 
     def gather(self, channel: Hashable, piece: str) -> None:
-        """Tool arguments are held whole: whether a token may open depends on all of them."""
+        """Holds a call's arguments: whether a token may open depends on all of them."""
         self._gathered_size += len(piece)
         if self._gathered_size > MAX_BODY:
             raise UpstreamError(
@@ -103,15 +112,52 @@ class Outbound:
     def has_redacted(self) -> bool:
         return any(text.stream.redacted for text in self._finished.values())
 
-    @staticmethod
-    def align(holder: Json, text: Text) -> None:
-        """Moves citations to where their words now stand, and drops log probabilities that spell a redacted value."""
-        for annotation in holder.get("annotations") or ():
-            inner = annotation.get("url_citation", annotation)
-            inner |= {
-                key: text.stream.position(inner[key])
-                for key in ("start_index", "end_index", "index")
-                if isinstance(inner.get(key), int)
-            }
-        if text.stream.redacted and holder.get("logprobs"):
-            holder["logprobs"] = []
+    def _stream(self) -> AnswerStream:
+        # Masking the request has brought the scope up to date.
+        return self._scope.stream(
+            hide_names=self.hides_names, strings=self._strings, refresh=False
+        )
+
+    def _whole(self, given: str) -> Text:
+        if given not in self._finished:
+            stream = self._stream()
+            self._finished[given] = Text(stream, [given], [stream.close(given)])
+        return self._finished[given]
+
+    def _shown_key(self, key: str) -> Any:
+        return key if key.isidentifier() else self.shown(key)
+
+    def _restored_arguments(self, tool: str, given: Any) -> Any:
+        return self._scope.restore_arguments(tool, given, strings=self._strings)
+
+    def _unfinished_arguments(self, tool: str, given: Any) -> Any:
+        """The client must still learn that the call was cut off, and why."""
+        try:
+            if not isinstance(given, str):
+                return self._restored_arguments(tool, given)
+            complete = tokens.without_unfinished(given)
+            return self._restored_arguments(tool, complete) + given[len(complete) :]
+        except BlockedError:
+            return given
+
+
+def align(holder: Json, text: Text) -> None:
+    """Moves citations to where their words now stand, and drops log probabilities that
+    would spell a redacted value."""
+    for annotation in objects_in(holder.get("annotations")):
+        citation = annotation.get("url_citation", annotation)
+        for key in _OFFSETS:
+            if isinstance(citation.get(key), int):
+                citation[key] = text.stream.position(citation[key])
+    if text.stream.redacted and holder.get("logprobs"):
+        holder["logprobs"] = []
+
+
+def _may_be_cited(slot: Slot) -> bool:
+    return slot.kind is Kind.TEXT and slot.key in ("content", "text")
+
+
+def _is_unfinished_object(given: Any) -> bool:
+    if not (isinstance(given, str) and _OPENS_AN_OBJECT.match(given)):
+        return False
+    return not is_json(given)

@@ -1,221 +1,122 @@
-"""The one walker. A protocol declares its fields; whatever it does not declare is scanned."""
+"""Walks a JSON value along its schema, and gives the places that need work."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
-from enum import Enum, auto
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
-from coatcheck.protocols.wire import Json
+from coatcheck.protocols.json_schema import texts_in_schema
+from coatcheck.protocols.media import holds_media, is_media
+from coatcheck.protocols.schema import Choice, Keep, Kind, Node, Object
+from coatcheck.protocols.wire import Json, type_of
 from coatcheck.store import Door
 
-
-class Kind(Enum):
-    KEEP = auto()  # ids, signatures, switches: must not change by a byte
-    TEXT = auto()  # a string is text; a list or an object is more of the protocol
-    DATA = auto()  # any JSON value, with its keys as context
-    SCHEMA = auto()
-    ARGUMENTS = auto()  # of a tool that the client runs
-    SPEAKER = auto()  # a participant's name, where brackets are not allowed
-    END_USER = auto()  # an id that must stay the same from one conversation to the next
-    UNREADABLE = auto()
+_FIELD_NAME = re.compile(r"[A-Za-z_$][\w.$/\-]*+\Z", re.ASCII)
 
 
 @dataclass(slots=True)
 class Slot:
     holder: Any
-    key: str | int
+    key: Any
     kind: Kind
     door: Door = "input"
     name: str = ""  # the field's, or the tool's for ARGUMENTS
 
     @property
     def value(self) -> Any:
-        return self.holder[self.key]
+        return self.key if self.kind is Kind.KEY else self.holder[self.key]
 
     def set(self, value: Any) -> None:
-        self.holder[self.key] = value
-
-
-def fields(**by_kind: str) -> dict[str, Kind]:
-    """`keep="id tool_use.name"` declares `id` everywhere, and `name` in objects of the type `tool_use`."""
-    return {
-        name: Kind[kind.upper()]
-        for kind, names in by_kind.items()
-        for name in names.split()
-    }
-
-
-COMMON = fields(
-    keep="id type role status object model index signature thought_signature encrypted_content cache_control",
-    text="content text refusal description title url filename",
-    unreadable="images",
-)
-_MEDIA = re.compile(r"(?:^|_)(?:image|audio|video|file|pdf|screenshot)(?:_url)?$")
-_SIGNED = ("thinking", "redacted_thinking", "reasoning.text", "reasoning.encrypted")
-_SCHEMA_SYNTAX = frozenset(
-    "type required format pattern $ref $schema $id $anchor propertyOrdering dependentRequired x-mcp-header".split()
-)
-_SCHEMA_MAPS = frozenset(
-    "properties patternProperties $defs definitions dependentSchemas".split()
-)
-_SCHEMA_VALUES = frozenset("default const enum examples example".split())
-
-
-@dataclass(frozen=True)
-class Shape:
-    fields: Mapping[str, Kind]
-    doors: Mapping[str, Door] = field(default_factory=dict)  # by an object's type
-    is_unreadable: Callable[[Json], bool] = lambda _: False
-
-
-def type_of(node: Json) -> str:
-    return kind if isinstance(kind := node.get("type"), str) else ""
-
-
-class Walker:
-    def __init__(self, shape: Shape, *, outward: bool = False) -> None:
-        """Walking `outward`, over a model's reply, signed parts are kept even before their signature arrives."""
-        self._shape, self._outward = shape, outward
-
-    def fields_of(
-        self, node: Json, door: Door = "input", parent: str = ""
-    ) -> Iterator[Slot]:
-        kind_of_node = type_of(node) or parent
-        if kind_of_node in _SIGNED and (
-            self._outward or node.get("signature") or node.get("data")
-        ):
-            return
-        door = (
-            "retrieved"
-            if door == "retrieved"
-            else self._shape.doors.get(kind_of_node, door)
-        )
-        for key in list(node):
-            yield from self.field(node, key, door, kind_of_node)
-
-    def field(
-        self, node: Json, key: str, door: Door = "input", kind_of_node: str = ""
-    ) -> Iterator[Slot]:
-        declared, value = self._shape.fields, node[key]
-        kind = (
-            declared.get(f"{kind_of_node}.{key}")
-            or declared.get(key)
-            or COMMON.get(key, Kind.DATA)
-        )
-        if (
-            kind is Kind.KEEP
-            or value is None
-            or isinstance(value, bool)
-            or value in ("", [], {})
-        ):
-            return
-        if kind is Kind.TEXT:
-            yield from self.value(node, key, door, key)
-        elif kind is Kind.SCHEMA:
-            yield from _schema(node, key)
-        elif kind is Kind.ARGUMENTS:
-            yield Slot(
-                node,
-                key,
-                kind,
-                door,
-                str(node.get("name") or kind_of_node.removesuffix("_call")),
-            )
-        elif (
-            kind is Kind.DATA
-            and isinstance(value, str)
-            and re.match(r"data:[\w/+.\-]+;base64,", value)
-        ):
-            yield Slot(node, key, Kind.UNREADABLE, door, "file")
+        """A KEY comes after the slots under it, so set slots in their order."""
+        if self.kind is Kind.KEY:
+            self.holder[value] = self.holder.pop(self.key, None)
         else:
-            yield Slot(node, key, kind, door, key)
-
-    def value(
-        self, holder: Any, key: str | int, door: Door = "input", parent: str = ""
-    ) -> Iterator[Slot]:
-        value = holder[key]
-        if isinstance(value, list):
-            for index in range(len(value)):
-                yield from self.value(value, index, door, parent)
-        elif not isinstance(value, dict):
-            if value and not isinstance(value, bool):
-                yield Slot(
-                    holder,
-                    key,
-                    Kind.TEXT if isinstance(value, str) else Kind.DATA,
-                    door,
-                    parent,
-                )
-        elif _MEDIA.search(type_of(value)) or self._shape.is_unreadable(value):
-            yield Slot(
-                holder, key, Kind.UNREADABLE, door, type_of(value)[:40] or "file"
-            )
-        else:
-            yield from self.fields_of(value, door, parent)
+            self.holder[self.key] = value
 
 
-def _schema(holder: Any, key: str | int) -> Iterator[Slot]:
-    """Descriptions and sample values are scanned; keywords and property names are syntax."""
+def slots_of(value: Json, node: Object, door: Door = "input") -> Iterator[Slot]:
+    """Those of each field of an object."""
+    if node.door and door != "retrieved":
+        door = node.door
+    for key in list(value):
+        yield from slots_of_field(value, key, node, door)
+
+
+def slots_of_field(
+    value: Json, key: str, node: Object, door: Door = "input"
+) -> Iterator[Slot]:
+    yield from slots_at(value, key, node.fields.get(key, node.other), door, key)
+    if key not in node.fields and not _FIELD_NAME.match(key):
+        yield Slot(value, key, Kind.KEY, door)
+
+
+def slots_at(
+    holder: Any, key: str | int, node: Node, door: Door = "input", name: str = ""
+) -> Iterator[Slot]:
+    """Those of one value. `name` is the field that it stands under."""
     value = holder[key]
-    if isinstance(value, str) and value:
-        yield Slot(holder, key, Kind.TEXT)
-    elif isinstance(value, list):
+    if value is None or isinstance(value, bool) or value in ("", [], {}):
+        return
+    slot = Slot(holder, key, Kind.DATA, door, name)
+    if isinstance(value, list) and _is_for_each_item(node):
         for index in range(len(value)):
-            yield from _schema(value, index)
+            yield from slots_at(value, index, node, door, name)
+    elif isinstance(node, Keep):
+        yield from _not_kept(slot, node)
+    elif isinstance(node, Kind):
+        yield from _leaf(slot, node)
+    elif isinstance(node, Choice):
+        chosen = node.choose(value) if isinstance(value, dict) else node.string
+        yield from slots_at(holder, key, chosen, door, name)
     elif isinstance(value, dict):
-        for keyword, inner in value.items():
-            if keyword in _SCHEMA_MAPS and isinstance(inner, dict):
-                yield from (slot for name in inner for slot in _schema(inner, name))
-            elif keyword in _SCHEMA_VALUES and isinstance(inner, str | list | dict):
-                yield Slot(value, keyword, Kind.DATA, name=keyword)
-            elif keyword not in _SCHEMA_SYNTAX:
-                yield from _schema(value, keyword)
+        yield from slots_of(value, node, door)
+    else:
+        yield from _leaf(slot, Kind.TEXT)
 
 
-def readable_in(slot: Slot) -> Iterator[Slot]:
-    """The names and links around an unreadable part that is let through."""
+def _is_for_each_item(node: Node) -> bool:
+    return node in (Kind.TEXT, Kind.MEDIA) or not isinstance(node, Kind)
+
+
+def _not_kept(slot: Slot, node: Keep) -> Iterator[Slot]:
     value = slot.value
-    for key, inner in value.items() if isinstance(value, dict) else ():
-        if isinstance(inner, dict):
-            yield from readable_in(Slot(value, key, slot.kind, slot.door))
-        elif (
-            isinstance(inner, str)
-            and re.search("name$|title|context|ur[il]$", key)
-            and not inner.startswith("data:")
-        ):
-            yield Slot(value, key, Kind.TEXT, slot.door)
+    if isinstance(value, dict) and node.is_nested:
+        keys = value if node.shape is None else ()
+        every_field = Object(dict.fromkeys(keys, node), other=node)
+        yield from slots_of(value, every_field, slot.door)
+    elif isinstance(value, dict) or (
+        isinstance(value, str) and node.shape and not node.shape.match(value)
+    ):
+        yield from _leaf(slot, Kind.DATA)
 
 
-def string_parameters(tools: Any) -> set[str]:
-    """The names that any tool's schema declares as strings."""
-    names, level = set(), [tools]
-    while level:
-        nodes = [node for node in level if isinstance(node, dict)]
-        for properties in (
-            node["properties"]
-            for node in nodes
-            if isinstance(node.get("properties"), dict)
-        ):
-            names |= {
-                name
-                for name, schema in properties.items()
-                if isinstance(schema, dict) and _is_string(schema)
-            }
-        level = [
-            child
-            for node in level
-            if isinstance(node, dict | list)
-            for child in (node.values() if isinstance(node, dict) else node)
-        ]
-    return names
+def _leaf(slot: Slot, kind: Kind) -> Iterator[Slot]:
+    value = slot.value
+    if kind is Kind.JSON_SCHEMA:
+        for holder, key, is_data in texts_in_schema(slot.holder, slot.key):
+            inner = Kind.DATA if is_data else Kind.TEXT
+            yield from _leaf(Slot(holder, key, inner, name=str(key)), inner)
+        return
+    if kind is Kind.ARGUMENTS:
+        call = slot.holder
+        slot.name = str(call.get("name") or type_of(call).removesuffix("_call"))
+    if not isinstance(value, str) and kind in (Kind.TEXT, Kind.SIGNATURE, Kind.SPEAKER):
+        kind = Kind.DATA
+    slot.kind = kind
+    yield slot
 
 
-def _is_string(schema: Json) -> bool:
-    choices = schema.get("anyOf")
-    first = (
-        choices[0]
-        if isinstance(choices, list) and choices and isinstance(choices[0], dict)
-        else schema
-    )
-    return first.get("type") in ("string", ["string", "null"])
+def with_media_apart(slot: Slot) -> Iterator[Slot]:
+    """The slot itself; or if it holds media, a slot for that and some for the rest."""
+    value = slot.value
+    if slot.kind in (Kind.MEDIA, Kind.SIGNATURE, Kind.KEY) or not holds_media(value):
+        yield slot
+    elif is_media(value):
+        yield Slot(slot.holder, slot.key, Kind.MEDIA, slot.door, slot.name)
+    elif isinstance(value, dict):
+        for inner in slots_of(value, Object({}), slot.door):
+            yield from with_media_apart(inner)
+    else:
+        for index in range(len(value)):
+            for inner in slots_at(value, index, Kind.DATA, slot.door, slot.name):
+                yield from with_media_apart(inner)

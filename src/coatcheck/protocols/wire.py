@@ -10,6 +10,18 @@ MAX_BODY = 32 << 20
 Json = dict[str, Any]
 
 
+def type_of(value: Json) -> str:
+    kind = value.get("type")
+    return kind if isinstance(kind, str) else ""
+
+
+def objects_in(value: Any) -> list[Json]:
+    """The objects of a list, whatever else stands in it or in its place."""
+    if not isinstance(value, list):
+        return []
+    return [item for item in value if isinstance(item, dict)]
+
+
 def too_large() -> TooLargeError:
     return TooLargeError(
         f"The body is over the limit of {MAX_BODY >> 20} MB. Send less at once."
@@ -50,7 +62,8 @@ def parse_reply(body: bytes | str) -> Json:
         return parse_object(body)
     except InputError:
         raise UpstreamError(
-            "The upstream sent something that is not a JSON object, so it could not be checked."
+            "The upstream sent something that is not a JSON object, "
+            "so it could not be checked."
         ) from None
 
 

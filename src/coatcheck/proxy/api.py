@@ -1,23 +1,22 @@
 """The gate over HTTP, for programs in other languages and for the page."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Annotated, Any, Self
+from collections.abc import Callable
+from typing import Any, Self, TypeVar
 
-from fastapi import APIRouter, Depends, Request, Security
-from fastapi.concurrency import run_in_threadpool
+from fastapi import APIRouter, Request, Security
 from fastapi.security import APIKeyHeader
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 from starlette.responses import Response
 
-from coatcheck import statuses
 from coatcheck.errors import BlockedError, NotFoundError
-from coatcheck.gate import Scope
-from coatcheck.protocols import OUTCOMES, encode_json
-from coatcheck.proxy.exchange import Services
-from coatcheck.serving import KEY_HEADER
+from coatcheck.gate import Gate, Scope
+from coatcheck.protocols import OUTCOMES, DatabaseUse, encode_json
+from coatcheck.proxy.services import ServicesOf, services_of
+from coatcheck.serving import KEY_HEADER, while_connected
+from coatcheck.statuses import status_of
 from coatcheck.store import Event, audit
 
+_T = TypeVar("_T")
 _RECENT = 50
 router = APIRouter(
     prefix="/v1",
@@ -57,7 +56,7 @@ class Content(BaseModel):
 class Masking(Content):
     scope: str | None = Field(
         None,
-        description="A vault scope, private to the caller. Without one nothing is kept.",
+        description="The caller's own vault scope. Without one nothing is kept.",
     )
     subject: str | None = Field(None, description="Whom the scope is about.")
     restorable: bool = Field(
@@ -84,90 +83,104 @@ class Findings(BaseModel):
     findings: list[Span]
 
 
-async def _services(request: Request) -> Services:
-    services: Services = request.app.state.services
-    return services
-
-
-ServicesOf = Annotated[Services, Depends(_services)]
-
-
-@contextmanager
-def _observed(
-    request: Request, services: Services, name: str | None, subject: str | None = None
-) -> Iterator[Scope]:
-    event = Event(request.state.caller, f"POST {request.url.path}")
-    try:
-        yield services.gate.scope(
-            name,
-            subject=subject,
-            caller=event.caller,
-            on_event=lambda each: event.counts.update(each.counts),
-        )
-    except Exception as error:
-        event.outcome = OUTCOMES.get(statuses.status_of(error), "refused")
-        raise
-    finally:
-        services.observer.record(event)
-
-
 @router.post("/scan", summary="What the policy would hide, and why")
-def scan(body: Text, services: ServicesOf) -> Findings:
-    return Findings(
-        findings=[
-            Span.model_validate(finding, from_attributes=True)
-            for finding in services.gate.scan(body.text)
-        ]
+async def scan(body: Text, request: Request, services: ServicesOf) -> Findings:
+    return await _work(
+        request, DatabaseUse.NONE, lambda: _scan(services.gate, body.text)
     )
 
 
 @router.post("/mask", summary="Swap personal values for tokens", response_model=Content)
-def mask(body: Masking, request: Request, services: ServicesOf) -> Response:
-    with _observed(request, services, body.scope, body.subject) as scope:
+async def mask(body: Masking, request: Request) -> Response:
+    def masked(scope: Scope) -> Response:
         return body.reply(scope.mask(body.given, restorable=body.restorable))
+
+    return await _in_scope(request, body.scope, body.subject, masked)
 
 
 @router.post("/restore", summary="Swap a scope's tokens back", response_model=Content)
-def restore(body: Restoring, request: Request, services: ServicesOf) -> Response:
-    with _observed(request, services, body.scope) as scope:
+async def restore(body: Restoring, request: Request, services: ServicesOf) -> Response:
+    def restored(scope: Scope) -> Response:
         if not services.gate.has_scope(body.scope, caller=scope.caller):
             raise NotFoundError(
-                "This caller has no scope of that name. It was never used, or it has expired."
+                "This caller has no scope of that name. "
+                "It was never used, or it has expired."
             )
-        return body.reply(
-            scope.restore(scope.check(body.given) if body.check else body.given)
-        )
+        checked = scope.check(body.given) if body.check else body.given
+        return body.reply(scope.restore(checked))
+
+    return await _in_scope(request, body.scope, None, restored)
 
 
 @router.post("/preview", include_in_schema=False)
-def preview(body: Text, request: Request, services: ServicesOf) -> dict[str, Any]:
-    """For the page: a request scope that leaves no event, so trying things out does not bury real traffic."""
-    try:
-        masked, refusal = (
-            str(services.gate.scope(caller=request.state.caller).mask(body.text)),
-            None,
-        )
-    except BlockedError as error:
-        masked, refusal = "", str(error)
-    return {
-        "findings": scan(body, services).findings,
-        "masked": masked,
-        "refusal": refusal,
-    }
+async def preview(body: Text, request: Request, services: ServicesOf) -> dict[str, Any]:
+    """For the page. It leaves no event, so trying things does not bury real traffic."""
+
+    def previewed() -> dict[str, Any]:
+        findings = _scan(services.gate, body.text).findings
+        try:
+            masked = services.gate.scope(caller=request.state.caller).mask(body.text)
+        except BlockedError as error:
+            return {"findings": findings, "masked": "", "refusal": str(error)}
+        return {"findings": findings, "masked": str(masked), "refusal": None}
+
+    return await _work(request, DatabaseUse.NONE, previewed)
 
 
 @router.get("/recent", summary="The caller's latest requests, in counts")
 async def recent(request: Request, services: ServicesOf) -> list[dict[str, Any]]:
     await services.observer.flush()
-    events = await run_in_threadpool(
-        audit.recent, services.gate.database, request.state.caller, _RECENT
+    events = await services.threads.run(
+        DatabaseUse.READS,
+        lambda: audit.recent(services.gate.database, request.state.caller, _RECENT),
     )
-    return [
-        {
-            "at": event.at,
-            "route": event.action,
-            "outcome": event.outcome,
-            "counts": event.rows(),
-        }
-        for event in events
+    return list(map(_described, events))
+
+
+def _scan(gate: Gate, text: str) -> Findings:
+    spans = [
+        Span.model_validate(each, from_attributes=True) for each in gate.scan(text)
     ]
+    return Findings(findings=spans)
+
+
+def _described(event: Event) -> dict[str, Any]:
+    return {
+        "at": event.at,
+        "route": event.action,
+        "outcome": event.outcome,
+        "counts": event.rows(),
+    }
+
+
+async def _work(request: Request, use: DatabaseUse, work: Callable[[], _T]) -> _T:
+    services = await services_of(request)
+    return await while_connected(services.threads.run(use, work), request.receive)
+
+
+async def _in_scope(
+    request: Request, name: str | None, subject: str | None, work: Callable[[Scope], _T]
+) -> _T:
+    """Does the work in a scope of the caller's, and records one event for it."""
+    services = await services_of(request)
+    event = Event(request.state.caller, f"POST {request.url.path}")
+    counts = event.counts
+
+    def in_scope() -> _T:
+        scope = services.gate.scope(
+            name,
+            subject=subject,
+            caller=event.caller,
+            on_event=lambda each: counts.update(each.counts),
+        )
+        return work(scope)
+
+    use = DatabaseUse.of(writes=name is not None, reads=bool(subject))
+    try:
+        return await _work(request, use, in_scope)
+    except Exception as error:
+        event.outcome = OUTCOMES.get(status_of(error), "refused")
+        raise
+    finally:
+        event.counts = counts.copy()  # a cancelled scan may still be counting
+        services.observer.record(event)

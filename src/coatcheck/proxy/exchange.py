@@ -1,22 +1,24 @@
 """One request's way through the gate: masked, sent upstream, checked and restored."""
 
-import asyncio
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import chain
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import TypeVar
 from urllib.parse import quote, urlencode
 
 import aiohttp
 from starlette.requests import Request
 
-from coatcheck import statuses
 from coatcheck.errors import InputError, UpstreamError
-from coatcheck.gate import Gate
 from coatcheck.protocols import (
     OUTCOMES,
     Adapter,
-    Call,
+    Caller,
+    DatabaseUse,
     EventReader,
+    Frame,
+    Route,
     ServerEvent,
     encode_json,
     error_response,
@@ -24,174 +26,181 @@ from coatcheck.protocols import (
     parse_reply,
     speaks_anthropic,
 )
-from coatcheck.proxy.observer import Observer
+from coatcheck.proxy.services import Services
 from coatcheck.serving import (
     SCOPE_HEADER,
     SUBJECT_HEADER,
     Sender,
-    Upstream,
     headers_to_return,
     headers_to_send,
     read_all,
 )
+from coatcheck.statuses import explained
 from coatcheck.store import Event
 
+_T = TypeVar("_T")
 _KNOWN_PARAMETERS = frozenset(
-    "api-version beta limit order after after_id before_id include include[] stream include_obfuscation".split()
+    """api-version beta limit order after after_id before_id include include[] stream
+    include_obfuscation""".split()
 )
-_MALFORMED = (KeyError, TypeError, AttributeError)
-
-
-@dataclass(frozen=True)
-class Services:
-    gate: Gate
-    upstream: Upstream
-    observer: Observer
-
-
-def header_text(request: Request, name: str) -> str | None:
-    """Starlette reads header bytes as Latin-1; clients write UTF-8."""
-    value = request.headers.get(name)
-    return None if value is None else value.encode("latin-1").decode("utf-8", "replace")
+_QUIET_SECONDS = 0.1  # after this, the upstream's next bytes become a keep-alive
 
 
 class Exchange:
     def __init__(
-        self,
-        services: Services,
-        request: Request,
-        body: bytes,
-        route: str,
-        adapter: type[Adapter],
+        self, services: Services, request: Request, path: str, protocol: type[Adapter]
     ) -> None:
-        self._services, self._request, self._body, self._adapter_type = (
-            services,
-            request,
-            body,
-            adapter,
-        )
-        self._event = Event(request.state.caller, route, outcome="cancelled")
+        """`path` is the route's, with its parameters unfilled."""
+        self._services = services
+        self._request = request
+        self._route = Route(request.method, path, request.path_params)
+        self._protocol = protocol
+        action = f"{request.method} {path}"
+        self._event = Event(request.state.caller, action, outcome="cancelled")
         self._adapter: Adapter | None = None
+        self._database_use = DatabaseUse.NONE
 
-    async def run(self, sender: Sender) -> None:
+    async def run(self, body: bytes, sender: Sender) -> None:
         try:
-            await self._relay(sender)
+            await self._relay(body, sender)
         except Exception as error:
-            status, message = statuses.explained(error)
-            self._event.outcome = OUTCOMES.get(status, "refused")
-            if sender.started and self._adapter:
-                await sender.write(
-                    self._adapter.error_event(status, message).encoded(), last=True
-                )
-            else:
-                response = error_response(
-                    self._request.url.path, self._request.headers, status, message
-                )
-                await sender.whole(status, response.raw_headers, bytes(response.body))
+            await self._refuse(error, sender)
         finally:
-            self._event.counts = (
-                self._event.counts.copy()
-            )  # a cancelled scan may still be counting
+            # A cancelled scan may still be counting.
+            self._event.counts = self._event.counts.copy()
             self._services.observer.record(self._event)
 
-    async def _relay(self, sender: Sender) -> None:
+    async def _relay(self, body: bytes, sender: Sender) -> None:
         url = self._url()
-        adapter, body = await asyncio.to_thread(self._masked)
-        self._adapter, headers = (
-            adapter,
-            headers_to_send(self._request.headers),
-        )
-        async with self._services.upstream.request(
-            self._request.method, url, headers, body
+        adapter, masked = await self._masked(body)
+        headers = headers_to_send(self._request.headers)
+        upstream = self._services.upstream
+        async with upstream.request(
+            self._route.method, url, headers, masked
         ) as response:
             returned = headers_to_return(response.raw_headers)
             if response.ok and response.content_type == "text/event-stream":
                 await sender.start(response.status, returned)
-                return await self._stream(adapter, response, sender)
+                await self._stream(adapter, response, sender)
+                return
             reply = await read_all(response)
-        if response.ok and adapter.checks_reply:
-            reply = await asyncio.to_thread(_opened, adapter, reply)
+        reply = await self._work(partial(_opened, adapter, response.status, reply))
         self._event.outcome = "ok" if response.ok else "provider error"
-        return await sender.whole(response.status, returned, reply)
+        await sender.whole(response.status, returned, reply)
+
+    async def _refuse(self, error: Exception, sender: Sender) -> None:
+        status, message = explained(error)
+        self._event.outcome = OUTCOMES.get(status, "refused")
+        if sender.started and self._adapter:
+            event = self._adapter.error_event(status, message)
+            await sender.write(event.encoded(), last=True)
+            return
+        request = self._request
+        response = error_response(request.url.path, request.headers, status, message)
+        await sender.whole(status, response.raw_headers, bytes(response.body))
 
     def _url(self) -> str:
-        request, settings = self._request, self._services.gate.settings
+        request = self._request
         path = request.scope["path"]
         if not _KNOWN_PARAMETERS.issuperset(request.query_params) or ".." in path:
             raise InputError(
-                f"The URL holds a parameter that is not checked. Use only {', '.join(sorted(_KNOWN_PARAMETERS))}."
+                "The URL holds a parameter that is not checked. "
+                f"Use only {', '.join(sorted(_KNOWN_PARAMETERS))}."
             )
-        is_anthropic = speaks_anthropic(path, request.headers) and path.startswith(
-            ("/v1/messages", "/v1/models")
-        )
-        base, path = (
-            (settings.anthropic_url, path)
-            if is_anthropic
-            else (settings.openai_url, path.removeprefix("/v1"))
-        )
+        settings = self._services.gate.settings
+        is_anthropics_route = path.startswith(("/v1/messages", "/v1/models"))
+        if is_anthropics_route and speaks_anthropic(path, request.headers):
+            base = settings.anthropic_url
+        else:
+            base = settings.openai_url
+            path = path.removeprefix("/v1")
+        url = base.rstrip("/") + quote(path, safe="/:")
         query = urlencode(request.query_params.multi_items())
-        return f"{base.rstrip('/')}{quote(path, safe='/:')}{'?' * bool(query)}{query}"
+        return f"{url}?{query}" if query else url
 
-    def _masked(self) -> tuple[Adapter, bytes | None]:
-        request, counts = self._request, self._event.counts
-        has_body = bool(self._body) or (
-            request.method == "POST" and not request.path_params
-        )
-        scope_name, subject = (
-            header_text(request, SCOPE_HEADER),
-            header_text(request, SUBJECT_HEADER),
-        )
-        call = Call(
+    async def _masked(self, body: bytes) -> tuple[Adapter, bytes | None]:
+        is_post = self._route.method == "POST"
+        has_body = bool(body) or (is_post and not self._route.ids)
+
+        def read() -> Adapter:
+            parsed = parse_object(body) if has_body else {}
+            adapter = self._protocol(self._caller(), self._route, parsed)
+            self._database_use = adapter.database_use()
+            return adapter
+
+        def mask() -> bytes | None:
+            adapter.mask()
+            return encode_json(adapter.body) if has_body and is_post else None
+
+        with self._services.observer.masking_seconds.time():
+            adapter = self._adapter = await self._work(read)
+            return adapter, await self._work(mask)
+
+    def _caller(self) -> Caller:
+        counts = self._event.counts
+        return Caller(
             self._services.gate,
             self._event.caller,
-            scope_name,
-            subject,
-            request.path_params,
+            _header_text(self._request, SCOPE_HEADER),
+            _header_text(self._request, SUBJECT_HEADER),
             lambda event: counts.update(event.counts),
         )
-        with self._services.observer.masking_seconds.time():
-            adapter = self._adapter_type(
-                call, parse_object(self._body) if has_body else {}
-            )
-            adapter.mask()
-        return adapter, encode_json(
-            adapter.body
-        ) if has_body and request.method == "POST" else None
 
     async def _stream(
         self, adapter: Adapter, response: aiohttp.ClientResponse, sender: Sender
     ) -> None:
         reader = EventReader()
+        last_write = time.monotonic()
         async for chunk in response.content.iter_any():
-            if events := list(reader.feed(chunk)):
-                await _send(sender, chain.from_iterable(map(adapter.translate, events)))
+            ready: list[bytes] = []
+            try:
+                if events := list(reader.feed(chunk)):
+                    await self._work(partial(_translate, adapter, events, ready))
+                # The client must see that the upstream lives, even while text is held.
+                if not ready and time.monotonic() - last_write > _QUIET_SECONDS:
+                    ready.append(Frame().encoded())
+            finally:
+                if ready:  # what was checked before a failure goes out ahead of it
+                    await sender.write(b"".join(ready))
+                    last_write = time.monotonic()
         adapter.end()
         self._event.outcome = "ok"
         await sender.write(b"", last=True)
 
-
-def _broken() -> UpstreamError:
-    return UpstreamError(
-        "The upstream's reply does not follow its protocol, so it could not be checked."
-    )
+    async def _work(self, work: Callable[[], _T]) -> _T:
+        return await self._services.threads.run(self._database_use, work)
 
 
-def _opened(adapter: Adapter, body: bytes) -> bytes:
+def _header_text(request: Request, name: str) -> str | None:
+    """Starlette reads header bytes as Latin-1; clients write UTF-8."""
+    value = request.headers.get(name)
+    return value and value.encode("latin-1").decode("utf-8", "replace")
+
+
+def _opened(adapter: Adapter, status: int, body: bytes) -> bytes:
+    adapter.on_status(status)
+    if status >= 400 or not adapter.checks_reply:
+        return body
     reply = parse_reply(body)
-    try:
+    with _following_protocol():
         adapter.whole(reply)
-    except _MALFORMED:
-        raise _broken() from None
     return encode_json(reply)
 
 
-async def _send(sender: Sender, translated: Iterator[ServerEvent]) -> None:
-    """What was checked before a failure still goes out, ahead of the error."""
-    ready: list[bytes] = []
+def _translate(
+    adapter: Adapter, events: Sequence[ServerEvent], ready: list[bytes]
+) -> None:
+    with _following_protocol():
+        for event in events:
+            ready.extend(each.encoded() for each in adapter.translate(event))
+
+
+@contextmanager
+def _following_protocol() -> Iterator[None]:
     try:
-        await asyncio.to_thread(ready.extend, (event.encoded() for event in translated))
-    except _MALFORMED:
-        raise _broken() from None
-    finally:
-        if ready:
-            await sender.write(b"".join(ready))
+        yield
+    except (KeyError, TypeError, AttributeError):
+        raise UpstreamError(
+            "The upstream's reply does not follow its protocol, "
+            "so it could not be checked."
+        ) from None

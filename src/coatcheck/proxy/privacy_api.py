@@ -1,4 +1,7 @@
-"""Erasure, export and consent over HTTP. They reach every caller's data, so they are for `admin_keys`."""
+"""Erasure, export and consent over HTTP.
+
+They reach every caller's data, so they are for `admin_keys`.
+"""
 
 from typing import Annotated, Any
 
@@ -8,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from coatcheck import privacy
 from coatcheck.errors import ForbiddenError
-from coatcheck.proxy.api import ServicesOf
+from coatcheck.proxy.services import ServicesOf
 from coatcheck.serving import KEY_HEADER
 from coatcheck.vault import Purpose
 

@@ -3,13 +3,11 @@
 import os
 import tempfile
 
-import uvicorn
-
 from coatcheck.bulk import cores
 from coatcheck.gate import Gate
 from coatcheck.proxy.app import create_app
 from coatcheck.proxy.observer import SHARED_METRICS
-from coatcheck.serving import OPTIONS, refuse_unsafe_address, run
+from coatcheck.serving import refuse_unsafe_address, run, run_workers
 from coatcheck.settings import Settings
 
 
@@ -18,20 +16,19 @@ def serve(host: str, port: int, workers: int) -> None:
     settings = Settings()
     if workers == 1 and "tagger_threads" not in settings.model_fields_set:
         settings = settings.model_copy(update={"tagger_threads": min(cores(), 2)})
-    gate = Gate(
-        settings, lasting_tokens=True
-    )  # a bad setting or key stops here, once, with its remedy
-    refuse_unsafe_address(host, gate.settings)
+    # A bad setting or key stops here, once, with its remedy.
+    gate = Gate(settings, lasting_tokens=True)
+    refuse_unsafe_address(host, settings)
     app = create_app(gate)
     if workers == 1:
-        return run(app, host, port)
+        run(app, host, port, settings.shutdown_seconds)
+        return
     with tempfile.TemporaryDirectory(prefix="coatcheck-metrics-") as folder:
         os.environ[SHARED_METRICS] = folder
-        return uvicorn.run(
+        run_workers(
             f"{create_app.__module__}:create_app",
-            factory=True,
-            host=host,
-            port=port,
-            workers=workers,
-            **OPTIONS,
+            workers,
+            host,
+            port,
+            settings.shutdown_seconds,
         )

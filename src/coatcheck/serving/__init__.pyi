@@ -10,9 +10,10 @@ from .guard import is_loopback as is_loopback
 from .guard import refuse_weak_keys as refuse_weak_keys
 from .relayed import Relayed as Relayed
 from .relayed import Sender as Sender
-from .running import OPTIONS as OPTIONS
+from .relayed import while_connected as while_connected
 from .running import in_background as in_background
 from .running import run as run
+from .running import run_workers as run_workers
 from .upstream import Upstream as Upstream
 from .upstream import checked_url as checked_url
 from .upstream import headers_to_return as headers_to_return

@@ -21,7 +21,8 @@ _OPEN_FOLDERS = ("/page/", "/static-offline-docs/")
 def refuse_unsafe_address(host: str, settings: Settings) -> None:
     if not is_loopback(host) and not settings.client_keys:
         raise SetupError(
-            f"Serving on {host} would let anyone on the network open tokens. Set client_keys first."
+            f"Serving on {host} would let anyone on the network open tokens. "
+            "Set client_keys first."
         )
     refuse_weak_keys(host, settings)
 

@@ -1,9 +1,11 @@
 """Who may reach a server: the Host check, client keys and the limit on bodies."""
 
+import asyncio
 import difflib
 import hmac
 import ipaddress
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
@@ -41,7 +43,8 @@ def refuse_weak_keys(host: str, settings: Settings) -> None:
         raise SetupError("Each client key must be set, and differ from the others.")
     if not is_loopback(host) and any(len(key) < SHORTEST_KEY for key in keys):
         raise SetupError(
-            f"Client keys need {SHORTEST_KEY} characters or more on {host}. Make one with `openssl rand -hex 24`."
+            f"Client keys need {SHORTEST_KEY} characters or more on {host}. "
+            "Make one with `openssl rand -hex 24`."
         )
 
 
@@ -51,12 +54,13 @@ def caller_with_key(headers: Mapping[str, str], settings: Settings) -> str:
         if shown and hmac.compare_digest(shown, key.get_secret_value().encode()):
             return name
     raise AccessError(
-        f"This needs one of the server's client_keys. Send yours in the {KEY_HEADER} header."
+        "This needs one of the server's client_keys. "
+        f"Send yours in the {KEY_HEADER} header."
     )
 
 
 def _refuse_unknown_headers(headers: Headers) -> None:
-    """A misspelt header would silently drop a scope, or the subject whose consent counts."""
+    """A misspelt header would silently drop a scope, or a subject's consent."""
     for name in map(str.title, headers.keys()):
         is_ours = name.replace("_", "-").startswith(("X-Coatcheck", "Coatcheck-"))
         if is_ours and name not in _OWN_HEADERS:
@@ -64,7 +68,8 @@ def _refuse_unknown_headers(headers: Headers) -> None:
                 name[:60], _OWN_HEADERS, n=1, cutoff=0
             )
             raise InputError(
-                f"The header {name[:60]} is not one of Coatcheck's. Did you mean {nearest}?"
+                f"The header {name[:60]} is not one of Coatcheck's. "
+                f"Did you mean {nearest}?"
             )
 
 
@@ -83,56 +88,52 @@ class Guard:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
-            return await self._app(scope, receive, send)
-        if scope["type"] != "http":
-            return await send({"type": "websocket.close"})
+            await self._app(scope, receive, send)
+        elif scope["type"] != "http":
+            await send({"type": "websocket.close"})
+        else:
+            # At shutdown, uvicorn would log a traceback for each request that it ends.
+            with suppress(asyncio.CancelledError):
+                await self._serve(scope, receive, send)
+
+    async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
         try:
             if not self._is_own_site(headers):
                 raise ForbiddenError(
-                    "This Host or Origin is not one of this server's. Add its name to allowed_hosts."
+                    "This Host or Origin is not one of this server's. "
+                    "Add its name to allowed_hosts."
                 )
             _refuse_unknown_headers(headers)
             self._rules.admit(scope, headers)
             body = await self._body(headers, receive)
-            return (
+            if body is not None:
                 await self._app(scope, _replaying(body, receive), send)
-                if body is not None
-                else None
-            )
-        except (
-            Exception
-        ) as error:  # the server would log its message, which may quote the request
-            return await self._rules.refusal(scope["path"], headers, *explained(error))(
-                scope, receive, send
-            )
+        except Exception as error:
+            # The server would log its message, which may quote the request.
+            refusal = self._rules.refusal(scope["path"], headers, *explained(error))
+            await refusal(scope, receive, send)
 
     def _is_own_site(self, headers: Headers) -> bool:
-        """A page of another site can reach loopback through a form, or by pointing its own name there."""
-        allowed, host, origin = (
-            self._rules.allowed_hosts,
-            headers.get("host", ""),
-            headers.get("origin"),
-        )
+        """Another site's page can reach loopback by a form, or by its own DNS name."""
+        allowed = self._rules.allowed_hosts
+        host = headers.get("host", "")
+        origin = headers.get("origin")
         try:
-            name, sender = urlsplit(f"//{host}").hostname or "", urlsplit(origin or "")
+            name = urlsplit(f"//{host}").hostname or ""
+            sender = urlsplit(origin or "")
         except ValueError:
             return False
-        if (
-            origin is not None
-            and sender.netloc != host
-            and sender.hostname not in allowed
-        ):
+        is_own_origin = sender.netloc == host or sender.hostname in allowed
+        if origin is not None and not is_own_origin:
             return False
-        return (
-            is_loopback(name)
-            or name in allowed
-            or (self._rules.any_host and not allowed)
-        )
+        takes_any_name = self._rules.any_host and not allowed
+        return is_loopback(name) or name in allowed or takes_any_name
 
     async def _body(self, headers: Headers, receive: Receive) -> bytes | None:
         """None if the client has hung up."""
-        body, limit = bytearray(), self._rules.largest_body
+        body = bytearray()
+        limit = self._rules.largest_body
         while max(len(body), int(headers.get("content-length", 0))) <= limit:
             if (message := await receive())["type"] != "http.request":
                 return None

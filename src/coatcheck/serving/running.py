@@ -11,17 +11,34 @@ from starlette.types import ASGIApp
 
 from coatcheck.errors import SetupError
 
-# No access log: a refused URL may hold a value.
-OPTIONS: dict[str, Any] = {
-    "access_log": False,
+_OPTIONS: dict[str, Any] = {
+    "access_log": False,  # a refused URL may hold a value
     "server_header": False,
     "ws": "none",
     "timeout_keep_alive": 75,
 }
 
 
-def run(app: ASGIApp, host: str, port: int) -> None:
-    uvicorn.run(app, host=host, port=port, **OPTIONS)
+def run(app: ASGIApp, host: str, port: int, shutdown_seconds: float) -> None:
+    """Serves until SIGTERM, and for at most `shutdown_seconds` after it."""
+    uvicorn.run(app, **_options(host, port, shutdown_seconds))
+
+
+def run_workers(
+    factory: str, workers: int, host: str, port: int, shutdown_seconds: float
+) -> None:
+    """As `run`, in several processes. `factory` is the import path that makes it."""
+    uvicorn.run(
+        factory, factory=True, workers=workers, **_options(host, port, shutdown_seconds)
+    )
+
+
+def _options(host: str, port: int, shutdown_seconds: float) -> dict[str, Any]:
+    return _OPTIONS | {
+        "host": host,
+        "port": port,
+        "timeout_graceful_shutdown": shutdown_seconds,
+    }
 
 
 @contextmanager
@@ -30,7 +47,9 @@ def in_background(app: ASGIApp) -> Iterator[str]:
     with socket.create_server(("127.0.0.1", 0), backlog=1024) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         server = uvicorn.Server(
-            uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=2, **OPTIONS)
+            uvicorn.Config(
+                app, log_config=None, timeout_graceful_shutdown=2, **_OPTIONS
+            )
         )
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()

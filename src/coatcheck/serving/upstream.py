@@ -1,7 +1,6 @@
 """The HTTP client toward a provider or an MCP server."""
 
 import re
-import urllib.request
 from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import asynccontextmanager
 from functools import cache
@@ -10,22 +9,26 @@ import aiohttp
 from yarl import URL
 
 from coatcheck.errors import SetupError, UpstreamError
+from coatcheck.http_client import proxy_for
 
 MAX_REPLY = 256 << 20  # a batch of embeddings is far larger than any request
 
-# Clients put user names and addresses in headers of their own, so only known ones go on.
-_SENT = re.compile(
-    r"authorization|(x-)?api-key|accept|user-agent|idempotency-key|x-client-request-id|last-event-id|(openai|anthropic|x-stainless|mcp)-.+"
+# Clients put names and addresses in headers of their own, so only known ones go on.
+_FORWARDED = re.compile(
+    r"authorization|(x-)?api-key|accept|user-agent|idempotency-key|x-client-request-id"
+    r"|last-event-id|(openai|anthropic|x-stainless|mcp)-.+"
 )
 _NOT_RETURNED = frozenset(
-    "connection keep-alive transfer-encoding upgrade trailer content-length content-encoding date server "
-    "set-cookie alt-svc "
-    "strict-transport-security etag".split()
+    b"""connection keep-alive transfer-encoding upgrade trailer content-length
+    content-encoding date server set-cookie alt-svc strict-transport-security
+    etag""".split()
 )
+_PLAIN_URL = re.compile(r"https?://[^/?#\s]++[^?#\s]*+")
+_CONNECT_SECONDS = 15
 
 
 def checked_url(url: str, setting: str) -> str:
-    if not re.match(r"https?://[^/?#\s]+[^?#\s]*$", url):
+    if not _PLAIN_URL.fullmatch(url):
         raise SetupError(
             f"{setting} must be an http:// or https:// URL without a query."
         )
@@ -33,7 +36,9 @@ def checked_url(url: str, setting: str) -> str:
 
 
 def headers_to_send(headers: Mapping[str, str]) -> dict[str, str]:
-    return {name: value for name, value in headers.items() if _SENT.fullmatch(name)}
+    return {
+        name: value for name, value in headers.items() if _FORWARDED.fullmatch(name)
+    }
 
 
 def headers_to_return(
@@ -43,19 +48,8 @@ def headers_to_return(
     return [
         (name, value)
         for name, value in lowered
-        if name.decode() not in _NOT_RETURNED
-        and not name.startswith(b"access-control-")
+        if name not in _NOT_RETURNED and not name.startswith(b"access-control-")
     ]
-
-
-@cache
-def _network_proxy(scheme: str, host: str) -> str | None:
-    is_local = host in ("localhost", "127.0.0.1", "::1")
-    return (
-        None
-        if is_local or urllib.request.proxy_bypass(host)
-        else urllib.request.getproxies().get(scheme)
-    )
 
 
 class Upstream:
@@ -63,11 +57,12 @@ class Upstream:
 
     def __init__(self, timeout: float) -> None:
         self._timeout = timeout
+        self._proxy_for = cache(proxy_for)
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0),
             cookie_jar=aiohttp.DummyCookieJar(),  # callers share this session
             timeout=aiohttp.ClientTimeout(
-                sock_connect=min(timeout, 15), sock_read=timeout
+                sock_connect=min(timeout, _CONNECT_SECONDS), sock_read=timeout
             ),
         )
 
@@ -80,8 +75,8 @@ class Upstream:
     ) -> AsyncIterator[aiohttp.ClientResponse]:
         """Leaving the block early closes the connection, which cancels the call."""
         target = URL(url, encoded=True)
-        headers = {**headers, "content-type": "application/json"} if body else headers
-        proxy = _network_proxy(target.scheme, target.host or "")
+        if body:
+            headers = {**headers, "content-type": "application/json"}
         try:
             async with self._session.request(
                 method,
@@ -89,27 +84,35 @@ class Upstream:
                 headers=headers,
                 data=body,
                 allow_redirects=False,
-                proxy=proxy,
+                proxy=self._proxy_for(str(target.origin())),
             ) as response:
-                if (
-                    300 <= response.status < 400
-                ):  # the client would follow it with its unmasked request
+                # The client would follow a redirect with its unmasked request.
+                if 300 <= response.status < 400:
                     raise UpstreamError(
-                        f"The upstream at {target.host} answered with a redirect. Set its URL to the final address."
+                        f"The upstream at {target.host} answered with a redirect. "
+                        "Set its URL to the final address."
                     )
                 yield response
-        except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError):
-            raise UpstreamError(
-                f"Cannot connect to the upstream at {target.host}:{target.port}. Check its URL, and that it is running."
-            ) from None
-        except TimeoutError:
-            raise UpstreamError(
-                f"The upstream was silent for {self._timeout:g} seconds (upstream_timeout). Try again."
-            ) from None
-        except aiohttp.ClientError:
-            raise UpstreamError(
-                "The upstream dropped the connection before its answer was complete. Try again."
-            ) from None
+        except (aiohttp.ClientError, TimeoutError) as error:
+            raise UpstreamError(self._cause(error, target)) from None
+
+    def _cause(self, error: Exception, target: URL) -> str:
+        if isinstance(
+            error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError
+        ):
+            return (
+                f"Cannot connect to the upstream at {target.host}:{target.port}. "
+                "Check its URL, and that it is running."
+            )
+        if isinstance(error, TimeoutError):
+            return (
+                f"The upstream was silent for {self._timeout:g} seconds "
+                "(upstream_timeout). Try again."
+            )
+        return (
+            "The upstream dropped the connection before its answer was complete. "
+            "Try again."
+        )
 
 
 async def read_all(response: aiohttp.ClientResponse) -> bytes:

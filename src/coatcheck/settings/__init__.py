@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import platformdirs
-from pydantic import Field, PositiveFloat, SecretStr, ValidationError
+from pydantic import Field, NonNegativeFloat, PositiveFloat, SecretStr, ValidationError
 from pydantic_settings import (
     BaseSettings,
     InitSettingsSource,
@@ -77,6 +77,7 @@ class Settings(BaseSettings):
     openai_url: str = "https://api.openai.com/v1"
     anthropic_url: str = "https://api.anthropic.com"
     upstream_timeout: PositiveFloat = 600
+    shutdown_seconds: NonNegativeFloat = 20
     unreadable: Literal["refuse", "drop", "pass"] = "refuse"
     token_hint: bool = True
     retrieved: list[Literal["system", "tool_results"]] = []

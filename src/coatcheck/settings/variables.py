@@ -1,4 +1,4 @@
-"""Refuses a COATCHECK_* variable that sets nothing, since a typing error could drop a deny list."""
+"""Refuses a COATCHECK_* variable that sets nothing: a typo could drop a deny list."""
 
 import difflib
 import re
@@ -12,7 +12,7 @@ from coatcheck.errors import SetupError
 PREFIX = "COATCHECK_"
 CONFIG_VARIABLE = "COATCHECK_CONFIG"
 
-# Kubernetes and Docker's links set these for a service whose name starts with "coatcheck".
+# Kubernetes and Docker's links set these for a service named "coatcheck…".
 _SERVICE_LINK = re.compile(
     r"COATCHECK_(?:PORT|NAME|ENV_\w+)"
     r"|COATCHECK(?:_\w+)?_(?:SERVICE_HOST|SERVICE_PORT(?:_\w+)?|PORT_\d+_(?:TCP|UDP|SCTP)(?:_\w+)?)"
@@ -39,7 +39,8 @@ def refuse_unknown_variables(
         if nearest in tables:
             nearest += "NAME"
         raise SetupError(
-            f"The variable {name} is not a setting. Did you mean {nearest}? Rename or unset it."
+            f"The variable {name} is not a setting. Did you mean {nearest}? "
+            "Rename or unset it."
         )
 
 

@@ -29,6 +29,9 @@ class Backend(Protocol):
     def begin_writing(self, connection: Connection) -> None:
         """The transaction is the only one that writes."""
 
+    def begin_unlocked(self, connection: Connection) -> None:
+        """The transaction may write to `restored_values`, beside the one writer."""
+
     def empty_log(self, connection: Connection) -> None:
         """Drops the copies of deleted rows that the log holds, where it can."""
 

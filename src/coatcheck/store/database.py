@@ -80,6 +80,21 @@ class Database:
         finally:
             self._open.writing = None
 
+    @contextmanager
+    def write_unlocked(self) -> Iterator[Connection]:
+        """A transaction for `restored_values`, which does not wait for the writer."""
+        if self._open.writing:
+            yield self._open.writing
+            return
+        with self._connection() as connection:
+            self.backend.begin_unlocked(connection)
+            yield connection
+
+    @property
+    def is_writing(self) -> bool:
+        """Whether this thread is inside `write`."""
+        return self._open.writing is not None
+
     def purge(self) -> Counter[str]:
         """Deletes what has expired. Counts the rows of each store that lost any."""
         purged = Counter[str]()

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import hmac
 import os
+from collections.abc import Callable
 from functools import cached_property
 
 from cryptography.exceptions import InvalidTag
@@ -69,6 +70,17 @@ class Key:
                 part = part.encode("utf-8", "surrogatepass")
             hashed.update(len(part).to_bytes(8) + part)
         return hashed.digest()
+
+    def short_digester(self, *parts: str) -> Callable[[str], int]:
+        """A keyed hash of 64 bits under these parts, for hashing many short texts."""
+        keyed = hashlib.blake2b(key=self.digest(*parts), digest_size=8)
+
+        def digest(text: str) -> int:
+            hashed = keyed.copy()
+            hashed.update(text.encode("utf-8", "surrogatepass"))
+            return int.from_bytes(hashed.digest(), signed=True)
+
+        return digest
 
     def seal(self, plaintext: bytes, context: str) -> bytes:
         nonce = os.urandom(_NONCE_BYTES)

@@ -71,6 +71,9 @@ class Postgres:
             f"SELECT pg_advisory_xact_lock({_OURS}, 0)"
         )
 
+    def begin_unlocked(self, connection: Connection) -> None:
+        connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
+
     def empty_log(self, connection: Connection) -> None:
         """Does nothing: the server's log is out of a client's reach.
 

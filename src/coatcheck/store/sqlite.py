@@ -1,8 +1,13 @@
-"""SQLite: one file in the data folder."""
+"""SQLite: one file in the data folder, and a small one beside it.
+
+SQLite locks a whole file for a writer. The table that every answer may write to has a
+file of its own, so that an answer never waits for an erasure or an import.
+"""
 
 import sqlite3
 import time
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, column, create_engine, event, select, table
@@ -13,6 +18,19 @@ from coatcheck.store.backend import LOCK_SECONDS
 FILE_NAME = "coatcheck.db"
 MARK_AS_MOVED = "PRAGMA user_version = 1"
 MARK_AS_LIVE = "PRAGMA user_version = 0"
+_SIDE_FILE_NAME = f"{FILE_NAME}-restored"
+_SIDE_TABLE = """
+    CREATE TABLE IF NOT EXISTS side.restored_values (
+        digest BIGINT NOT NULL PRIMARY KEY, probe BIGINT NOT NULL,
+        shift INTEGER NOT NULL, length INTEGER NOT NULL, label VARCHAR NOT NULL,
+        value_hash BLOB NOT NULL, expires_at DOUBLE NOT NULL);
+    CREATE INDEX IF NOT EXISTS side.ix_restored_values_probe
+        ON restored_values (probe, shift, length);
+    CREATE INDEX IF NOT EXISTS side.ix_restored_values_value_hash
+        ON restored_values (value_hash);
+    CREATE INDEX IF NOT EXISTS side.ix_restored_values_expires_at
+        ON restored_values (expires_at);
+"""
 _sequences = table("sqlite_sequence", column("name"), column("seq"))
 
 
@@ -26,18 +44,25 @@ class Sqlite:
             hide_parameters=True,
             max_overflow=-1,
         )
-        event.listen(self.engine, "connect", _prepare)
+        side = _private(home / _SIDE_FILE_NAME)
+        event.listen(self.engine, "connect", partial(_prepare, side))
 
     def begin_reading(self, connection: Connection) -> None:
         connection.exec_driver_sql("BEGIN")
 
     def begin_writing(self, connection: Connection) -> None:
-        connection.exec_driver_sql("BEGIN IMMEDIATE")
+        # BEGIN IMMEDIATE would lock the side file too. This locks the main one only,
+        # and changes nothing.
+        connection.exec_driver_sql("BEGIN")
+        connection.exec_driver_sql("PRAGMA main.incremental_vacuum")
         if connection.exec_driver_sql("PRAGMA user_version").scalar():
             raise SetupError(
                 f"The data in {self.path} has moved to PostgreSQL. "
                 "Set database_url, and start again."
             )
+
+    def begin_unlocked(self, connection: Connection) -> None:
+        connection.exec_driver_sql("BEGIN")
 
     def empty_log(self, connection: Connection) -> None:
         """The write-ahead log keeps old pages, and old keys, until it is cut back."""
@@ -89,9 +114,12 @@ def _private(path: Path) -> Path:
     return path
 
 
-def _prepare(connection: sqlite3.Connection, _record: object) -> None:
+def _prepare(side: Path, connection: sqlite3.Connection, _record: object) -> None:
+    connection.execute("ATTACH ? AS side", [str(side)])
     _use_write_ahead_log(connection)
-    connection.execute("PRAGMA synchronous = FULL")
+    connection.executescript(_SIDE_TABLE)
+    connection.execute("PRAGMA main.synchronous = FULL")
+    connection.execute("PRAGMA side.synchronous = NORMAL")
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("PRAGMA secure_delete = ON")
 

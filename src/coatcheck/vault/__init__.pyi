@@ -3,8 +3,12 @@ from .consent import Purpose as Purpose
 from .consent import consent_of as consent_of
 from .consent import record_consent as record_consent
 from .entry import Entry as Entry
+from .entry import Mark as Mark
 from .records import Record as Record
 from .records import SealedTable as SealedTable
+from .responses import StoredResponse as StoredResponse
+from .responses import StoredResponses as StoredResponses
+from .restored import StoredMarks as StoredMarks
 from .rewrapping import rewrap_scope_keys as rewrap_scope_keys
 from .rewrapping import wraps_all_scope_keys as wraps_all_scope_keys
 from .rows import ENTRIES as ENTRIES
@@ -13,6 +17,8 @@ from .rows import StoredRecord as StoredRecord
 from .rows import entry_row as entry_row
 from .rows import value_hash as value_hash
 from .scope_key import ScopeKey as ScopeKey
+from .stored_scope import StoredScope as StoredScope
+from .stored_scope import name_hash as name_hash
 from .tables import entries as entries
 from .tables import names as names
 from .tables import scopes as scopes

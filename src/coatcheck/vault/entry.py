@@ -1,4 +1,4 @@
-"""What a scope keeps."""
+"""What a scope keeps, in the vault or in memory."""
 
 from typing import Literal, NamedTuple
 
@@ -6,9 +6,13 @@ from coatcheck.text import escape
 
 
 class Entry(NamedTuple):
-    """A `closed` value is somebody else's and never opens. A `link` is a masked URL that was given, not composed.
+    """One thing that a scope knows. Its `kind` says what:
 
-    A `subject` is an identifier of the person whom the scope is about, and an `own` value one that they gave as theirs.
+    open     a value whose token is restored
+    closed   somebody else's value, whose token never is
+    link     a masked URL that was given to the model, so its tokens may open
+    subject  an identifier of the person whom the scope is about
+    own      a value that this person gave as theirs
     """
 
     kind: Literal["open", "closed", "link", "subject", "own"]
@@ -19,8 +23,17 @@ class Entry(NamedTuple):
     is_number: bool = False
 
     def written(self, json_depth: int) -> str:
-        return (
-            self.spelling
-            if self.spelling and json_depth == self.spelling_depth
-            else escape(self.value, json_depth)
-        )
+        """The value as it must stand inside that many JSON strings."""
+        if self.spelling and json_depth == self.spelling_depth:
+            return self.spelling
+        return escape(self.value, json_depth)
+
+
+class Mark(NamedTuple):
+    """Keyed hashes by which a restored value is recognised if it comes back."""
+
+    digest: int  # of the value, with a word beside it if it could recur by chance
+    probe: int  # of the value's first word
+    shift: int  # how far before that word the value starts
+    length: int
+    label: str

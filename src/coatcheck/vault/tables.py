@@ -3,11 +3,15 @@
 import time
 
 from sqlalchemy import (
+    JSON,
+    BigInteger,
     Boolean,
     Column,
     Connection,
     Double,
     ForeignKey,
+    Index,
+    Integer,
     LargeBinary,
     String,
     Table,
@@ -25,34 +29,36 @@ scopes = Table(
     Column("expires_at", Double, nullable=False, index=True),
 )
 
+
+def _scope_id(*, index: bool) -> Column[str]:
+    scope = ForeignKey(scopes.c.id, ondelete="CASCADE")
+    return Column("scope_id", String, scope, nullable=False, index=index)
+
+
 names = Table(
     "vault_names",
     metadata,
     Column("name_hash", LargeBinary, primary_key=True),
-    Column(
-        "scope_id",
-        String,
-        ForeignKey(scopes.c.id, ondelete="CASCADE"),
-        nullable=False,
-        index=True,
-    ),
+    _scope_id(index=True),
+    # These are for the ids of stored responses: vault/responses.py explains them.
+    Column("owner_hash", LargeBinary),
+    Column("parent_hash", LargeBinary),
+    Column("history_hash", LargeBinary, index=True),
+    Column("tokens", JSON(none_as_null=True)),
+    Column("hides_names", Boolean),
 )
 
 entries = Table(
     "vault_entries",
     metadata,
     Column("id", LONG_ID, primary_key=True),
-    Column(
-        "scope_id",
-        String,
-        ForeignKey(scopes.c.id, ondelete="CASCADE"),
-        nullable=False,
-        index=True,
-    ),
+    _scope_id(index=False),
     Column("token", String, nullable=False),
     Column("value_hash", LargeBinary, nullable=False, index=True),
     Column("sealed", LargeBinary, nullable=False),
-    sqlite_autoincrement=True,  # readers ask for the rows after the last one they saw
+    # Readers ask for a scope's rows after the last one that they saw.
+    Index("ix_vault_entries_scope_id", "scope_id", "id"),
+    sqlite_autoincrement=True,
 )
 
 consents = Table(
@@ -64,57 +70,90 @@ consents = Table(
     Column("at", Double, nullable=False),
 )
 
+restored_values = Table(
+    "restored_values",
+    metadata,
+    Column("digest", BigInteger, primary_key=True, autoincrement=False),
+    Column("probe", BigInteger, nullable=False),
+    Column("shift", Integer, nullable=False),
+    Column("length", Integer, nullable=False),
+    Column("label", String, nullable=False),
+    Column("value_hash", LargeBinary, nullable=False),
+    Column("expires_at", Double, nullable=False),
+    Index("ix_restored_values_probe", "probe", "shift", "length"),
+    Index("ix_restored_values_value_hash", "value_hash"),
+    Index("ix_restored_values_expires_at", "expires_at"),
+)
 
-def _purge(connection: Connection, _settings: Settings) -> int:
-    return connection.execute(
-        scopes.delete().where(scopes.c.expires_at < time.time())
-    ).rowcount
+
+def _purge_scopes(connection: Connection, _settings: Settings) -> int:
+    is_expired = scopes.c.expires_at < time.time()
+    return connection.execute(scopes.delete().where(is_expired)).rowcount
 
 
 def _erase_entries(connection: Connection, value_hash: bytes) -> int:
-    return connection.execute(
-        entries.delete().where(entries.c.value_hash == value_hash)
-    ).rowcount
+    is_theirs = entries.c.value_hash == value_hash
+    return connection.execute(entries.delete().where(is_theirs)).rowcount
 
 
 def _purge_consents(connection: Connection, settings: Settings) -> int:
-    return connection.execute(
-        consents.delete().where(
-            consents.c.at < time.time() - settings.record_days * DAY
-        )
-    ).rowcount
+    is_expired = consents.c.at < time.time() - settings.record_days * DAY
+    return connection.execute(consents.delete().where(is_expired)).rowcount
 
 
 def _erase_consents(connection: Connection, value_hash: bytes) -> int:
-    """A refusal stays: forgetting it would send the person's next message to a model."""
-    return connection.execute(
-        consents.delete().where(consents.c.value_hash == value_hash, consents.c.granted)
-    ).rowcount
+    """A refusal stays: forgetting it would send the person's next text to a model."""
+    is_their_grant = (consents.c.value_hash == value_hash) & consents.c.granted
+    return connection.execute(consents.delete().where(is_their_grant)).rowcount
+
+
+def _purge_restored(connection: Connection, _settings: Settings) -> int:
+    is_expired = restored_values.c.expires_at < time.time()
+    return connection.execute(restored_values.delete().where(is_expired)).rowcount
+
+
+def _erase_restored(connection: Connection, value_hash: bytes) -> int:
+    is_theirs = restored_values.c.value_hash == value_hash
+    return connection.execute(restored_values.delete().where(is_theirs)).rowcount
 
 
 STORES = (
     Store(
         scopes,
         "one wrapped key for each vault scope",
-        False,
-        "{vault_days:g} days after last use, or with its case",
-        _purge,
+        personal=False,
+        retention="{vault_days:g} days after last use, or with its case",
+        purge=_purge_scopes,
     ),
-    Store(names, "keyed hashes of scope names", True, "with its scope", parent=scopes),
+    Store(
+        names,
+        "keyed hashes of scope names and of stored responses' ids",
+        personal=True,
+        retention="with its scope",
+        parent=scopes,
+    ),
     Store(
         entries,
         "hidden values and subjects, encrypted",
-        True,
-        "with its scope",
+        personal=True,
+        retention="with its scope",
         erase=_erase_entries,
         parent=scopes,
     ),
     Store(
         consents,
         "what a subject allows, under a keyed hash",
-        True,
-        "{record_days:g} days",
-        _purge_consents,
-        _erase_consents,
+        personal=True,
+        retention="{record_days:g} days",
+        purge=_purge_consents,
+        erase=_erase_consents,
+    ),
+    Store(
+        restored_values,
+        "keyed hashes of values that were restored into an answer",
+        personal=True,
+        retention="{vault_days:g} days after the last such answer",
+        purge=_purge_restored,
+        erase=_erase_restored,
     ),
 )

@@ -1,46 +1,21 @@
-"""MCP messages in both directions: toward the client masked, toward the server restored. No I/O."""
+"""Masks MCP messages toward the client, and restores them toward the server."""
 
-import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from coatcheck import statuses
-from coatcheck.gate import Scope
+from coatcheck.gate import Scope, tokens
 from coatcheck.protocols.inbound import Inbound, Part
-from coatcheck.protocols.mcp.schemas import loosened
-from coatcheck.protocols.walker import (
-    Kind,
-    Shape,
-    Slot,
-    Walker,
-    fields,
-    string_parameters,
-)
-from coatcheck.protocols.wire import Json
+from coatcheck.protocols.json_schema import string_properties
+from coatcheck.protocols.mcp.loosening import loosened
+from coatcheck.protocols.mcp.schema import MESSAGE, PROTOCOL_META
+from coatcheck.protocols.schema import Kind
+from coatcheck.protocols.walker import Slot, slots_at
+from coatcheck.protocols.wire import Json, objects_in
 from coatcheck.settings import Settings
+from coatcheck.statuses import explained
 
-_SHAPE = Shape(
-    fields(
-        keep="""jsonrpc method code progressToken progress total cursor nextCursor taskId requestId requestState
-            resultType cacheScope ttlMs ttl pollInterval createdAt lastUpdatedAt protocolVersion
-            supportedVersions capabilities serverInfo clientInfo mimeType size level annotations icons
-            execution action mode elicitationId stopReason maxTokens modelPreferences toolUseId
-            tools.name prompts.name arguments.name argument.name tool_use.name ref/prompt.name
-            traceparent tracestate""",
-        text="""result params error contents resource resources resourceTemplates tools prompts messages message
-            completion values uri uriTemplate instructions systemPrompt statusMessage task tasks
-            prompts.arguments _meta argument ref roots""",
-        schema="inputSchema outputSchema requestedSchema",
-        unreadable="blob",
-    ),
-    is_unreadable=lambda part: (
-        isinstance(part.get("resource"), dict) and "blob" in part["resource"]
-    ),
-)
-_PROTOCOL_META = "io.modelcontextprotocol/"
-_MODERN = f"{_PROTOCOL_META}protocolVersion"
-_ESCAPED_TOKEN = re.compile(r"%(7B|3C)([\w\-]{10,40})%(?:7D|3E)", re.IGNORECASE)
-INVALID_REQUEST, INTERNAL_ERROR = -32600, -32603
+INVALID_REQUEST = -32600
+INTERNAL_ERROR = -32603
 
 
 class Outcome(NamedTuple):
@@ -58,82 +33,74 @@ def error_for(message_id: Any, text: str, code: int = INTERNAL_ERROR) -> Json:
 
 class Relay:
     def __init__(self, scope: Scope, settings: Settings) -> None:
-        self._scope, self._walker = scope, Walker(_SHAPE)
-        self._inbound = Inbound(
-            scope, settings, lambda text: {"type": "text", "text": text}
-        )
+        self.input_schemas: dict[str, Json] = {}  # by tool, as the server gave them
+        self._scope = scope
+        self._settings = settings
         self._strings: dict[str, set[str]] = {}
-        self.input_schemas: dict[str, Json] = {}
 
     def to_client(self, message: Json) -> Outcome:
         try:
-            self._inbound.mask([Part("tool", self._slots(message))])
-            if isinstance(result := message.get("result"), dict):
-                self._advertise(result)
+            parts = [Part("tool", _slots(message))]
+            Inbound(parts, self._settings, _text_block).mask(self._scope)
+            if isinstance(message.get("result"), dict):
+                self._advertise(message["result"])
         except Exception as error:
-            return _stopped(message, statuses.explained(error)[1])
+            return _stopped(message, explained(error)[1])
         return Outcome(message)
 
     def to_server(self, message: Json) -> Outcome:
         try:
-            params = message.get("params")
-            tool = str(
-                params.get("name")
-                if isinstance(params, dict) and message.get("method") == "tools/call"
-                else message.get("method", "reply")
-            )
-            for slot in self._slots(message):
-                if slot.kind is not Kind.UNREADABLE:
-                    slot.set(self.restored(tool, slot.value, is_uri=slot.key == "uri"))
+            tool = _tool_of(message)
+            for slot in list(_slots(message)):
+                if slot.kind is not Kind.MEDIA:
+                    is_uri = slot.kind is Kind.TEXT and slot.key == "uri"
+                    slot.set(self.restored(tool, slot.value, is_uri=is_uri))
         except Exception as error:
-            return _stopped(message, statuses.explained(error)[1])
+            return _stopped(message, explained(error)[1])
         return Outcome(message)
 
     def restored(self, tool: str, value: Any, *, is_uri: bool = False) -> Any:
-        """A resource's own scheme leads back to the server that gave the value; a web address may lead anywhere."""
-        if is_uri and isinstance(value, str):
-            value = _ESCAPED_TOKEN.sub(
-                lambda token: (
-                    f"<{token[2]}>" if token[1].upper() == "3C" else f"{{{token[2]}}}"
-                ),
-                value,
-            )
-            return self._scope.restore_arguments(
-                tool, value, open_links=not value.lower().startswith("http")
-            )
-        return self._scope.restore_arguments(
-            tool, value, strings=self._strings.get(tool, ())
-        )
-
-    def _slots(self, message: Json) -> Iterator[Slot]:
-        for slot in self._walker.fields_of(message, "tool_results"):
-            if slot.key == "inputRequests" and isinstance(slot.value, dict):
-                for name in slot.value:
-                    yield from self._walker.value(slot.value, name, "tool_results")
-            elif not (
-                slot.name.startswith(_PROTOCOL_META)
-                or (slot.key == "name" and slot.holder is message.get("params"))
-            ):
-                yield slot
+        """The value with its tokens opened. Raises BlockedError if that is unsafe."""
+        if not (is_uri and isinstance(value, str)):
+            strings = self._strings.get(tool, ())
+            return self._scope.restore_arguments(tool, value, strings=strings)
+        # A resource's own scheme leads back to the server that gave the value.
+        is_on_the_web = value.lower().startswith("http")
+        uri = tokens.percent_decoded(value)
+        return self._scope.restore_arguments(tool, uri, open_links=not is_on_the_web)
 
     def _advertise(self, result: Json) -> None:
         if "cacheScope" in result:
             result["cacheScope"] = "private"  # tokens belong to one scope
-        for tool in result["tools"] if isinstance(result.get("tools"), list) else ():
+        for tool in objects_in(result.get("tools")):
             self.input_schemas[tool["name"]] = tool.get("inputSchema") or {}
-            self._strings[tool["name"]] = string_parameters(tool.get("inputSchema"))
-            tool |= {
-                key: loosened(tool[key], is_output=key == "outputSchema")
-                for key in ("inputSchema", "outputSchema")
-                if key in tool
-            }
+            self._strings[tool["name"]] = string_properties(tool.get("inputSchema"))
+            for key in tool.keys() & {"inputSchema", "outputSchema"}:
+                tool[key] = loosened(tool[key], is_output=key == "outputSchema")
 
 
 def modern_version(message: Json) -> str | None:
     """The revision that a request names for itself, as those without a handshake do."""
-    params = message.get("params")
-    meta = params.get("_meta") if isinstance(params, dict) else None
-    return meta.get(_MODERN) if isinstance(meta, dict) else None
+    match message:
+        case {"params": {"_meta": dict(meta)}}:
+            return meta.get(f"{PROTOCOL_META}protocolVersion")
+    return None
+
+
+def _slots(message: Json) -> Iterator[Slot]:
+    return slots_at([message], 0, MESSAGE)
+
+
+def _text_block(text: str) -> Json:
+    return {"type": "text", "text": text}
+
+
+def _tool_of(message: Json) -> str:
+    """The name that `policy.trusted_tools` would list."""
+    match message:
+        case {"method": "tools/call", "params": dict(params)}:
+            return str(params.get("name"))
+    return str(message.get("method", "reply"))
 
 
 def _stopped(message: Json, text: str) -> Outcome:
@@ -144,7 +111,7 @@ def _stopped(message: Json, text: str) -> Outcome:
     if message["method"] != "tools/call":
         return Outcome(None, error_for(message["id"], text))
     # As a result, so that the model reads the remedy and can try again.
-    result = {"content": [{"type": "text", "text": text}], "isError": True} | (
-        {"resultType": "complete"} if modern_version(message) else {}
-    )
+    result: Json = {"content": [_text_block(text)], "isError": True}
+    if modern_version(message):
+        result["resultType"] = "complete"
     return Outcome(None, {"jsonrpc": "2.0", "id": message["id"], "result": result})

@@ -9,11 +9,7 @@ down_revision = None
 
 def _scope_id() -> sa.Column[str]:
     return sa.Column(
-        "scope_id",
-        sa.String,
-        sa.ForeignKey("vault_scopes.id", ondelete="CASCADE"),
-        nullable=False,
-        index=True,
+        "scope_id", sa.String, sa.ForeignKey("vault_scopes.id", ondelete="CASCADE"), nullable=False, index=True
     )
 
 
@@ -39,11 +35,7 @@ def upgrade() -> None:
         sa.Column("days", sa.Double, nullable=False),
         sa.Column("expires_at", sa.Double, nullable=False, index=True),
     )
-    op.create_table(
-        "vault_names",
-        sa.Column("name_hash", sa.LargeBinary, primary_key=True),
-        _scope_id(),
-    )
+    op.create_table("vault_names", sa.Column("name_hash", sa.LargeBinary, primary_key=True), _scope_id())
     op.create_table(
         "vault_entries",
         sa.Column("id", sa.Integer, primary_key=True),

@@ -6,7 +6,9 @@ from alembic import op
 revision = "0002"
 down_revision = "0001"
 
-_ADD = "INSERT INTO knowledge_words(rowid, heading_terms, text_terms) VALUES (new.id, new.heading_terms, new.text_terms)"
+_ADD = (
+    "INSERT INTO knowledge_words(rowid, heading_terms, text_terms) VALUES (new.id, new.heading_terms, new.text_terms)"
+)
 _REMOVE = (
     "INSERT INTO knowledge_words(knowledge_words, rowid, heading_terms, text_terms) "
     "VALUES ('delete', old.id, old.heading_terms, old.text_terms)"
@@ -23,12 +25,7 @@ _SQLITE_FULL_TEXT = (
 
 
 def _chunk_id() -> sa.Column[int]:
-    return sa.Column(
-        "chunk_id",
-        sa.Integer,
-        sa.ForeignKey("knowledge_chunks.id", ondelete="CASCADE"),
-        primary_key=True,
-    )
+    return sa.Column("chunk_id", sa.Integer, sa.ForeignKey("knowledge_chunks.id", ondelete="CASCADE"), primary_key=True)
 
 
 def upgrade() -> None:
@@ -77,16 +74,8 @@ def upgrade() -> None:
         sa.Column("name", sa.String, primary_key=True),
         sa.Column("value", sa.String, primary_key=True),
     )
-    op.create_index(
-        "ix_knowledge_facets_name_value",
-        "knowledge_facets",
-        ["name", "value", "chunk_id"],
-    )
-    op.create_table(
-        "knowledge_vectors",
-        _chunk_id(),
-        sa.Column("vector", sa.LargeBinary, nullable=False),
-    )
+    op.create_index("ix_knowledge_facets_name_value", "knowledge_facets", ["name", "value", "chunk_id"])
+    op.create_table("knowledge_vectors", _chunk_id(), sa.Column("vector", sa.LargeBinary, nullable=False))
     if op.get_bind().dialect.name == "sqlite":
         for statement in _SQLITE_FULL_TEXT:
             op.execute(statement)

@@ -8,17 +8,10 @@ down_revision = "0002"
 
 
 def upgrade() -> None:
-    op.add_column(
-        "audit_events",
-        sa.Column("target", sa.String, nullable=False, server_default=""),
-    )
+    op.add_column("audit_events", sa.Column("target", sa.String, nullable=False, server_default=""))
     op.add_column("audit_events", sa.Column("link", sa.LargeBinary))
     op.create_table(
-        "audit_anchor",
-        *(
-            sa.Column(name, sa.LargeBinary, nullable=False)
-            for name in ("first", "last", "seal")
-        ),
+        "audit_anchor", *(sa.Column(name, sa.LargeBinary, nullable=False) for name in ("first", "last", "seal"))
     )
     op.create_table(
         "consents",
@@ -36,11 +29,6 @@ def upgrade() -> None:
     )
     op.create_table(
         "erased_values",
-        sa.Column(
-            "erasure_id",
-            sa.String,
-            sa.ForeignKey("erasures.id", ondelete="CASCADE"),
-            primary_key=True,
-        ),
+        sa.Column("erasure_id", sa.String, sa.ForeignKey("erasures.id", ondelete="CASCADE"), primary_key=True),
         sa.Column("value_hash", sa.LargeBinary, primary_key=True, index=True),
     )

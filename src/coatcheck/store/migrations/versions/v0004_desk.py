@@ -15,9 +15,7 @@ def upgrade() -> None:
     )
     op.create_index("ix_desk_attempts_key_hash", "desk_attempts", ["key_hash"])
     op.create_table(
-        "desk_published",
-        sa.Column("article_id", sa.Integer(), nullable=False),
-        sa.PrimaryKeyConstraint("article_id"),
+        "desk_published", sa.Column("article_id", sa.Integer(), nullable=False), sa.PrimaryKeyConstraint("article_id")
     )
     op.create_table(
         "desk_state",
@@ -63,9 +61,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
         sqlite_autoincrement=True,
     )
-    op.create_index(
-        "ix_desk_saved_replies_scope_id", "desk_saved_replies", ["scope_id"]
-    )
+    op.create_index("ix_desk_saved_replies_scope_id", "desk_saved_replies", ["scope_id"])
     op.create_table(
         "desk_secrets",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -115,26 +111,18 @@ def upgrade() -> None:
         sa.Column("reopened", sa.Integer(), nullable=False),
         sa.Column("hidden_by_hand", sa.Integer(), nullable=False),
         sa.Column("is_triaged", sa.Boolean(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["assignee_id"], ["desk_users.id"], ondelete="SET NULL"
-        ),
+        sa.ForeignKeyConstraint(["assignee_id"], ["desk_users.id"], ondelete="SET NULL"),
         sa.ForeignKeyConstraint(["scope_id"], ["vault_scopes.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id"),
         sqlite_autoincrement=True,
     )
-    op.create_index(
-        "ix_desk_cases_assignee", "desk_cases", ["assignee_id", "status", "due_at"]
-    )
+    op.create_index("ix_desk_cases_assignee", "desk_cases", ["assignee_id", "status", "due_at"])
     op.create_index("ix_desk_cases_customer_hash", "desk_cases", ["customer_hash"])
     op.create_index("ix_desk_cases_draft_at", "desk_cases", ["draft_at"])
     op.create_index("ix_desk_cases_latest", "desk_cases", ["status", "updated_at"])
     op.create_index("ix_desk_cases_resolved_at", "desk_cases", ["resolved_at"])
     op.create_index("ix_desk_cases_scope_id", "desk_cases", ["scope_id"])
-    op.create_index(
-        "ix_desk_cases_worklist",
-        "desk_cases",
-        ["status", "due_at", "assignee_id", "topic", "priority"],
-    )
+    op.create_index("ix_desk_cases_worklist", "desk_cases", ["status", "due_at", "assignee_id", "topic", "priority"])
     op.create_table(
         "desk_sessions",
         sa.Column("token_hash", sa.LargeBinary(), nullable=False),
@@ -226,16 +214,12 @@ def upgrade() -> None:
         sa.Column("message_id", sa.Integer(), nullable=False),
         sa.Column("size", sa.Integer(), nullable=False),
         sa.Column("content", sa.LargeBinary(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["message_id"], ["desk_messages.id"], ondelete="CASCADE"
-        ),
+        sa.ForeignKeyConstraint(["message_id"], ["desk_messages.id"], ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["scope_id"], ["vault_scopes.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id"),
         sqlite_autoincrement=True,
     )
-    op.create_index(
-        "ix_desk_attachments_message_id", "desk_attachments", ["message_id"]
-    )
+    op.create_index("ix_desk_attachments_message_id", "desk_attachments", ["message_id"])
     op.create_index("ix_desk_attachments_scope_id", "desk_attachments", ["scope_id"])
     op.create_table(
         "desk_ledger",
@@ -245,9 +229,7 @@ def upgrade() -> None:
         sa.Column("mailbox", sa.String()),
         sa.Column("uid_validity", sa.Double()),
         sa.Column("uid", sa.Double()),
-        sa.ForeignKeyConstraint(
-            ["message_id"], ["desk_messages.id"], ondelete="SET NULL"
-        ),
+        sa.ForeignKeyConstraint(["message_id"], ["desk_messages.id"], ondelete="SET NULL"),
         sa.PrimaryKeyConstraint("identity_hash"),
     )
     op.create_index("ix_desk_ledger_at", "desk_ledger", ["at"])
@@ -257,16 +239,12 @@ def upgrade() -> None:
         sa.Column("key_hash", sa.LargeBinary(), nullable=False),
         sa.Column("message_id", sa.Integer(), nullable=False),
         sa.Column("is_own", sa.Boolean(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["message_id"], ["desk_messages.id"], ondelete="CASCADE"
-        ),
+        sa.ForeignKeyConstraint(["message_id"], ["desk_messages.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("key_hash", "message_id"),
     )
     op.create_index("ix_desk_references_message_id", "desk_references", ["message_id"])
     if op.get_bind().dialect.name == "sqlite":
-        op.execute(
-            "CREATE VIRTUAL TABLE desk_search USING fts5(terms, detail=none, columnsize=0)"
-        )
+        op.execute("CREATE VIRTUAL TABLE desk_search USING fts5(terms, detail=none, columnsize=0)")
         op.execute(
             "CREATE TRIGGER desk_search_follows AFTER DELETE ON desk_messages "
             "BEGIN DELETE FROM desk_search WHERE rowid = old.id; END"

@@ -26,14 +26,8 @@ _POSTGRES = (
     "CREATE TABLE desk_search (rowid integer PRIMARY KEY REFERENCES desk_messages ON DELETE CASCADE, "
     "terms text NOT NULL)",
     "CREATE INDEX ON desk_search USING gin (string_to_array(terms, ' '))",
-    *(
-        f"ALTER TABLE {name} ALTER id TYPE bigint"
-        for name in ("audit_events", "vault_entries")
-    ),
-    *(
-        f"ALTER SEQUENCE {name}_id_seq AS bigint"
-        for name in ("audit_events", "vault_entries")
-    ),
+    *(f"ALTER TABLE {name} ALTER id TYPE bigint" for name in ("audit_events", "vault_entries")),
+    *(f"ALTER SEQUENCE {name}_id_seq AS bigint" for name in ("audit_events", "vault_entries")),
 )
 
 

@@ -1,0 +1,270 @@
+"""The output door: removes identifiers that did not come through the gate.
+
+One machine serves whole and streamed text:
+
+    FLOWING  No cue is waiting. Words go out at once, apart from the last few if they
+             could begin a value. A cue leads to HOLDING.
+    HOLDING  Text gathers until it reaches the end of a stretch, and a look ahead beyond
+             it. The stretch is scanned and goes out; then FLOWING, or HOLDING for the
+             next cue. A value that crosses the end makes the stretch longer.
+
+Where a stretch starts and ends depends on the text alone, and never on how it was cut.
+"""
+
+import ipaddress
+import re
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
+
+from coatcheck.cancellation import checkpoint
+from coatcheck.detect import STRICT_LABELS, Finding, outside, read
+from coatcheck.errors import BlockedError
+from coatcheck.gate.answer.addresses import may_hold_address
+from coatcheck.gate.answer.cues import Cue, CueFinder
+from coatcheck.gate.answer.redaction import redactions
+from coatcheck.gate.edits import Edit, applied
+from coatcheck.gate.json_reader import JsonReader
+from coatcheck.gate.mapping import Mapping
+from coatcheck.gate.policy import Policy
+from coatcheck.store import Count
+
+FIRST_STEP = 8
+LONGEST_STEP = 160
+LOOK_AHEAD = 32
+LOOK_AHEAD_PAST_DIGITS = 64
+LOOK_BACK = 112
+LONGEST_WORD = 1024
+LONGEST_VALUE = 16_384
+# These stop nothing, so that "Who wrote Hamlet?" gets an answer.
+COUNTED_ONLY = frozenset({"PERSON", "HEALTH", "BELIEF", *STRICT_LABELS})
+
+_PIECE = 4096  # a whole answer is read in pieces too, so that memory stays flat
+_DIGIT = re.compile(r"\d")
+_BREAK = re.compile(r"[\s,\x80-\U0010ffff]")
+_DOCUMENTATION_MAIL = re.compile(
+    r"[@.](?:example\.(?:com|org|net)|example|test|invalid)$", re.IGNORECASE
+)
+_DOCUMENTATION_NETWORKS = [
+    ipaddress.ip_network(network)
+    for network in (
+        "192.0.2.0/24",
+        "198.51.100.0/24",
+        "203.0.113.0/24",
+        "2001:db8::/32",
+    )
+]
+_HOME_ROUTER = re.compile(r"192\.168\.\d+\.(?:1|254)|10\.0\.0\.1")
+
+
+class _Judged(NamedTuple):
+    start: int
+    end: int
+    label: str
+    action: str
+
+
+class OutputDoor:
+    """Offsets count from the start of the model's text."""
+
+    def __init__(
+        self,
+        policy: Policy,
+        mapping: Mapping,
+        was_visible: Callable[[str], bool],
+        counts: Counter[Count],
+        *,
+        hide_names: bool,
+    ) -> None:
+        self.edits: list[Edit] = []
+        self._policy = policy
+        self._mapping = mapping
+        self._was_visible = was_visible
+        self._counts = counts
+        self._hide_names = hide_names
+        # A name, or an identifier of the operator's own, needs no cue.
+        self._scans_everything = hide_names or policy.has_custom_recognizers
+        longest_denied = max(map(len, policy.denied), default=0)
+        self._look_ahead = max(LOOK_AHEAD, longest_denied)
+        self._cues = CueFinder(mapping, policy.denied)
+        self._json = JsonReader()
+        self._text = ""  # some released text as context, then all that is held
+        self._offset = 0  # where `_text` starts
+        self._released = 0
+        self._is_final = False
+        self._earliest_cut: int | None = None  # None while FLOWING
+        self._wait_for = 0  # no stretch can be complete before this offset
+        self._saw_value_ahead = False  # in the last look ahead
+
+    def feed(self, text: str, *, final: bool = False) -> str:
+        """The text that may now go on."""
+        if len(text) <= _PIECE:
+            return self._feed(text, final)
+        pieces = (text[at : at + _PIECE] for at in range(0, len(text), _PIECE))
+        released = "".join([self._feed(piece, False) for piece in pieces])
+        return released + self._feed("", final)
+
+    def _feed(self, text: str, final: bool) -> str:
+        self._text += text
+        self._is_final = final
+        if not self._scans_everything:
+            self._cues.feed(f"{text} " if final else text)
+        length = self._offset + len(self._text)
+        if length < self._wait_for and not final:
+            return ""
+        released = ""
+        while self._released < length:
+            if self._earliest_cut is None:
+                released += self._flow(length)
+            if self._earliest_cut is None:
+                break
+            stretch = self._scanned_stretch(self._earliest_cut)
+            if stretch is None:
+                break
+            released += self._release(*stretch)
+        if self._released - self._offset > 4 * LOOK_BACK:
+            self._drop_old_context()
+        return released
+
+    def _flow(self, length: int) -> str:
+        """Releases what comes before the next cue, and holds from there on."""
+        cue = self._next_cue()
+        if cue is None:
+            return self._pass(length if self._is_final else self._cues.settled)
+        # Short stretches at first, for a quick start; longer ones cost less.
+        step = min(FIRST_STEP + cue.start // 2, LONGEST_STEP)
+        self._earliest_cut = max(cue.start, self._released) + step
+        return self._pass(cue.lead)
+
+    def _next_cue(self) -> Cue | None:
+        if self._scans_everything or self._saw_value_ahead:
+            return Cue(self._released, self._released, self._released)
+        cues = self._cues.cues
+        while cues and cues[0].end <= self._released:
+            cues.popleft()
+        return cues[0] if cues else None
+
+    def _scanned_stretch(self, earliest_cut: int) -> tuple[int, list[_Judged]] | None:
+        """Where the stretch ends, and its values. None until enough has come."""
+        while bounds := self._bounds(earliest_cut):
+            cut, end = bounds
+            judged = self._scan(end)
+            stopped = [each for each in judged if each.action in ("redact", "block")]
+            reach = max((each.end for each in stopped if each.start < cut), default=0)
+            if reach <= cut:
+                self._saw_value_ahead = any(each.start >= cut for each in judged)
+                return cut, [each for each in judged if each.start < cut]
+            if reach - self._released > LONGEST_VALUE:
+                raise BlockedError(
+                    f"The answer holds a value of over {LONGEST_VALUE:,} characters "
+                    "that did not come through the gate."
+                )
+            if reach >= end - FIRST_STEP:  # its end is not in sight: double the stretch
+                reach = max(reach, 2 * cut - self._released)
+            earliest_cut = self._earliest_cut = reach
+        return None
+
+    def _bounds(self, earliest_cut: int) -> tuple[int, int] | None:
+        """The end of the stretch, and the end of the look ahead."""
+        length = self._offset + len(self._text)
+        self._wait_for = earliest_cut + self._look_ahead
+        cut = self._break_after(earliest_cut - 1)
+        end = cut and self._break_after(cut + self._look_ahead)
+        if cut and end and _DIGIT.search(self._without_tokens(self._released, end)):
+            self._wait_for = cut + max(self._look_ahead, LOOK_AHEAD_PAST_DIGITS)
+            end = self._break_after(self._wait_for)
+        if not (cut and end):
+            return None
+        self._wait_for = 0
+        return (length, length) if end > length else (cut, end)
+
+    def _break_after(self, position: int) -> int | None:
+        """None until the deciding text has come; past the end if it never will."""
+        at = position - self._offset
+        if found := _BREAK.search(self._text, at, at + LONGEST_WORD):
+            return found.end() + self._offset
+        if len(self._text) >= at + LONGEST_WORD:
+            return position + LONGEST_WORD
+        return self._offset + len(self._text) + 1 if self._is_final else None
+
+    def _scan(self, end: int) -> list[_Judged]:
+        """The values that reach into held text and were not the model's to read."""
+        checkpoint()
+        start = max(self._released - LOOK_BACK, 0)
+        window = self._slice(start, end)
+        held_from = self._released - start
+        with_tagger = self._hide_names or may_hold_address(
+            self._without_tokens(start, end), held_from
+        )
+        analysis = self._policy.detector.analyse(read(window), with_tagger=with_tagger)
+        findings = [each for each in analysis.findings if self._stops(each, held_from)]
+        judged = []
+        for finding in outside(findings, self._mapping.token_spans(window), window):
+            value = window[finding.start : finding.end]
+            if finding.end <= held_from or _is_nobodys(finding.label, value):
+                continue
+            if not self._was_visible(value):
+                span = finding.start + start, finding.end + start
+                judged.append(_Judged(*span, finding.label, self._policy.output))
+        return judged
+
+    def _stops(self, finding: Finding, held_from: int) -> bool:
+        is_held = finding.end > held_from
+        return is_held and (self._hide_names or finding.label not in COUNTED_ONLY)
+
+    def _release(self, cut: int, judged: list[_Judged]) -> str:
+        start = self._released
+        text = self._slice(start, cut)
+        runs = [] if self._json.is_prose else self._json.feed(text)
+        edits: list[Edit] = []
+        for value in judged:
+            if value.start >= start or value.action != "allow":
+                self._counts[Count("output", value.label, value.action)] += 1
+            if value.action == "block":
+                raise BlockedError(
+                    f"The answer holds a {value.label} value that did not come through "
+                    "the gate, and policy.output is block."
+                )
+            if value.action == "redact":
+                free_from = edits[-1].end if edits else start
+                for edit in redactions(max(value.start, free_from), value.end, runs):
+                    if edit.end > free_from:
+                        edits.append(edit._replace(start=max(edit.start, free_from)))
+        self.edits += edits
+        self._released = cut
+        self._earliest_cut = None
+        return applied(text, edits, start)
+
+    def _pass(self, end: int) -> str:
+        """Releases text as it is."""
+        if end <= self._released:
+            return ""
+        text = self._slice(self._released, end)
+        if not self._json.is_prose:
+            self._json.feed(text)
+        self._released = end
+        return text
+
+    def _slice(self, start: int, end: int) -> str:
+        return self._text[start - self._offset : end - self._offset]
+
+    def _without_tokens(self, start: int, end: int) -> str:
+        return self._mapping.without_tokens(self._slice(start, end), "_")
+
+    def _drop_old_context(self) -> None:
+        self._text = self._text[self._released - LOOK_BACK - self._offset :]
+        self._offset = self._released - LOOK_BACK
+
+
+def _is_nobodys(label: str, value: str) -> bool:
+    """Reserved for documentation, or the address of every home router."""
+    if label == "EMAIL":
+        return _DOCUMENTATION_MAIL.search(value) is not None
+    if label != "IP":
+        return False
+    try:
+        address = ipaddress.ip_address(value)
+    except ValueError:
+        return False
+    is_reserved = any(address in network for network in _DOCUMENTATION_NETWORKS)
+    return is_reserved or _HOME_ROUTER.fullmatch(value) is not None

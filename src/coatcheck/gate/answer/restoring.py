@@ -1,0 +1,75 @@
+"""Restores a text as it arrives, and notes each value that it lets out."""
+
+from collections.abc import Container, Iterable, Iterator
+
+from coatcheck.gate.answer.restorer import Restorer
+from coatcheck.gate.edits import Edit, applied
+from coatcheck.gate.mapping import Mapping
+from coatcheck.gate.places import PlaceFinder
+from coatcheck.gate.request.restored import CONTEXT, RestoredValue, RestoredValues
+from coatcheck.vault import Entry
+
+
+def restored_values(
+    text: str, opened: Iterable[tuple[Edit, Entry]], offset: int = 0
+) -> Iterator[RestoredValue]:
+    """Each value with the words around it, once the edits are applied to `text`."""
+    opened = list(opened)
+    shown = applied(text, (edit for edit, _ in opened), offset)
+    growth = -offset
+    for edit, entry in opened:
+        start = edit.start + growth
+        end = start + len(edit.new)
+        growth += len(edit.new) - (edit.end - edit.start)
+        if entry.kind == "open":
+            before = shown[max(start - CONTEXT, 0) : start]
+            after = shown[end : end + CONTEXT]
+            yield RestoredValue(entry.label, before, entry.value, after)
+
+
+class RestoringStream:
+    def __init__(
+        self,
+        mapping: Mapping,
+        restorer: Restorer,
+        restored: RestoredValues,
+        strings: Container[str],
+    ) -> None:
+        self.opened: list[tuple[Edit, Entry]] = []
+        self._restorer = restorer
+        self._restored = restored
+        self._strings = strings
+        self._finder = PlaceFinder(mapping.tokens_in, holds_words=bool(mapping.bare))
+        self._passed: list[str] = []
+        self._held = ""
+        self._offset = 0  # where `_held` starts
+        self._last_shown = ""
+
+    def feed(self, text: str, *, final: bool = False) -> str:
+        places = self._finder.feed(text, final=final)
+        held = self._held + text
+        count = len(held) if final else self._finder.settled - self._offset
+        shown = ready = held[:count]
+        self._held = held[count:]
+        self._passed.append(ready)
+        if places:
+            opened = self._restorer.open(places, "answer", self._strings)
+            self.opened += opened
+            shown = applied(ready, (edit for edit, _ in opened), self._offset)
+            if not final:
+                self._note_so_far(ready, opened)
+        self._offset += count
+        self._last_shown = (self._last_shown + shown)[-CONTEXT:]
+        if final and self.opened:
+            self._restored.note(restored_values(self.given(), self.opened))
+        return shown
+
+    def given(self) -> str:
+        """All that has passed, with its tokens."""
+        return "".join(self._passed)
+
+    def _note_so_far(self, ready: str, opened: list[tuple[Edit, Entry]]) -> None:
+        """The client may keep a half answer, so this cannot wait for the end."""
+        offset = self._offset - len(self._last_shown)
+        values = restored_values(self._last_shown + ready, opened, offset)
+        self._restored.note(values, complete=False)

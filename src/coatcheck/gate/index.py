@@ -1,0 +1,88 @@
+"""A scope's entries in memory, with the ways to look them up."""
+
+import threading
+from collections.abc import Container
+
+from coatcheck.detect import DENIED, KnownValues
+from coatcheck.gate import tokens
+from coatcheck.text import normalised
+from coatcheck.vault import Entry
+
+Spelling = tuple[str, str, int, bool]
+
+
+def spelling_of(entry: Entry) -> Spelling:
+    return entry.value, entry.spelling, entry.spelling_depth, entry.is_number
+
+
+class EntryIndex:
+    """It only grows, so any thread may read it while one adds to it.
+
+    What costs time to derive is derived on demand, and only for new entries.
+    """
+
+    def __init__(self) -> None:
+        self.entries: dict[str, Entry] = {}  # by token
+        self.links: set[str] = set()
+        self.subjects: frozenset[str] = frozenset()
+        self.attributed: set[str] = set()
+        self.hidden_by_hand: set[str] = set()
+        self.token_by_value: dict[str, str] = {}
+        self.token_by_spelling: dict[Spelling, str] = {}
+        self.has_uuids = False
+        self._tokens: list[str] = []
+        self._lock = threading.Lock()
+        self._derived = {"owned": 0, "fragments": 0, "known": 0}
+        self._owned: set[str] = set()
+        self._fragments: set[str] = set()
+        self._known = KnownValues()
+
+    def add(self, token: str, entry: Entry) -> None:
+        match entry.kind:
+            case "link":
+                self.links.add(entry.value)
+            case "subject":
+                self.subjects |= {entry.value}
+            case "own":
+                self.attributed.add(entry.value)
+            case _:
+                self._add_token(token, entry)
+
+    def owns(self, value: str) -> bool:
+        """Did this value, in any spelling, come from the scope's own side?"""
+        with self._lock:
+            for token in self._not_yet_in("owned"):
+                if self.entries[token].kind == "open":
+                    self._owned.add(normalised(self.entries[token].value))
+        return normalised(value) in self._owned
+
+    def fragments(self) -> Container[str]:
+        """The parts of tokens by which a mangled one is recognised."""
+        with self._lock:
+            for token in self._not_yet_in("fragments"):
+                self._fragments.update(tokens.fragments_of(token))
+        return self._fragments
+
+    def known_values(self, besides: Container[str] = ()) -> KnownValues:
+        with self._lock:
+            for token in self._not_yet_in("known"):
+                entry = self.entries[token]
+                by_hand = entry.label == DENIED
+                if by_hand or entry.value not in besides:
+                    self._known.add(entry.value, entry.label, by_hand=by_hand)
+        return self._known
+
+    def _add_token(self, token: str, entry: Entry) -> None:
+        self.entries[token] = entry
+        self._tokens.append(token)
+        self.has_uuids |= tokens.is_uuid(token)
+        if entry.kind == "open":
+            self.token_by_spelling.setdefault(spelling_of(entry), token)
+            self.token_by_value.setdefault(entry.value, token)
+        if entry.label == DENIED:
+            self.hidden_by_hand.add(entry.value)
+
+    def _not_yet_in(self, derived: str) -> list[str]:
+        new = self._tokens[self._derived[derived] :]
+        self._derived[derived] += len(new)
+        return new

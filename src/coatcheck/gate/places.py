@@ -1,0 +1,182 @@
+"""Finds a scope's tokens in a whole or streamed text, each with its surroundings."""
+
+import re
+from collections import deque
+from collections.abc import Callable
+from typing import NamedTuple
+
+from coatcheck.gate import links, tokens
+from coatcheck.gate.json_reader import JsonReader, Run
+
+FindTokens = Callable[[str], list[tokens.Occurrence]]
+
+_CONTEXT = 320
+_PIECE = 1 << 16
+_UP_TO_LAST_WORD = re.compile(r'.*[\s"]', re.DOTALL)
+
+
+class JsonValue(NamedTuple):
+    """A JSON string that holds one token and nothing else."""
+
+    key: str
+    start: int  # with its quotes
+    end: int
+
+
+class Place(NamedTuple):
+    token: str
+    start: int
+    end: int
+    link: str | None  # the URL around it
+    json_depth: int = 0
+    json_value: JsonValue | None = None
+
+
+def places_in(text: str, find_tokens: FindTokens) -> list[Place]:
+    if "\\" not in text and not find_tokens(text):
+        return []
+    finder = PlaceFinder(find_tokens, holds_words=True)
+    places = []
+    for start in range(0, len(text), _PIECE):
+        places += finder.feed(text[start : start + _PIECE])
+    return places + finder.feed("", final=True)
+
+
+class PlaceFinder:
+    """Tokens and links are sought in the decoded text, so no escape hides one."""
+
+    def __init__(self, find_tokens: FindTokens, *, holds_words: bool) -> None:
+        """Unless it `holds_words`, only a bracket can begin a token."""
+        self.settled = 0  # no later place starts before this offset
+        self._reader = JsonReader()
+        self._prose = _ProseFinder(find_tokens, holds_words)
+        self._runs: deque[tuple[int, Run]] = deque()  # each with its decoded offset
+        self._decoded = 0
+        self._length = 0
+
+    def feed(self, text: str, *, final: bool = False) -> list[Place]:
+        self._length += len(text)
+        if self._reader.is_prose and not self._runs:
+            return self._feed_prose(text, final)
+        runs = self._reader.feed(text, final=final)
+        for run in runs:
+            self._runs.append((self._decoded, run))
+            self._decoded += len(run.text)
+        found = self._prose.feed("".join(run.text for run in runs), final)
+        places = list(map(self._in_source, found))
+        self._settle(final)
+        return places
+
+    def _feed_prose(self, text: str, final: bool) -> list[Place]:
+        """From here on, decoded and source offsets differ by a constant."""
+        self._decoded += len(text)
+        shift = self._length - self._decoded
+        found = self._prose.feed(text, final)
+        self.settled = self._prose.settled + shift
+        if not shift:
+            return found
+        return [
+            place._replace(start=place.start + shift, end=place.end + shift)
+            for place in found
+        ]
+
+    def _in_source(self, place: Place) -> Place:
+        previous = self._drop_runs_before(place.start)
+        offset, first = self._runs[0]
+        start = first.start + (place.start - offset if first.is_verbatim else 0)
+        self._drop_runs_before(place.end - 1)
+        offset, last = self._runs[0]
+        end = last.start + place.end - offset if last.is_verbatim else last.end
+        value = None
+        if previous and previous.key is not None and previous.end == start:
+            following = self._runs[1][1] if len(self._runs) > 1 else last
+            if following.kind == "closing quote" and following.start == end:
+                value = JsonValue(previous.key, previous.start, following.end)
+        return Place(place.token, start, end, place.link, first.depth, value)
+
+    def _drop_runs_before(self, position: int) -> Run | None:
+        """Drops the runs that end by a decoded position, and gives the last of them."""
+        dropped = None
+        while self._runs and self._runs[0][0] + len(self._runs[0][1].text) <= position:
+            dropped = self._runs.popleft()[1]
+        return dropped
+
+    def _settle(self, final: bool) -> None:
+        position = self._prose.settled
+        previous = self._drop_runs_before(position)
+        is_between_runs = not self._runs or self._runs[0][0] == position
+        if previous and previous.key is not None and is_between_runs and not final:
+            # This quote goes too, if a token follows that was a number.
+            self._runs.appendleft((position - 1, previous))
+            self.settled = previous.start
+        elif self._runs:
+            offset, run = self._runs[0]
+            self.settled = run.start + (position - offset if run.is_verbatim else 0)
+        elif previous:
+            self.settled = previous.end
+
+
+class _ProseFinder:
+    """Holds a word back while a token could be forming in it, or a link around one."""
+
+    def __init__(self, find_tokens: FindTokens, holds_words: bool) -> None:
+        self.settled = 0
+        self._find_tokens = find_tokens
+        self._holds_words = holds_words
+        self._before = ""
+        self._held = ""
+
+    def feed(self, text: str, final: bool) -> list[Place]:
+        held = self._held + text
+        if not (self._holds_words or tokens.may_hold(held)):
+            self._pass(held, len(held))
+            return []
+        count = len(held) if final else self._complete_length(held)
+        places = self._places(held, count) if count else []
+        self._pass(held, count)
+        return places
+
+    def _complete_length(self, held: str) -> int:
+        complete = _UP_TO_LAST_WORD.match(held)
+        last_word = complete.end() if complete else 0
+        if len(held) - last_word > links.LONGEST_WORD:
+            last_word = len(held) - links.LONGEST_WORD
+            across = tokens.start_of_token_across(held, last_word)
+            last_word = last_word if across is None else across
+        if self._holds_words:
+            return last_word
+        opening = tokens.first_opening(held, last_word)
+        return len(held) if opening is None else opening
+
+    def _places(self, held: str, count: int) -> list[Place]:
+        found = [each for each in self._find_tokens(held) if each.end <= count]
+        if not found:
+            return []
+        lead = len(self._before)
+        in_context = [
+            tokens.Occurrence(start + lead, end + lead, token)
+            for start, end, token in found
+        ]
+        around = links.links_around(self._before + held, in_context)
+        return [
+            Place(token, start + self.settled, end + self.settled, link)
+            for (start, end, token), link in zip(found, around, strict=True)
+        ]
+
+    def _pass(self, held: str, count: int) -> None:
+        self._held = held[count:]
+        self._before += held[:count]
+        self.settled += count
+        if len(self._before) > 3 * _CONTEXT:
+            self._before = _context_of(self._before)
+
+
+def _context_of(before: str) -> str:
+    """Enough of the past to know that a link is still open, however it was padded."""
+    start = links.open_link_start(before)
+    if start is None:
+        return before[-_CONTEXT:]
+    if len(before) - start > links.LONGEST_LINK:
+        ending = before[-tokens.LONGEST :].replace("(", "").replace(")", "")
+        return before[start : start + _CONTEXT] + ending
+    return before[start:]

@@ -1,0 +1,163 @@
+"""Masks messages: detect, spread, apply the policy, issue tokens."""
+
+import hashlib
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from coatcheck.cancellation import checkpoint
+from coatcheck.detect import Analysis, Finding, KnownValues, outside
+from coatcheck.errors import BlockedError
+from coatcheck.gate.mapping import Mapping
+from coatcheck.gate.masked import Masked
+from coatcheck.gate.policy import Policy
+from coatcheck.gate.request.cache import ScanCache, Source
+from coatcheck.gate.request.issuing import Issuer, Unmasked
+from coatcheck.gate.request.restored import RestoredValues
+from coatcheck.gate.request.segments import (
+    MODEL_ROLE,
+    MaskedSegment,
+    Message,
+    Segment,
+    Turn,
+    turns_by_reach,
+)
+from coatcheck.gate.request.spreading import Spreader
+from coatcheck.store import Count
+
+_TRANSCRIPTS_KEPT = 200
+
+
+class _Scanned(NamedTuple):
+    source: Source
+    transcript: bytes
+    analysis: Analysis
+    restored: Sequence[Finding] = ()
+
+
+class Masker:
+    """One scope's way in. It keeps what the scope has revealed so far."""
+
+    def __init__(
+        self,
+        policy: Policy,
+        cache: ScanCache,
+        mapping: Mapping,
+        restored: RestoredValues,
+    ) -> None:
+        # A hash of the conversation so far, after each of its latest messages.
+        self.transcripts = deque([b""], maxlen=_TRANSCRIPTS_KEPT)
+        self._policy = policy
+        self._cache = cache
+        self._mapping = mapping
+        self._restored = restored
+        self._found = KnownValues()
+
+    def mask(
+        self,
+        messages: Sequence[Message],
+        counts: Counter[Count],
+        readable: frozenset[str],
+    ) -> list[MaskedSegment]:
+        """A result for each segment, in order. Labels in `readable` are not hidden."""
+        groups = [list(map(self._scanned, turns)) for turns in turns_by_reach(messages)]
+        self._add_restored([turn for turns in groups for turn in turns])
+        masked: list[MaskedSegment] = []
+        for turns in groups:
+            for turn in turns:
+                self._learn(turn)
+            for turn in turns:
+                unmasked = list(self._with_all_findings(turn, readable))
+                for each in unmasked:
+                    self._enforce(each.segment, each.findings, counts)
+                masked += self._with_tokens(unmasked)
+        return masked
+
+    def _scanned(self, turn: Turn) -> list[_Scanned]:
+        scanned = []
+        for message in turn:
+            transcript = _extended(self.transcripts[-1], message)
+            if message.role is not None:
+                self.transcripts.append(transcript)
+            for segment in message.segments:
+                checkpoint()
+                source = Source(segment, message.role == MODEL_ROLE, self._cache)
+                scanned.append(_Scanned(source, transcript, self._analysis(source)))
+        return scanned
+
+    def _analysis(self, source: Source) -> Analysis:
+        return source.segment.analysis or self._cache.recall(
+            source.key,
+            lambda: self._policy.detector.analyse(source.reading),
+            lambda analysis: len(analysis.findings) + len(analysis.maybe_names),
+        )
+
+    def _add_restored(self, turns: Sequence[list[_Scanned]]) -> None:
+        """A stable text is left out, since its tokens may depend on nothing else."""
+        places = [
+            (turn, index)
+            for turn in turns
+            for index, scanned in enumerate(turn)
+            if not scanned.source.segment.stable
+        ]
+        sources = [turn[index].source for turn, index in places]
+        found = [turn[index].analysis.findings for turn, index in places]
+        restored = self._restored.find(sources, found)
+        for (turn, index), findings in zip(places, restored, strict=True):
+            if findings:
+                turn[index] = turn[index]._replace(restored=findings)
+
+    def _learn(self, turn: Sequence[_Scanned]) -> None:
+        for source, _, analysis, restored in turn:
+            findings = self._outside_tokens([*restored, *analysis.findings], source)
+            self._found.add_found(findings, source.text)
+
+    def _with_all_findings(
+        self, turn: Sequence[_Scanned], readable: frozenset[str]
+    ) -> Iterator[Unmasked]:
+        detector = self._policy.detector
+        known = self._mapping.known_values(self._found), self._found
+        spreader = Spreader(detector, self._cache, known)
+        for source, transcript, analysis, restored in turn:
+            checkpoint()
+            findings = spreader.findings(source, analysis)
+            source.free_reading()
+            if restored:
+                findings = detector.merged([*restored, *findings])
+            findings = self._outside_tokens(findings, source)
+            if readable:
+                findings = [each for each in findings if each.label not in readable]
+            yield Unmasked(source.segment, findings, transcript, source.from_model)
+
+    def _outside_tokens(self, findings: list[Finding], source: Source) -> list[Finding]:
+        if not findings:
+            return findings
+        return outside(findings, self._mapping.token_spans(source.text), source.text)
+
+    def _enforce(
+        self, segment: Segment, findings: Sequence[Finding], counts: Counter[Count]
+    ) -> None:
+        met = Counter((segment.door_of(each), each.label) for each in findings)
+        for (door, label), number in met.items():
+            action = self._policy.action_on_hidden(label)
+            counts[Count(door, label, action)] += number
+            if action == "block" and not segment.stays_here:
+                raise BlockedError(
+                    f"The text holds a {label} value, which policy.labels blocks. "
+                    "Remove it and try again."
+                )
+
+    def _with_tokens(self, turn: Sequence[Unmasked]) -> list[MaskedSegment]:
+        if not any(each.findings for each in turn):
+            return [MaskedSegment(Masked(each.segment.text), (), ()) for each in turn]
+        return self._mapping.change(
+            lambda change: Issuer(self._policy, self._cache, change).mask(turn)
+        )
+
+
+def _extended(transcript: bytes, message: Message) -> bytes:
+    """Only role and text count, however the text was cut into parts."""
+    hashed = hashlib.sha256(transcript)
+    for text in (f"{message.role}\0", *(each.text for each in message.segments)):
+        hashed.update(text.encode("utf-8", "surrogatepass"))
+    return hashed.digest()

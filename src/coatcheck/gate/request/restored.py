@@ -1,0 +1,234 @@
+"""Recognises a value that the gate restored, when a client sends it back.
+
+A PIN is known only by the words before it, and a client may trim those from its
+history. So each restored value leaves marks: keyed hashes of the value alone if nothing
+else could look like it, and otherwise of the value with the word before it, and with
+the word after it. A text is searched by the hashes of its words, and so no value has to
+be kept.
+"""
+
+import re
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+from coatcheck.cancellation import checkpoint
+from coatcheck.detect import Finding, is_ordinary_word
+from coatcheck.gate.policy import GUARDED_LABELS
+from coatcheck.gate.request.cache import ScanCache, Source
+from coatcheck.store import Key
+from coatcheck.text import folded
+from coatcheck.vault import Mark
+
+CONTEXT = 48  # characters on each side of a value in which its neighbours are sought
+
+_WORD = re.compile(r"[0-9A-Za-zÀ-ɏ]{1,32}|[^\W_]")  # each Hangul syllable is one
+_RECURS_BY_CHANCE = frozenset("PERSON LOCATION ORG HEALTH BELIEF BIRTH_DATE".split())
+_MOST_IN_MEMORY = 100_000
+_STRETCH = re.compile(r".{1,65536}\w{0,65536}", re.DOTALL)
+
+Shapes = Mapping[int, Sequence[tuple[int, int]]]  # shift and length, by probe
+
+
+class RestoredValue(NamedTuple):
+    label: str
+    before: str
+    value: str
+    after: str
+
+
+class Marks(Protocol):
+    key: Key
+
+    def add(self, marks: Mapping[Mark, str]) -> None: ...
+
+    def shapes(
+        self, probes: Sequence[int], *, required: bool
+    ) -> list[tuple[int, int, int]]: ...
+
+    def labels(self, digests: Sequence[int], *, required: bool) -> dict[int, str]: ...
+
+
+class MarksInMemory:
+    """One scope's marks, for a gate that has no database."""
+
+    def __init__(self, key: Key) -> None:
+        self.key = key
+        self._marks: dict[int, Mark] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._marks)
+
+    def add(self, marks: Mapping[Mark, str]) -> None:
+        if len(self._marks) < _MOST_IN_MEMORY:
+            self._marks.update((mark.digest, mark) for mark in marks)
+
+    def shapes(
+        self, probes: Sequence[int], *, required: bool
+    ) -> list[tuple[int, int, int]]:
+        wanted = set(probes)
+        marks = list(self._marks.values())
+        shapes = {(mark.probe, mark.shift, mark.length) for mark in marks}
+        return [shape for shape in shapes if shape[0] in wanted]
+
+    def labels(self, digests: Sequence[int], *, required: bool) -> dict[int, str]:
+        return {
+            each: self._marks[each].label for each in digests if each in self._marks
+        }
+
+
+class _Candidate(NamedTuple):
+    places: list[Finding]  # in the source, still without a label
+    digests: list[int]
+
+
+class RestoredValues:
+    """One caller's view of the marks."""
+
+    def __init__(self, marks: Marks, caller: str, cache: ScanCache) -> None:
+        self._marks = marks
+        self._cache = cache
+        self._hash = marks.key.short_digester("restored", caller)
+        self._owner = marks.key, caller
+        self._noted: set[int] = set()
+
+    def note(self, restored: Iterable[RestoredValue], *, complete: bool = True) -> None:
+        """Call this before the values go to the client, and again with the `complete`
+        answer if it went in pieces."""
+        new = {}
+        for each in restored:
+            for mark in self._marks_of(each, complete):
+                if mark.digest not in self._noted:
+                    new[mark] = each.value
+        if new:
+            self._marks.add(new)
+            if len(self._noted) > _MOST_IN_MEMORY:
+                self._noted.clear()
+            self._noted.update(mark.digest for mark in new)
+
+    def find(
+        self, sources: Sequence[Source], found: Sequence[Sequence[Finding]]
+    ) -> list[list[Finding]]:
+        """The restored values in each source, apart from what was `found` there."""
+        if not (self._marks and sources):
+            return [[] for _ in sources]
+        # A history may lean on the marks. A first turn works without a database.
+        required = any(source.from_model for source in sources)
+        probes = [self._probes(source) for source in sources]
+        shapes = self._shapes(probes, required)
+        candidates = [
+            self._candidates(source, findings, shapes, shapes.keys() & own_probes)
+            for source, findings, own_probes in zip(sources, found, probes, strict=True)
+        ]
+        digests = {
+            digest for own in candidates for each in own for digest in each.digests
+        }
+        labels = self._marks.labels(list(digests), required=required) if digests else {}
+        return [list(_confirmed(own, labels)) for own in candidates]
+
+    def _marks_of(self, restored: RestoredValue, complete: bool) -> Iterator[Mark]:
+        label = restored.label
+        if label == "EMAIL":  # its shape gives it away anywhere
+            return
+        before, value, after = map(folded, restored[1:])
+        text = before + value + after
+        start = len(before)
+        end = start + len(value)
+        word = next((each for each in _WORD.finditer(text) if each.end() > start), None)
+        if word is None or word.start() >= end:
+            return
+        alone, in_models_turn, *with_neighbour = self._digests(text, start, end)
+        if _is_unmistakable(label, value) or (complete and not with_neighbour):
+            digests = [alone]
+        elif label in GUARDED_LABELS:
+            digests = [in_models_turn, *with_neighbour]
+        else:
+            digests = with_neighbour
+        for digest in digests:
+            shift = word.start() - start
+            yield Mark(digest, self._hash(word[0]), shift, len(value), label)
+
+    def _digests(self, text: str, start: int, end: int) -> list[int]:
+        """Of the value alone, in a turn of the model, and beside each neighbour."""
+        value = text[start:end]
+        contexts = ["alone", "model"]
+        if earlier := _WORD.findall(text, max(start - CONTEXT, 0), start):
+            contexts.append(f"after {earlier[-1].lower()}")
+        if later := _WORD.search(text, end, end + CONTEXT):
+            contexts.append(f"before {later[0].lower()}")
+        return [self._hash(f"{context}\0{value}") for context in contexts]
+
+    def _probes(self, source: Source) -> Sequence[int]:
+        def hashed_words() -> Sequence[int]:
+            hashes = array("q")
+            for stretch in _STRETCH.finditer(source.reading.text):
+                checkpoint()
+                hashes.extend(map(self._hash, set(_WORD.findall(stretch[0]))))
+            return hashes
+
+        key = "probes", source.key, self._owner
+        return self._cache.recall(key, hashed_words, lambda hashes: len(hashes) // 25)
+
+    def _shapes(self, probes: Sequence[Sequence[int]], required: bool) -> Shapes:
+        wanted = probes[0] if len(probes) == 1 else list(set[int]().union(*probes))
+        shapes = defaultdict(list)
+        for probe, shift, length in sorted(
+            set(self._marks.shapes(wanted, required=required))
+        ):
+            shapes[probe].append((shift, length))
+        return shapes
+
+    def _candidates(
+        self, source: Source, found: Sequence[Finding], shapes: Shapes, hits: set[int]
+    ) -> list[_Candidate]:
+        if not hits:
+            return []
+        own_shapes = tuple((probe, *shapes[probe]) for probe in sorted(hits))
+        key = "marks", source.key, source.from_model, self._owner, own_shapes
+        return self._cache.recall(
+            key, lambda: list(self._search(source, found, shapes)), len
+        )
+
+    def _search(
+        self, source: Source, found: Sequence[Finding], shapes: Shapes
+    ) -> Iterator[_Candidate]:
+        text = source.reading.text
+        taken = {(finding.start, finding.end) for finding in found}
+        for word in _WORD.finditer(text):
+            checkpoint()
+            for shift, length in shapes.get(self._hash(word[0]), ()):
+                start = word.start() - shift
+                if start < 0 or start + length > len(text):
+                    continue
+                guess = Finding(start, start + length, "", 1.0, "restored earlier")
+                places = list(source.reading.place([guess]))
+                if any((place.start, place.end) not in taken for place in places):
+                    digests = self._digests(text, start, start + length)
+                    if not source.from_model:
+                        del digests[1]
+                    yield _Candidate(places, digests)
+
+
+def _is_unmistakable(label: str, value: str) -> bool:
+    if label in _RECURS_BY_CHANCE:
+        return False
+    return len(value) > 5 and not is_ordinary_word(value)
+
+
+def _confirmed(
+    candidates: Iterable[_Candidate], labels: Mapping[int, str]
+) -> Iterator[Finding]:
+    for places, digests in candidates:
+        label = next((labels[digest] for digest in digests if digest in labels), None)
+        if label:
+            for place in places:
+                yield Finding(
+                    place.start,
+                    place.end,
+                    label,
+                    place.score,
+                    place.reason,
+                    place.json_depth,
+                    place.json_number,
+                )

@@ -1,0 +1,71 @@
+"""What goes into masking, and what comes out."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from coatcheck.detect import Analysis, Finding, touches
+from coatcheck.gate.masked import Masked
+from coatcheck.store import Door
+
+MODEL_ROLE = "assistant"
+
+
+class Segment(NamedTuple):
+    """One text to mask, and its place."""
+
+    text: str
+    door: Door = "input"
+    retrieved: Sequence[tuple[int, int]] = ()  # sorted stretches of others' text
+    stable: bool = False  # every token is the caller's lasting one, for embeddings
+    exact: bool = True  # restoring must give the very bytes, JSON escapes included
+    delimiter: str | None = None  # if it is a table
+    analysis: Analysis | None = None  # if another process has scanned it already
+    stays_here: bool = False  # bound for our own index, not for a model
+
+    def door_of(self, finding: Finding) -> Door:
+        if self.retrieved and touches(self.retrieved, finding.start, finding.end):
+            return "retrieved"
+        return self.door
+
+
+class Message(NamedTuple):
+    role: str | None  # None for what stands beside a conversation, such as tools
+    segments: Sequence[Segment]
+    is_signed: bool = False  # it holds reasoning that is bound to all before it
+
+
+class MaskedSegment(NamedTuple):
+    text: Masked
+    findings: Sequence[Finding]  # in the segment's own text
+    tokens: Sequence[str]  # one for each finding
+
+
+Turn = list[Message]
+
+
+def turns_by_reach(messages: Sequence[Message]) -> Iterator[list[Turn]]:
+    """The turns, in groups. What a group reveals is hidden in it and in all later ones.
+
+    A whole request is one group, with two exceptions. A signature is valid only while
+    all before it keeps its bytes, so it ends a group. And what follows the
+    conversation, such as metadata, may differ in each request, so it must not change
+    the history.
+    """
+    group: list[Turn] = []
+    for _, run in groupby(messages, _side):
+        turn = list(run)
+        is_signed = any(message.is_signed for message in turn)
+        if group and (is_signed or turn[0].role is None):
+            yield group
+            group = []
+        group.append(turn)
+        if is_signed:
+            yield group
+            group = []
+    if group:
+        yield group
+
+
+def _side(message: Message) -> tuple[bool, bool]:
+    return message.role is None, message.role == MODEL_ROLE

@@ -1,0 +1,172 @@
+"""One Anthropic Messages request."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from coatcheck.errors import UpstreamError
+from coatcheck.gate import Scope
+from coatcheck.protocols.adapter import Adapter, Caller, Route
+from coatcheck.protocols.anthropic import schema
+from coatcheck.protocols.failures import anthropic_error
+from coatcheck.protocols.inbound import Part
+from coatcheck.protocols.outbound import Outbound
+from coatcheck.protocols.sse import ServerEvent
+from coatcheck.protocols.walker import slots_of
+from coatcheck.protocols.wire import Json, encode_json, objects_in, parse_reply, type_of
+
+# Tools that the client runs, or that can look nobody up. Any other is taken to do so.
+_LOOKS_NOBODY_UP = re.compile(
+    r"\Z|custom\Z|(?:bash|text_editor|computer|memory|wait)_\d|\w+_toolset_\d"
+    r"|tool_search|advisor"
+)
+
+
+class Messages(Adapter):
+    routes = (("POST", "/v1/messages"), ("POST", "/v1/messages/count_tokens"))
+    request = schema.REQUEST
+    definitions = ("tools", "output_config", "output_format")
+    conversation = ("system", "messages")
+
+    def __init__(self, caller: Caller, route: Route, body: Json) -> None:
+        super().__init__(caller, route, body)
+        self._blocks: dict[int, Json] = {}  # those of the stream that have not stopped
+
+    @cached_property
+    def scope(self) -> Scope:
+        thread = self.body.get("thread")
+        if isinstance(thread, dict) and thread.get("previous_message_id"):
+            return self.stored.continuing(str(thread["previous_message_id"]))
+        return self.caller.scope(self.caller.scope_name)
+
+    def is_stored(self) -> bool:
+        return bool(self.body.get("thread"))
+
+    def messages(self) -> Iterator[Part]:
+        if "system" in self.body:
+            yield Part("system", self.slots("system"))
+        for message in self.objects("messages"):
+            yield Part(str(message.get("role")), slots_of(message, schema.MESSAGE))
+
+    def add_hint(self, line: str) -> None:
+        self.body["system"] = self.appended(self.body.get("system"), line)
+
+    def note_tools_of_provider(self, outbound: Outbound) -> None:
+        contents = (message.get("content") for message in self.objects("messages"))
+        earlier = self.is_stored() and self.stored.parent
+        outbound.hides_names = bool(
+            self.body.get("mcp_servers")
+            or any(map(_may_look_up, self.objects("tools")))
+            or any(_shows_a_look_up(objects_in(content)) for content in contents)
+            or (earlier and earlier.hides_names)
+        )
+
+    def whole(self, reply: Json) -> None:
+        self._begin(reply)
+        is_cut_off = reply.get("stop_reason") == "max_tokens"
+        self.outbound.open(reply, schema.REPLY, cut_off=is_cut_off)
+
+    def translate(self, event: ServerEvent) -> Iterator[ServerEvent]:
+        for each in self._translated(parse_reply(event.data)):
+            yield ServerEvent(encode_json(each), type_of(each).encode())
+
+    def error_event(self, status: int, message: str) -> ServerEvent:
+        return ServerEvent(encode_json(anthropic_error(status, message)), b"error")
+
+    def _begin(self, message: Json) -> None:
+        """Comes before the client learns the id, so it cannot continue too early."""
+        outbound = self.outbound
+        outbound.hides_names |= _shows_a_look_up(objects_in(message.get("content")))
+        if self.is_stored() and message.get("id"):
+            self.stored.keep(
+                message["id"], self.scope, self.tokens, hides_names=outbound.hides_names
+            )
+
+    def _translated(self, event: Json) -> Iterator[Json]:
+        match type_of(event):
+            case "content_block_start":
+                self._start(event["index"], event["content_block"])
+            case "content_block_delta":
+                if not self._advance(event["index"], event["delta"]):
+                    return
+            case "content_block_stop":
+                yield from self._rest_of(event["index"], bool(event.get("incomplete")))
+            case "message_stop" if self._blocks:
+                raise UpstreamError(
+                    "The upstream ended its message in the middle of a block. "
+                    "Try again."
+                )
+            case "message_stop" | "error":
+                self.is_finished = True
+            case kind:
+                if kind == "message_start":
+                    self._begin(event["message"])
+                self.outbound.open(event, schema.EVENT)
+        yield event
+
+    def _start(self, index: int, block: Json) -> None:
+        self._blocks[index] = block
+        self.outbound.hides_names |= _shows_a_look_up([block])
+        is_text = type_of(block) == "text" and "text" in block
+        text = block.pop("text") if is_text else None
+        self.outbound.open(block, schema.BLOCK)
+        if text is not None:
+            block["text"] = self.outbound.feed(index, text)
+
+    def _advance(self, index: int, delta: Json) -> bool:
+        """Rewrites a delta, and says whether it has anything to send."""
+        if index not in self._blocks:
+            raise UpstreamError(
+                "The upstream sent a delta for a block that it never started."
+            )
+        match type_of(delta):
+            case "input_json_delta":
+                self.outbound.gather(index, delta["partial_json"])
+                return False
+            case "text_delta":
+                delta["text"] = self.outbound.feed(index, delta["text"])
+                return bool(delta["text"])
+        self.outbound.open(delta, schema.DELTA)
+        return True
+
+    def _rest_of(self, index: int, is_cut_off: bool) -> Iterator[Json]:
+        block = self._blocks.pop(index)
+        text = self.outbound.close(index)
+        given = self.outbound.gathered(index)
+        if text and text.rest:
+            delta = {"type": "text_delta", "text": text.rest}
+        elif given and type_of(block) == "tool_use":
+            arguments = self.outbound.arguments(
+                block["name"], given, cut_off=is_cut_off
+            )
+            delta = {"type": "input_json_delta", "partial_json": arguments}
+        elif given:
+            delta = {
+                "type": "input_json_delta",
+                "partial_json": self.outbound.shown(given),
+            }
+        else:
+            return
+        yield {"type": "content_block_delta", "index": index, "delta": delta}
+
+
+def _may_look_up(tool: Json) -> bool:
+    return _LOOKS_NOBODY_UP.match(type_of(tool)[:100]) is None
+
+
+def _shows_a_look_up(blocks: Iterable[Json]) -> bool:
+    """Does a block call, or add, a tool of the provider's that can look people up?"""
+    for block in blocks:
+        match block:
+            case {"type": "mcp_tool_use"}:
+                return True
+            case {"type": "server_tool_use", "name": str(name)}:
+                if _may_look_up({"type": name}):
+                    return True
+            case {"type": "tool_addition", "tool": {"definition": dict(definition)}}:
+                if _may_look_up(definition):
+                    return True
+            case {"type": "compaction", "tool_changes": changes}:
+                if _shows_a_look_up(objects_in(changes)):
+                    return True
+    return False

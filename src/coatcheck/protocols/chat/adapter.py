@@ -1,0 +1,102 @@
+"""One Chat Completions request."""
+
+from collections.abc import Iterator
+
+from coatcheck.protocols.adapter import Adapter, Caller, Route
+from coatcheck.protocols.chat import schema
+from coatcheck.protocols.chat.choice import StreamedChoice
+from coatcheck.protocols.inbound import Part
+from coatcheck.protocols.outbound import Outbound
+from coatcheck.protocols.sse import ServerEvent
+from coatcheck.protocols.walker import slots_at
+from coatcheck.protocols.wire import Json, encode_json, parse_reply
+
+_DONE = b"[DONE]"
+_IDENTITY = ("id", "object", "created", "model")
+
+
+class Chat(Adapter):
+    routes = (("POST", "/v1/chat/completions"),)
+    request = schema.REQUEST
+    definitions = ("tools", "functions", "response_format")
+    conversation = ("messages",)
+
+    def __init__(self, caller: Caller, route: Route, body: Json) -> None:
+        super().__init__(caller, route, body)
+        self._choices: dict[int, StreamedChoice] = {}
+        self._identity: Json = {}
+
+    def messages(self) -> Iterator[Part]:
+        messages = self.objects("messages")
+        for index, message in enumerate(messages):
+            slots = slots_at(messages, index, schema.MESSAGE)
+            yield Part(str(message.get("role")), slots)
+
+    def add_hint(self, line: str) -> None:
+        messages = self.objects("messages")
+        if messages and messages[0].get("role") in ("system", "developer"):
+            messages[0]["content"] = self.appended(messages[0].get("content"), line)
+        elif messages:
+            messages.insert(0, {"role": "system", "content": line})
+
+    def note_tools_of_provider(self, outbound: Outbound) -> None:
+        model = str(self.body.get("model"))
+        tools = {tool.get("type", "function") for tool in self.objects("tools")}
+        outbound.hides_names = (
+            self.body.get("web_search_options") is not None
+            or "-search" in model
+            or model.endswith(":online")
+            or not tools <= {"function", "custom"}
+        )
+
+    def whole(self, reply: Json) -> None:
+        choices = self._open_envelope(reply)
+        for choice in choices:
+            is_cut_off = choice.get("finish_reason") == "length"
+            self.outbound.open(choice, schema.CHOICE, cut_off=is_cut_off)
+        if self.outbound.has_redacted:
+            for choice in choices:
+                choice["logprobs"] = None
+
+    def translate(self, event: ServerEvent) -> Iterator[ServerEvent]:
+        if event.data.strip() == _DONE:
+            self.is_finished = True
+            for choice in self._choices.values():
+                yield from map(self._chunk_of, choice.end())
+            yield ServerEvent(_DONE)
+            return
+        chunk = parse_reply(event.data)
+        if chunk.get("error"):
+            self.is_finished = True
+            self._choices.clear()
+            yield ServerEvent(encode_json({"error": chunk["error"]}))
+            return
+        choices = self._open_envelope(chunk)
+        self._identity = {key: chunk[key] for key in _IDENTITY if key in chunk}
+        for given in choices:
+            yield from map(self._chunk_of, self._advance(given))
+        yield ServerEvent(encode_json(chunk | {"choices": choices}))
+
+    def _open_envelope(self, reply: Json) -> list[Json]:
+        """Opens all but the choices, and gives those."""
+        choices: list[Json] = reply.get("choices") or []
+        if choices:
+            reply["choices"] = None
+        self.outbound.open(reply, schema.ENVELOPE)
+        if choices:
+            reply["choices"] = choices
+        return choices
+
+    def _advance(self, choice: Json) -> list[Json]:
+        """Rewrites a chunk's choice, and gives those that must go out before it."""
+        index = choice.get("index", 0)
+        if index not in self._choices:
+            self._choices[index] = StreamedChoice(index, self.outbound)
+        earlier = self._choices[index].advance(choice)
+        if choice.get("finish_reason"):
+            del self._choices[index]
+        self.is_finished = not self._choices
+        return earlier
+
+    def _chunk_of(self, choice: Json) -> ServerEvent:
+        return ServerEvent(encode_json(self._identity | {"choices": [choice]}))

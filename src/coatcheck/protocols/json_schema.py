@@ -1,0 +1,58 @@
+"""What the gate needs to know of JSON Schema."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from coatcheck.protocols.wire import objects_in
+
+_SYNTAX = frozenset(
+    """type required format pattern $ref $schema $id $anchor propertyOrdering
+    dependentRequired x-mcp-header""".split()
+)
+MAPS_OF_SCHEMAS = frozenset(
+    "properties patternProperties $defs definitions dependentSchemas".split()
+)
+_SAMPLE_VALUES = frozenset("default const enum examples example".split())
+
+
+def texts_in_schema(holder: Any, key: str | int) -> Iterator[tuple[Any, Any, bool]]:
+    """The holder and key of each description and sample value, and whether it is a
+    sample. Keywords and the names of properties are syntax."""
+    schema = holder[key]
+    if isinstance(schema, str) and schema:
+        yield holder, key, False
+    elif isinstance(schema, list):
+        for index in range(len(schema)):
+            yield from texts_in_schema(schema, index)
+    elif isinstance(schema, dict):
+        for keyword, inner in schema.items():
+            if keyword in MAPS_OF_SCHEMAS and isinstance(inner, dict):
+                for name in inner:
+                    yield from texts_in_schema(inner, name)
+            elif keyword in _SAMPLE_VALUES and isinstance(inner, str | list | dict):
+                yield schema, keyword, True
+            elif keyword not in _SYNTAX:
+                yield from texts_in_schema(schema, keyword)
+
+
+def string_properties(value: Any) -> set[str]:
+    """The names that any schema in this value declares as strings, or lists of them."""
+    names: set[str] = set()
+    if isinstance(value, dict):
+        properties = value.get("properties")
+        if isinstance(properties, dict):
+            names.update(name for name in properties if _is_string(properties[name]))
+        value = list(value.values())
+    if isinstance(value, list):
+        names.update(*map(string_properties, value))
+    return names
+
+
+def _is_string(schema: Any) -> bool:
+    if not isinstance(schema, dict):
+        return False
+    if choices := objects_in(schema.get("anyOf")):
+        return _is_string(choices[0])
+    if schema.get("type") == "array":
+        return _is_string(schema.get("items"))
+    return schema.get("type") in ("string", ["string", "null"])

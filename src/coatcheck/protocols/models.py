@@ -1,0 +1,17 @@
+"""The list of models, in which no text goes either way."""
+
+from coatcheck.protocols.adapter import Adapter, Caller, Route
+from coatcheck.protocols.schema import Object
+from coatcheck.protocols.wire import Json
+
+
+class Models(Adapter):
+    routes = (("GET", "/v1/models"), ("GET", "/v1/models/{model:path}"))
+    request = Object({})
+
+    def __init__(self, caller: Caller, route: Route, body: Json) -> None:
+        super().__init__(caller, route, body)
+        self.checks_reply = False
+
+    def mask(self) -> None:
+        pass

@@ -1,0 +1,121 @@
+"""The table of restored values, which holds keyed hashes and never a value."""
+
+import json
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from sqlalchemy import Row, text
+
+from coatcheck.errors import SetupError
+from coatcheck.store import DAY, Database, in_batches
+from coatcheck.vault.entry import Mark
+from coatcheck.vault.rows import value_hash
+
+_T = TypeVar("_T")
+_PATIENCE_SECONDS = 2
+_MOST_UNSAVED = 100_000
+_BATCH = 20_000
+# The hashes go in as one JSON parameter, since a long history has thousands.
+_LISTED = {
+    "sqlite": "(SELECT value FROM json_each(:hashes))",
+    "postgresql": "(SELECT json_array_elements_text(CAST(:hashes AS json))::bigint)",
+}
+_SHAPES = "SELECT DISTINCT probe, shift, length FROM restored_values WHERE probe IN "
+_LABELS = (
+    "SELECT digest, label FROM restored_values WHERE expires_at > :now AND digest IN "
+)
+_SAVE = text(
+    "INSERT INTO restored_values "
+    "(digest, probe, shift, length, label, value_hash, expires_at) "
+    "VALUES (:digest, :probe, :shift, :length, :label, :value_hash, :expires_at) "
+    "ON CONFLICT (digest) DO UPDATE SET expires_at = excluded.expires_at"
+)
+
+
+class StoredMarks:
+    """The marks of every worker. Neither reading nor writing takes the write lock.
+
+    While a database server is away, new marks wait here, and a lookup that is
+    `required` fails. Other calls give up on the server soon.
+    """
+
+    def __init__(self, database: Database) -> None:
+        self.key = database.keys.lookup
+        self._database = database
+        self._unsaved: dict[int, dict[str, Any]] = {}
+        self._lock = threading.Lock()
+        self._threads = ThreadPoolExecutor(16)
+        self._hanging: Future[Any] | None = None
+
+    def add(self, marks: Mapping[Mark, str]) -> None:
+        """Takes each mark with its value, which is hashed so that erasure finds it."""
+        expires_at = time.time() + self._database.settings.vault_days * DAY
+        with self._lock:
+            if len(self._unsaved) > _MOST_UNSAVED:
+                raise SetupError("The database has been away too long. Bring it back.")
+            for mark, value in marks.items():
+                self._unsaved[mark.digest] = mark._asdict() | {
+                    "value_hash": value_hash(self._database, value),
+                    "expires_at": expires_at,
+                }
+        self._if_reachable(self.save)
+
+    def save(self) -> None:
+        """Writes the marks that are waiting."""
+        with self._lock:
+            rows = sorted(self._unsaved.items())  # in one order, or writers deadlock
+        if not rows:
+            return
+        with self._database.write_unlocked() as connection:
+            connection.execute(_SAVE, [row for _, row in rows])
+        with self._lock:
+            for digest, _ in rows:
+                self._unsaved.pop(digest, None)
+
+    def shapes(
+        self, probes: Sequence[int], *, required: bool
+    ) -> list[tuple[int, int, int]]:
+        """The probe, shift and length of the marks that have one of these probes."""
+        rows = self._look_up(_SHAPES, probes, required)
+        return [(row.probe, row.shift, row.length) for row in rows]
+
+    def labels(self, digests: Sequence[int], *, required: bool) -> dict[int, str]:
+        """The label of each of these digests that is a mark's."""
+        rows = self._look_up(_LABELS, digests, required)
+        return {row.digest: row.label for row in rows}
+
+    def _look_up(
+        self, query: str, hashes: Sequence[int], required: bool
+    ) -> list[Row[Any]]:
+        def work() -> list[Row[Any]]:
+            self.save()
+            return list(self._rows(query, hashes))
+
+        if required:
+            return work()
+        return self._if_reachable(work) or []
+
+    def _rows(self, query: str, hashes: Sequence[int]) -> Iterator[Row[Any]]:
+        with self._database.read() as connection:
+            statement = text(query + _LISTED[connection.dialect.name])
+            for batch in in_batches(hashes, _BATCH):
+                wanted = {"hashes": json.dumps(batch), "now": time.time()}
+                yield from connection.execute(statement, wanted)
+
+    def _if_reachable(self, work: Callable[[], _T]) -> _T | None:
+        """None if the server is down or silent. A local file is always waited for."""
+        if self._database.settings.database_url is None:
+            return work()
+        if self._hanging and not self._hanging.done():
+            return None
+        attempt = self._threads.submit(work)
+        try:
+            with suppress(SetupError):
+                return attempt.result(_PATIENCE_SECONDS)
+        except TimeoutError:
+            self._hanging = attempt
+        return None

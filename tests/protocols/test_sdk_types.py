@@ -1,0 +1,196 @@
+"""A value goes into every string of the official SDKs' types. It may pass only for a reason that is stated here."""
+
+import json
+import re
+
+import mcp.types
+import pytest
+from anthropic.types import RawMessageStreamEvent, message_create_params
+from anthropic.types.beta import BetaMessage, BetaRawMessageStreamEvent
+from anthropic.types.beta import message_count_tokens_params as beta_count_params
+from anthropic.types.beta import message_create_params as beta_create_params
+from openai.types import EmbeddingCreateParams
+from openai.types.chat import ChatCompletion, ChatCompletionChunk, completion_create_params
+from openai.types.conversations import ConversationCreateParams, ConversationItemList
+from openai.types.responses import (
+    InputTokenCountParams,
+    Response,
+    ResponseCompactParams,
+    ResponseItemList,
+    ResponseStreamEvent,
+    response_create_params,
+)
+
+from coatcheck.errors import InputError, NotFoundError
+from coatcheck.protocols import Caller, Relay, Route, ServerEvent
+from coatcheck.protocols.anthropic.adapter import Messages
+from coatcheck.protocols.chat.adapter import Chat
+from coatcheck.protocols.embeddings import Embeddings
+from coatcheck.protocols.responses.adapter import Responses
+from tests.support.helpers import EMAIL
+from tests.support.sdk_types import planted
+
+EITHER_WAY = {
+    "it names the model": r"\.(recommended_)?model$",
+    "the provider made it, and needs it back byte for byte": (
+        r"\.(signature|encrypted_\w+|fingerprint|fallback_credit_token|token)$|\{redacted_thinking\}\.data$"
+    ),
+    "the provider needs it to reach the caller's own server": (
+        r"\{mcp\}\.(authorization|headers\.\*|server_url)$|\.domain_secrets\.value$"
+        r"|\.mcp_servers\{url\}\.(url|authorization_token)$"
+    ),
+    "a keyword of JSON Schema is syntax": r"(\.parameters|schema)(\{object\}|\.\*|\.properties)*(\.\*|\.required)$",
+    "log probabilities are dropped where they would spell a redaction": r"\.logprobs\.",
+}
+REPLIES = {
+    **EITHER_WAY,
+    "it is random padding": r"\.obfuscation$",
+    "it is the picture or the sound that the model made": (
+        r"\.(result|partial_image_b64)$|\.audio\.data$|\{response\.audio\.delta\}"
+    ),
+    "media that was let through on the way in comes back as it was": (
+        r"\{(input_(image|file|audio|video_reference)|computer_screenshot|image|document|container_upload)\}"
+        r"|\.input_image_mask\.|\.output\.(audio|frames)\.|\{inline\}\.source"
+    ),
+    "the provider's errors pass unchanged": r"^\{error\}",
+    "a summary goes back to the provider as it came": r"\{compaction(_delta)?\}\.(content|tool_changes)",
+    "streamed thinking comes before its signature": r"\{thinking_delta\}",
+    "a tool of the client's gets its arguments as the model wrote them": (
+        r"\.function(_call)?\.arguments$|\.custom\.input$|\{(tool_use|custom_tool_call)\}\.input|\{input_json_delta\}"
+        r"|\{function_call\}\.arguments$|\{(computer|(local_)?shell|apply_patch)_call\}\.(actions?|operation)"
+        r"|\{response\.(function_call_arguments|custom_tool_call_input|shell_call_command)\.done\}"
+    ),
+}
+MCP = {
+    "it names the model": r"\.model$",
+    "one side made it, and needs it back byte for byte": (
+        r"\.(progress_?[tT]oken|requestState|requestId|elicitationId|taskId|(next)?[cC]ursor|protocolVersion"
+        r"|supportedVersions|createdAt|lastUpdatedAt)$"
+    ),
+    "a tool, a prompt or a program is called by it": r"(\.(tools|prompts|arguments|serverInfo)|\{tool_use\})\.name$",
+    "the person sees it, and the model does not": r"\.icons\.|\{url\}\.url$",
+    "a keyword of JSON Schema is syntax": r"Schema(\.\*)+$",
+}
+
+
+def unexplained(cases, passes, reasons):
+    """The paths at which the value passes for no stated reason."""
+    cases = {(path, json.dumps(value)) for path, value in cases}
+    assert cases
+    excused = re.compile("|".join(reasons.values()))
+    return sorted({path for path, value in cases if not excused.search(path) and passes(json.loads(value))})
+
+
+def adapter_for(protocol, gate, body):
+    return protocol(Caller(gate, "local", None, None, lambda _: None), Route("POST", "/", {}), body | {"store": False})
+
+
+@pytest.mark.parametrize(
+    ("protocol", "params"),
+    [
+        (Chat, completion_create_params.CompletionCreateParamsBase),
+        (Embeddings, EmbeddingCreateParams),
+        (Responses, response_create_params.ResponseCreateParamsBase),
+        (Responses, ResponseCompactParams),
+        (Responses, InputTokenCountParams),
+        (Responses, ConversationCreateParams),
+        (Messages, message_create_params.MessageCreateParamsBase),
+        (Messages, beta_create_params.MessageCreateParamsBase),
+        (Messages, beta_count_params.MessageCountTokensParams),
+    ],
+    ids=lambda each: each.__name__,
+)
+def test_no_string_of_a_request_reaches_the_provider_unmasked(gate, protocol, params):
+    def passes(body):
+        adapter = adapter_for(protocol, gate, ({"input": "x"} if protocol is Embeddings else {}) | body)
+        try:
+            adapter.mask()
+        except (InputError, NotFoundError):  # refused, so nothing is sent
+            return False
+        return EMAIL in json.dumps(adapter.body)
+
+    assert unexplained(planted(params, EMAIL), passes, EITHER_WAY) == []
+
+
+@pytest.mark.parametrize(
+    ("protocol", "reply"),
+    [
+        (Chat, ChatCompletion),
+        (Responses, Response),
+        (Responses, ResponseItemList),
+        (Responses, ConversationItemList),
+        (Messages, BetaMessage),
+    ],
+    ids=lambda each: each.__name__,
+)
+def test_no_string_of_a_reply_skips_the_output_door(gate, protocol, reply):
+    def passes(body):
+        adapter_for(protocol, gate, {}).whole(body)
+        return EMAIL in json.dumps(body)
+
+    assert unexplained(planted(reply, EMAIL), passes, REPLIES) == []
+
+
+def chat_stream(chunk):
+    return [chunk, "[DONE]"]
+
+
+def response_stream(event):
+    arguments = {"arguments": "", "input": "", "command": ""} if event["type"].endswith(".done") else {}
+    delta = {"delta": ""} if event["type"].endswith(".delta") else {}
+    return [arguments | delta | event, {"type": "response.completed", "response": {}}]
+
+
+def message_stream(event):
+    start = {"type": "content_block_start", "index": 0, "content_block": {"type": "server_tool_use"}}
+    return [start, event | {"index": 0}, {"type": "content_block_stop", "index": 0}]
+
+
+@pytest.mark.parametrize(
+    ("protocol", "event", "stream_with"),
+    [
+        (Chat, ChatCompletionChunk, chat_stream),
+        (Responses, ResponseStreamEvent, response_stream),
+        (Messages, RawMessageStreamEvent, message_stream),
+        (Messages, BetaRawMessageStreamEvent, message_stream),
+    ],
+    ids=["chat", "responses", "messages", "beta messages"],
+)
+def test_no_string_of_an_event_skips_the_output_door(gate, protocol, event, stream_with):
+    def passes(given):
+        adapter = adapter_for(protocol, gate, {})
+        events = [each if isinstance(each, str) else json.dumps(each) for each in stream_with(given)]
+        return any(
+            EMAIL.encode() in out.data for each in events for out in adapter.translate(ServerEvent(each.encode()))
+        )
+
+    cases = (case for case in planted(event, EMAIL) if not case[0].startswith(SAME_AS_A_WHOLE_REPLY))
+    assert unexplained(cases, passes, REPLIES) == []
+
+
+SAME_AS_A_WHOLE_REPLY = tuple(
+    f"{{response.{step}}}" for step in ("created", "queued", "in_progress", "failed", "incomplete", "output_item.added")
+)
+
+
+@pytest.mark.parametrize(
+    ("annotation", "message_with"),
+    [
+        (mcp.types.ServerResult, lambda result: {"id": 1, "result": result}),
+        (mcp.types.CreateTaskResult, lambda result: {"id": 1, "result": result}),
+        (mcp.types.ServerRequest, lambda request: request | {"id": 1}),
+        (mcp.types.ServerNotification, lambda notification: notification),
+        (mcp.types.ErrorData, lambda error: {"id": 1, "error": error}),
+    ],
+    ids=["results", "tasks", "requests", "notifications", "errors"],
+)
+def test_no_string_of_an_mcp_server_reaches_the_client_unmasked(gate, annotation, message_with):
+    def passes(value):
+        return EMAIL in json.dumps(Relay(gate.scope(), gate.settings).to_client(message_with(value)).onward)
+
+    assert unexplained(planted(annotation, EMAIL), passes, MCP) == []
+
+
+def test_the_walk_sees_a_field_that_is_not_masked():
+    cases = planted(completion_create_params.CompletionCreateParamsBase, EMAIL)
+    assert ".messages{user}.content{text}.text" in unexplained(cases, lambda _: True, EITHER_WAY)

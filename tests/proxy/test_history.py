@@ -1,0 +1,121 @@
+"""A value that the gate has seen or restored stays hidden, whatever the client does to its history."""
+
+import time
+
+import pytest
+
+from coatcheck import Gate, privacy
+from tests.support.helpers import EMAIL, PASSWORD, bytes_under, run, sql
+from tests.support.upstream import chat_reply, completion, message
+
+CHAT = "/v1/chat/completions"
+SECRETS = {"My PIN is 4821": "4821", "password: sunflower": "sunflower", f"password: {PASSWORD}": PASSWORD}
+
+
+def user(content):
+    return {"role": "user", "content": content}
+
+
+def model(content):
+    return {"role": "assistant", "content": content}
+
+
+def repeat(proxy, upstream, said, template, stream=False):
+    upstream.will(lambda request: chat_reply(request, template % request.tokens[0]))
+    reply = proxy.openai().chat.completions.create(model="m", messages=[user(said)], stream=stream)
+    if stream:
+        return "".join(chunk.choices[0].delta.content or "" for chunk in reply)
+    return reply.choices[0].message.content
+
+
+def edited_histories(answer, value):
+    start = answer.index(value)
+    yield [model(answer), user("Thanks")]
+    yield [model(f"[10:42] Assistant: {answer}"), user("Thanks")]
+    yield [model(answer[: start + len(value)]), user("Thanks")]
+    yield [model(f"… {answer[start:]}"), user("Thanks")]
+    yield [model(f"AI: {value}"), user("Thanks")]
+    yield [user(f"Earlier:\nAI: {answer}\nHuman: thanks")]
+    yield [{"role": "system", "content": f'{{"memory": ["{answer}"]}}'}, user("Thanks")]
+
+
+@pytest.mark.usefixtures("each_database")
+def test_a_restored_value_stays_hidden_on_another_worker(start_proxy, upstream, stream, home):
+    one, other = start_proxy(), start_proxy()
+    for said, value in SECRETS.items():
+        answer = repeat(one, upstream, said, "I have noted %s for you.", stream)
+        assert answer == f"I have noted {value} for you."
+        upstream.will(completion("ok"))
+        for history in edited_histories(answer, value):
+            assert other.post(CHAT, {"messages": history}).status_code == 200
+            assert value.encode() not in upstream.last.raw, history
+    assert b"sunflower" not in bytes_under(home)
+
+
+def test_a_korean_answer_with_a_particle(start_proxy, upstream):
+    answer = repeat(start_proxy(), upstream, "현관 비밀번호 2580", "말씀하신 %s으로 들어가겠습니다.")
+    upstream.will(completion("ok"))
+    start_proxy().post(CHAT, {"messages": [user(f"기사님: {answer}")]})
+    assert b"2580" not in upstream.last.raw
+
+
+def test_the_half_of_an_answer_that_a_client_kept(start_proxy, upstream):
+    upstream.will(lambda request: chat_reply(request, f"Use {request.tokens[0]} " + "and then wait a while " * 500))
+    with (
+        start_proxy()
+        .openai()
+        .chat.completions.create(model="m", messages=[user("My PIN is 4821")], stream=True) as reply
+    ):
+        kept = ""
+        while "4821" not in kept:
+            kept += next(reply).choices[0].delta.content or ""
+        upstream.will(completion("ok"))
+        start_proxy().post(CHAT, {"messages": [model(kept), user("Go on")]})
+    assert b"4821" not in upstream.last.raw
+
+
+def test_the_same_digits_stay_readable_in_other_words_and_for_other_callers(start_proxy, upstream):
+    proxy = start_proxy(client_keys={"ann": "ann-key", "bob": "bob-key"})
+    upstream.will(lambda request: completion(f"I noted {request.tokens[0]} for you."), completion("ok"))
+    proxy.openai(key="ann-key").chat.completions.create(model="m", messages=[user("My PIN is 4821")])
+    for key, history in (("ann-key", [user("Where is order 4821?")]), ("bob-key", [model("I noted 4821 for you.")])):
+        proxy.openai(key=key).chat.completions.create(model="m", messages=history)
+        assert b"4821" in upstream.last.raw
+
+
+@pytest.mark.usefixtures("each_database")
+def test_the_hashes_are_a_declared_store_that_expires_and_is_erased(proxy, upstream, monkeypatch):
+    def rows():
+        with Gate().database.read() as connection:
+            return connection.exec_driver_sql("SELECT count(*) FROM restored_values").scalar()
+
+    repeat(proxy, upstream, f"password: {PASSWORD}", "Try %s")
+    repeat(proxy, upstream, "Call 010-4821-7735", "Calling %s")
+    assert rows() == 2
+    assert "restored_values" in run("inventory", "--json")
+    assert privacy.erase(Gate(), "010-4821-7735").stores == {"restored_values": 1}
+    assert (rows(), sql("SELECT * FROM vault_entries")) == (1, [])
+    later = time.time() + 31 * 86_400
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert rows() == 0
+
+
+def test_a_value_found_later_is_hidden_in_the_whole_request(proxy, upstream):
+    upstream.will(completion("ok"))
+    history = [user(f"I am {EMAIL}. Try Zq81kkLm"), model("So Zq81kkLm?")]
+    proxy.post(CHAT, {"messages": history})
+    assert upstream.last.raw.count(b"Zq81kkLm") == 2
+    proxy.post(CHAT, {"messages": [*history, user("password: Zq81kkLm")]})
+    assert (b"Zq81kkLm" in upstream.last.raw, len(upstream.last.tokens)) == (False, 2)
+
+
+def test_signed_reasoning_pins_what_stands_before_it(proxy, upstream):
+    signed = model([{"type": "thinking", "thinking": "Hm.", "signature": "c2ln"}, {"type": "text", "text": "ok"}])
+    before = [user("try Zq81kkLm and Pw77xxQr"), model("ok"), user("password: Pw77xxQr")]
+    after = [user("again Zq81kkLm"), model("ok"), user("password: Zq81kkLm")]
+    upstream.will(message([]))
+    for history in (before, [*before, signed, *after]):
+        proxy.post("/v1/messages", {"messages": history})
+    first, second = (request.body["messages"] for request in upstream.received)
+    assert second[:3] == first
+    assert (str(second).count("Zq81kkLm"), str(second).count("Pw77xxQr")) == (1, 0)

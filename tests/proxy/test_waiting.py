@@ -1,0 +1,82 @@
+"""Nobody waits for work that is not theirs."""
+
+import signal
+import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import pytest
+
+from coatcheck import Gate
+from coatcheck.cancellation import checkpoint
+from coatcheck.detect import Detector
+from coatcheck.errors import CancelledError
+from tests.proxy.conftest import Proxy
+from tests.support.helpers import COATCHECK, EMAIL, PHONE, free_port, is_listening, wait_for
+from tests.support.upstream import Silent, chat_echo, chunk
+
+CHAT = "/v1/chat/completions"
+HELLO = {"messages": [{"role": "user", "content": f"Call {PHONE}"}]}
+
+
+@pytest.mark.parametrize(
+    ("path", "body"), [(CHAT, HELLO), ("/v1/scan", {"text": EMAIL}), ("/v1/mask", {"text": EMAIL})]
+)
+def test_a_client_that_leaves_stops_its_scan(proxy, upstream, monkeypatch, path, body):
+    stopped = threading.Event()
+
+    def endless(*_arguments, **_options):
+        try:
+            wait_for(checkpoint)
+        except CancelledError:
+            stopped.set()
+            raise
+
+    monkeypatch.setattr(Detector, "analyse", endless)
+    with pytest.raises(httpx.ReadTimeout):
+        httpx.post(proxy.url + path, json=body, timeout=1)
+    assert stopped.wait(20)
+    assert upstream.received == []
+
+
+@pytest.mark.usefixtures("each_database")
+def test_requests_go_on_while_the_write_lock_is_held_and_every_writer_waits(proxy, upstream):
+    upstream.will(chat_echo)
+    history = {"messages": [{"role": "assistant", "content": "Hello"}, *HELLO["messages"]]}
+    with ThreadPoolExecutor(90) as pool, httpx.Client(base_url=proxy.url, timeout=60) as client:
+        with Gate().database.write():
+            waiting = [
+                pool.submit(client.post, CHAT, json=HELLO, headers={"X-Coatcheck-Scope": f"a{n}"}) for n in range(40)
+            ]
+            waiting += [pool.submit(client.post, "/v1/mask", json={"text": EMAIL, "scope": f"b{n}"}) for n in range(45)]
+            for _ in range(10):
+                for body in (HELLO, history):
+                    assert PHONE in httpx.post(proxy.url + CHAT, json=body, timeout=20).text
+                assert httpx.post(f"{proxy.url}/v1/scan", json={"text": EMAIL}, timeout=20).is_success
+                assert proxy.get("/metrics").is_success
+            assert not any(each.done() for each in waiting)
+        assert {each.result().status_code for each in waiting} == {200}
+
+
+@pytest.mark.parametrize("workers", ["1", "2"])
+def test_sigterm_ends_the_proxy_whatever_is_still_open(upstream, monkeypatch, workers):
+    upstream.will(lambda _: Silent([chunk({"content": "Your parcel is on its way. "})]))
+    monkeypatch.setenv("COATCHECK_SHUTDOWN_SECONDS", "1")
+    port = free_port()
+    command = [*COATCHECK, "serve", "--port", str(port), "--openai-url", f"{upstream.url}/v1", "--workers", workers]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as server, ThreadPoolExecutor() as pool:
+        try:
+            wait_for(lambda: is_listening(port))
+            proxy = Proxy(f"http://127.0.0.1:{port}")
+            with (
+                proxy.openai().chat.completions.create(model="m", stream=True, **HELLO) as stream,
+                Gate().database.write(),
+            ):
+                next(stream)
+                pool.submit(proxy.post, "/v1/mask", {"text": EMAIL, "scope": "a"})
+                proxy.get("/healthz")
+                server.send_signal(signal.SIGTERM)
+                assert server.wait(25) is not None  # the stream would last 30 seconds, and the lock's wait 60
+        finally:
+            server.kill()

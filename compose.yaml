@@ -11,6 +11,7 @@ services:
       COATCHECK_CLIENT_KEYS__APP: ${CLIENT_KEY:?make one with openssl rand -hex 24}
       COATCHECK_MASTER_KEY: ${MASTER_KEY:?make one with openssl rand -base64 32, and keep it}
       COATCHECK_DATABASE_URL: postgresql://coatcheck:${DATABASE_PASSWORD:?make one with openssl rand -hex 24}@database/coatcheck
+      COATCHECK_SHUTDOWN_SECONDS: 590 # just under stop_grace_period
     volumes:
       - data:/data
     depends_on:

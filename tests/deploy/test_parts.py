@@ -115,15 +115,24 @@ def test_a_failed_command_is_explained(tmp_path, command, seconds, fault):
 def test_a_replica_that_will_not_drain_is_stopped(tmp_path):
     deaf = "import signal; signal.signal(15, signal.SIG_IGN); print('ready', flush=True); signal.pause()"
     release = release_in(tmp_path, start=["{python}", "-c", deaf], stop=["touch", "{release}/stopped-{port}"])
-    (replica := Replica(release, release.ports[0])).start()
+    (replica := Replica(release, release.ports[0])).start(0)
     wait_for(replica.log.read_text)
     assert drain(release, 0) == release.ports
     assert (replica.running, (tmp_path / f"stopped-{replica.port}").exists()) == (False, True)
 
 
+def test_a_replica_does_not_end_its_streams_before_the_drain_does(tmp_path, monkeypatch):
+    monkeypatch.setenv("COATCHECK_SHUTDOWN_SECONDS", "1")
+    show = "import os; print(os.environ['COATCHECK_SHUTDOWN_SECONDS'])"
+    replica = Replica(release_in(tmp_path, start=["{python}", "-c", show]), free_port())
+    replica.start(600)
+    wait_for(lambda: not replica.running)
+    assert float(replica.log.read_text()) == 605
+
+
 def test_a_port_that_another_process_holds_is_refused(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as holder, pytest.raises(ReleaseError, match="green_port"):
-        Replica(release_in(tmp_path), holder.getsockname()[1]).start()
+        Replica(release_in(tmp_path), holder.getsockname()[1]).start(0)
 
 
 @pytest.mark.parametrize(

@@ -60,13 +60,17 @@ def _package(release: Release) -> str:
 
 
 def spawn(
-    step: str, arguments: list[str], log: Path, **options: Any
+    step: str,
+    arguments: list[str],
+    log: Path,
+    variables: dict[str, str] | None = None,
+    **options: Any,
 ) -> subprocess.Popen[bytes]:
     """Starts a command that writes to `log`. `options` are those of Popen.
 
     It gets its own session, so it can be stopped whole and outlives the terminal.
     """
-    environment = dict(os.environ)
+    environment = dict(os.environ) | (variables or {})
     for name in _NOT_INHERITED:
         environment.pop(name, None)
     with log.open("ab") as output:

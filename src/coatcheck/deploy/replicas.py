@@ -14,6 +14,7 @@ from coatcheck.deploy.records import Release
 
 _POLL_SECONDS = 0.1
 _STOP_SECONDS = 30
+_SHUTDOWN_MARGIN = 5
 
 
 class Replica:
@@ -40,14 +41,17 @@ class Replica:
             pass
         return False
 
-    def start(self) -> None:
+    def start(self, drain_seconds: float) -> None:
+        """Its own limit on shutting down is set to outlast a drain of this length."""
         self._refuse_taken_port()
+        shutdown_seconds = drain_seconds + _SHUTDOWN_MARGIN
         with self._pid_file.open("wb") as file:
             fcntl.flock(file, fcntl.LOCK_EX)
             commands.spawn(
                 "start",
                 commands.filled(self.release.start, self.release, self.port),
                 self.log,
+                {"COATCHECK_SHUTDOWN_SECONDS": str(shutdown_seconds)},
                 pass_fds=[file.fileno()],
                 # The child writes its own pid, so that no interruption loses it.
                 preexec_fn=lambda: os.write(file.fileno(), b"%d" % os.getpid()),

@@ -147,7 +147,7 @@ class Rollout:
         """
         for replica in replicas_of(release):
             if not replica.running:
-                replica.start()
+                replica.start(self._settings.drain_seconds)
             replica.await_answer(self._settings.start_seconds)
             server = Server(replica.url, self._key)
             server.prove(release.revision, self._settings.sample, release.extras)

@@ -43,6 +43,8 @@ class StoredMarks:
     `required` fails. Other calls give up on the server soon.
     """
 
+    is_shared = True
+
     def __init__(self, database: Database) -> None:
         self.key = database.keys.lookup
         self._database = database

@@ -5,47 +5,71 @@ are amounts, dates and order numbers among ordinary words.
 """
 
 import re
+from collections.abc import Callable
+from functools import lru_cache
 
 from coatcheck.detect import is_ordinary_word
 from coatcheck.gate.answer.vocabulary import MONTHS_AND_DAYS, OPENERS, is_street_word
 
 _REACH = 32
-_NUMBER = re.compile(r"(?<![\d$€£₩#.:])(?<![$€£] )\d{1,12}+(?![\d%]|[.:]\d)")
-_KOREAN = re.compile(
-    r"[가-힣][동로길리가면읍] ?(?:산 ?)?\d|\d ?(?:동|호|층|번지|번?길)"
-)
+_QUOTED = 16  # characters on each side of a number that show it to be a quotation
+_NUMBER = re.compile(r"\d(?<![\d$€£₩#.:]\d)(?<![$€£] \d)\d{0,11}+(?![\d%]|[.:]\d)")
+_KOREAN_BEFORE = re.compile(r"[가-힣][동로길리가면읍] ?(?:산 ?)?\Z")
+_KOREAN_AFTER = re.compile(r" ?(?:동|호|층|번지|번?길)")
+_KOREAN_COUNTER = re.compile(r",\d{3}| ?[개명원건일월년시분회만천주장]")
 _WORD = re.compile(r"[^\W\d_가-힣]{2,}")
-_SENTENCE_BEFORE = re.compile(r".*(?:(?:\w{4}|\d)\.\s|[:;!?]\s|\n\n)", re.DOTALL)
-_SENTENCE_END = re.compile(r"[!?;]|(?<=\w{4})\.|(?<=\d)\.\s|\n\n")
+_SENTENCE_END = re.compile(r"[!?;:]\s|\.(?:(?<=\w{4}\.)|(?<=\d\.))\s|\A\.\s|\n\n")
 
 
-def may_hold_address(window: str, start: int) -> bool:
-    """Does a number after `start` stand beside a street word or a proper noun?"""
-    if _KOREAN.search(window, max(start - 2, 0)):
+class AddressSigns:
+    """For one answer."""
+
+    def __init__(self, was_visible: Callable[[str], bool]) -> None:
+        self._was_visible = was_visible
+        self._may_name_a_place = lru_cache(1000)(_may_name_a_place)
+
+    def are_in(self, window: str, start: int) -> bool:
+        """Does a number after `start` stand beside a street word or a proper noun, in
+        words that the model did not copy from the request?"""
+        for number in _NUMBER.finditer(window, start):
+            first, last = number.span()
+            before = window[max(first - _REACH, 0) : first]
+            after = window[last : last + _REACH]
+            if _is_in_korean_address(before, after) or self._is_beside_name(
+                before, after
+            ):
+                around = before[-_QUOTED:] + number[0] + after[:_QUOTED]
+                if not self._was_visible(around):
+                    return True
+        return False
+
+    def _is_beside_name(self, before: str, after: str) -> bool:
+        words = _words_before(before)[-2:] + _words_after(after)[:3]
+        return any(map(self._may_name_a_place, words))
+
+
+def _is_in_korean_address(before: str, after: str) -> bool:
+    if _KOREAN_AFTER.match(after):
         return True
-    for number in _NUMBER.finditer(window, start):
-        if _has_name_before(window, number.start()):
-            return True
-        after = _SENTENCE_END.split(window[number.end() : number.end() + _REACH], 1)[0]
-        if any(map(_may_name_a_place, _whole_words(after)[:3])):
-            return True
-    return False
+    return bool(_KOREAN_BEFORE.search(before[-5:])) and not _KOREAN_COUNTER.match(after)
 
 
-def _has_name_before(window: str, end: int) -> bool:
-    start = max(end - _REACH, 0)
-    sentence = _SENTENCE_BEFORE.match(window, start, end)
-    words = _WORD.findall(window, sentence.end() if sentence else start, end)
-    if words and sentence:
+def _words_before(text: str) -> list[str]:
+    """The whole words of its last sentence."""
+    *earlier, sentence = _SENTENCE_END.split(text)
+    words = _WORD.findall(sentence)
+    if words and earlier:
         words[0] = words[0].lower()  # its capital says nothing
-    elif start:
-        del words[:1]  # it may be cut
-    return any(map(_may_name_a_place, words[-2:]))
+    elif len(text) == _REACH:
+        del words[:1]
+    return words
 
 
-def _whole_words(text: str) -> list[str]:
-    words = _WORD.findall(text)
-    return words[:-1] if len(text) == _REACH else words
+def _words_after(text: str) -> list[str]:
+    """The whole words of its first sentence."""
+    sentence, *later = _SENTENCE_END.split(text, 1)
+    words = _WORD.findall(sentence)
+    return words[:-1] if len(text) == _REACH and not later else words
 
 
 def _may_name_a_place(word: str) -> bool:

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from coatcheck.detect import Phrases, label_of
+from coatcheck.detect import Phrases, is_ordinary_word, label_of
 from coatcheck.gate.answer import vocabulary
 from coatcheck.gate.edits import Edit, applied
 from coatcheck.gate.mapping import Mapping
@@ -45,7 +45,7 @@ class Cue(NamedTuple):
 class _Kind(Enum):
     CLOSED = auto()  # no value begins here, or goes on past it
     LAST = auto()  # it may begin a value only with the very next word
-    CAPITALISED = auto()  # a value may go on through it, but not to a LAST word
+    CAPITALISED = auto()  # and ordinary: as LINKING, but not before a LAST word
     LINKING = auto()  # a value may go on through it
     AT = auto()  # as in "ann at example dot com"
     NUMBER = auto()  # spelt out
@@ -121,7 +121,7 @@ class CueFinder:
     def _classify(self, word: str) -> tuple[_Kind, bool]:
         """The word's kind, and whether it announces a value."""
         readable = word
-        if spans := self._mapping.token_spans(word):
+        if not word.isalpha() and (spans := self._mapping.token_spans(word)):
             readable = applied(word, (Edit(*span, _NAME) for span in spans))
         lower = lowered(folded(readable))
         kind = _kind_of(readable)
@@ -155,7 +155,7 @@ def _kind_of(word: str) -> _Kind:
     if vocabulary.is_street_word(lower):
         return _Kind.LINKING
     if core[0].isupper():
-        return _Kind.CAPITALISED
+        return _Kind.CAPITALISED if is_ordinary_word(lower) else _Kind.LINKING
     return _Kind.CLOSED if ending else _Kind.LAST
 
 

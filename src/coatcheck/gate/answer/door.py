@@ -20,7 +20,7 @@ from typing import NamedTuple
 from coatcheck.cancellation import checkpoint
 from coatcheck.detect import STRICT_LABELS, Finding, outside, read
 from coatcheck.errors import BlockedError
-from coatcheck.gate.answer.addresses import may_hold_address
+from coatcheck.gate.answer.addresses import AddressSigns
 from coatcheck.gate.answer.cues import Cue, CueFinder
 from coatcheck.gate.answer.redaction import redactions
 from coatcheck.gate.edits import Edit, applied
@@ -87,6 +87,7 @@ class OutputDoor:
         longest_denied = max(map(len, policy.denied), default=0)
         self._look_ahead = max(LOOK_AHEAD, longest_denied)
         self._cues = CueFinder(mapping, policy.denied)
+        self._address_signs = AddressSigns(was_visible)
         self._json = JsonReader()
         self._text = ""  # some released text as context, then all that is held
         self._offset = 0  # where `_text` starts
@@ -193,7 +194,7 @@ class OutputDoor:
         start = max(self._released - LOOK_BACK, 0)
         window = self._slice(start, end)
         held_from = self._released - start
-        with_tagger = self._hide_names or may_hold_address(
+        with_tagger = self._hide_names or self._address_signs.are_in(
             self._without_tokens(start, end), held_from
         )
         analysis = self._policy.detector.analyse(read(window), with_tagger=with_tagger)
@@ -249,7 +250,7 @@ class OutputDoor:
         return self._text[start - self._offset : end - self._offset]
 
     def _without_tokens(self, start: int, end: int) -> str:
-        return self._mapping.without_tokens(self._slice(start, end), "_")
+        return self._mapping.without_tokens(self._slice(start, end), "|")
 
     def _drop_old_context(self) -> None:
         self._text = self._text[self._released - LOOK_BACK - self._offset :]

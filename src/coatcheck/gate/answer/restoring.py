@@ -72,4 +72,4 @@ class RestoringStream:
         """The client may keep a half answer, so this cannot wait for the end."""
         offset = self._offset - len(self._last_shown)
         values = restored_values(self._last_shown + ready, opened, offset)
-        self._restored.note(values, complete=False)
+        self._restored.note(value._replace(is_whole=False) for value in values)

@@ -9,7 +9,7 @@ be kept.
 
 import re
 from array import array
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
@@ -36,10 +36,12 @@ class RestoredValue(NamedTuple):
     before: str
     value: str
     after: str
+    is_whole: bool = True  # otherwise more of the answer will follow
 
 
 class Marks(Protocol):
     key: Key
+    is_shared: bool  # with other processes, which may need a mark at once
 
     def add(self, marks: Mapping[Mark, str]) -> None: ...
 
@@ -53,6 +55,8 @@ class Marks(Protocol):
 class MarksInMemory:
     """One scope's marks, for a gate that has no database."""
 
+    is_shared = False
+
     def __init__(self, key: Key) -> None:
         self.key = key
         self._marks: dict[int, Mark] = {}
@@ -61,21 +65,18 @@ class MarksInMemory:
         return bool(self._marks)
 
     def add(self, marks: Mapping[Mark, str]) -> None:
-        if len(self._marks) < _MOST_IN_MEMORY:
-            self._marks.update((mark.digest, mark) for mark in marks)
+        self._marks.update((mark.digest, mark) for mark in marks)
 
     def shapes(
         self, probes: Sequence[int], *, required: bool
     ) -> list[tuple[int, int, int]]:
         wanted = set(probes)
-        marks = list(self._marks.values())
-        shapes = {(mark.probe, mark.shift, mark.length) for mark in marks}
-        return [shape for shape in shapes if shape[0] in wanted]
+        marks = (mark for mark in self._marks.values() if mark.probe in wanted)
+        return [(mark.probe, mark.shift, mark.length) for mark in marks]
 
     def labels(self, digests: Sequence[int], *, required: bool) -> dict[int, str]:
-        return {
-            each: self._marks[each].label for each in digests if each in self._marks
-        }
+        known = (digest for digest in digests if digest in self._marks)
+        return {digest: self._marks[digest].label for digest in known}
 
 
 class _Candidate(NamedTuple):
@@ -92,25 +93,21 @@ class RestoredValues:
         self._hash = marks.key.short_digester("restored", caller)
         self._owner = marks.key, caller
         self._noted: set[int] = set()
+        self._unhashed: deque[RestoredValue] = deque(maxlen=_MOST_IN_MEMORY)
 
-    def note(self, restored: Iterable[RestoredValue], *, complete: bool = True) -> None:
-        """Call this before the values go to the client, and again with the `complete`
-        answer if it went in pieces."""
-        new = {}
-        for each in restored:
-            for mark in self._marks_of(each, complete):
-                if mark.digest not in self._noted:
-                    new[mark] = each.value
-        if new:
-            self._marks.add(new)
-            if len(self._noted) > _MOST_IN_MEMORY:
-                self._noted.clear()
-            self._noted.update(mark.digest for mark in new)
+    def note(self, restored: Iterable[RestoredValue]) -> None:
+        """Call this before the values go to the client."""
+        if self._marks.is_shared:
+            self._add_marks(restored)
+        else:
+            self._unhashed.extend(restored)  # most scopes never mask again
 
     def find(
         self, sources: Sequence[Source], found: Sequence[Sequence[Finding]]
     ) -> list[list[Finding]]:
         """The restored values in each source, apart from what was `found` there."""
+        while self._unhashed:
+            self._add_marks([self._unhashed.popleft()])
         if not (self._marks and sources):
             return [[] for _ in sources]
         # A history may lean on the marks. A first turn works without a database.
@@ -127,11 +124,23 @@ class RestoredValues:
         labels = self._marks.labels(list(digests), required=required) if digests else {}
         return [list(_confirmed(own, labels)) for own in candidates]
 
-    def _marks_of(self, restored: RestoredValue, complete: bool) -> Iterator[Mark]:
+    def _add_marks(self, restored: Iterable[RestoredValue]) -> None:
+        new = {}
+        for each in restored:
+            for mark in self._marks_of(each):
+                if mark.digest not in self._noted:
+                    new[mark] = each.value
+        if new:
+            self._marks.add(new)
+            if len(self._noted) > _MOST_IN_MEMORY:
+                self._noted.clear()
+            self._noted.update(mark.digest for mark in new)
+
+    def _marks_of(self, restored: RestoredValue) -> Iterator[Mark]:
         label = restored.label
         if label == "EMAIL":  # its shape gives it away anywhere
             return
-        before, value, after = map(folded, restored[1:])
+        before, value, after = map(folded, restored[1:4])
         text = before + value + after
         start = len(before)
         end = start + len(value)
@@ -139,7 +148,7 @@ class RestoredValues:
         if word is None or word.start() >= end:
             return
         alone, in_models_turn, *with_neighbour = self._digests(text, start, end)
-        if _is_unmistakable(label, value) or (complete and not with_neighbour):
+        if _is_unmistakable(label, value) or (restored.is_whole and not with_neighbour):
             digests = [alone]
         elif label in GUARDED_LABELS:
             digests = [in_models_turn, *with_neighbour]

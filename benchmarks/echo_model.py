@@ -1,4 +1,4 @@
-"""An endpoint that costs nothing: it quotes the first line of the last message."""
+"""An endpoint that costs nothing: it quotes the first line of the last message. A whole answer has 2 kB."""
 
 import asyncio
 import json
@@ -7,12 +7,18 @@ import uuid
 
 from aiohttp import web
 
+from benchmarks.answers import long_answer
+
 PIECE, PIECE_SECONDS = 4, 0.02  # 50 tokens a second
 REST = " Thank you for your message. We have looked into the order, and a replacement will leave our depot today."
 
 
 def answer_to(messages: list[dict[str, str]]) -> str:
-    return "You wrote: " + messages[-1]["content"].partition("\n")[0] + REST
+    return f"You wrote: {first_line(messages)}\n\n{long_answer('dear customer')}"
+
+
+def first_line(messages: list[dict[str, str]]) -> str:
+    return messages[-1]["content"].partition("\n")[0]
 
 
 async def message(request: web.Request) -> web.Response:
@@ -28,11 +34,12 @@ async def respond(request: web.Request) -> web.Response:
 
 async def complete(request: web.Request) -> web.StreamResponse:
     body = await request.json()
-    text = answer_to(body["messages"])
     if not body.get("stream"):
+        text = answer_to(body["messages"])
         return web.json_response(
             {"choices": [{"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": "stop"}]}
         )
+    text = f"You wrote: {first_line(body['messages'])}{REST}"
     response = web.StreamResponse(headers={"content-type": "text/event-stream"})
     await response.prepare(request)
     for at in range(0, len(text), PIECE):

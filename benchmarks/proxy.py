@@ -19,7 +19,7 @@ import aiohttp
 from benchmarks.detection.accuracy import SUPPORT, read_examples
 from benchmarks.report import machine, table
 from benchmarks.serving import Server, proxy_to, started
-from coatcheck.gate.tokens import TOKEN
+from coatcheck.gate import tokens
 
 STREAMS, WAVES, CALLERS = 200, 8, 10
 KEYS = {f"caller{number}": f"key-{number}" for number in range(CALLERS)}
@@ -75,9 +75,8 @@ class Client:
             await response.read()
         return (time.perf_counter() - began) * 1000
 
-    async def stream(self, messages: Messages, caller: int = 0) -> tuple[float, str]:
-        """Milliseconds to the first character, and the whole text."""
-        text, first, began = "", 0.0, time.perf_counter()
+    async def stream(self, messages: Messages, caller: int = 0) -> str:
+        text = ""
         async with self._session.post(
             f"{self._url}/chat/completions",
             json={"messages": messages, "stream": True},
@@ -86,11 +85,7 @@ class Client:
             async for line in response.content:
                 if line.startswith(b"data: {"):
                     text += json.loads(line[6:])["choices"][0]["delta"].get("content", "")
-                    first = first or (time.perf_counter() - began) * 1000 * bool(text)
-        return first, text
-
-    async def first_character(self, messages: Messages) -> float:
-        return (await self.stream(messages))[0]
+        return text
 
 
 async def added(direct: Client, gated: Client, measure: Measure, requests: Iterable[Messages]) -> str:
@@ -107,12 +102,6 @@ async def show_latency(direct: Client, gated: Client) -> None:
         small = await added(direct, gated, partial(in_a_new_scope, way), ([fresh_message(2000)] for _ in range(301)))
         rows.append([name, small, await added(direct, gated, measure, itertools.islice(growing_history(), 21))])
     table(["median ms added (direct)", "a new 2 kB request", "a new turn on a 200 kB history"], rows)
-    starts = {
-        "plain words": [[{"role": "user", "content": "Where is my parcel, please?"}]] * 6,
-        "a token near the start": [[fresh_message(200)] for _ in range(6)],
-    }
-    rows = [[name, await added(direct, gated, Client.first_character, each)] for name, each in starts.items()]
-    table(["first streamed character", "median ms added (direct)"], rows)
 
 
 async def in_a_new_scope(way: Way, client: Client, messages: Messages) -> float:
@@ -125,10 +114,8 @@ async def wave(client: Client) -> tuple[float, int, int]:
     requests, began = [fresh_message(600) for _ in range(STREAMS)], time.perf_counter()
     answers = await asyncio.gather(*(client.stream([each], number % CALLERS) for number, each in enumerate(requests)))
     addresses = re.compile(r"klant\d+@postvak\.nl").findall
-    crossed = sum(
-        addresses(text) != addresses(each["content"]) for each, (_, text) in zip(requests, answers, strict=True)
-    )
-    return time.perf_counter() - began, sum(bool(TOKEN.search(text)) for _, text in answers), crossed
+    crossed = sum(addresses(text) != addresses(each["content"]) for each, text in zip(requests, answers, strict=True))
+    return time.perf_counter() - began, sum(bool(tokens.find(text)) for text in answers), crossed
 
 
 async def show_streams(direct: Client, gated: Client, pid: int) -> None:

@@ -14,14 +14,15 @@ from typing import NamedTuple
 class Server(NamedTuple):
     url: str
     pid: int
+    home: str = ""
 
 
 @contextmanager
-def started(*arguments: str, **variables: str) -> Iterator[Server]:
+def started(*arguments: str, python: str = sys.executable, **variables: str) -> Iterator[Server]:
     """Runs a Python module that takes --port."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    command = [sys.executable, "-m", *arguments, "--port", str(port)]
+    command = [python, "-m", *arguments, "--port", str(port)]
     with subprocess.Popen(command, env=os.environ | variables, stderr=subprocess.DEVNULL) as process:
         try:
             while not _answers(port):
@@ -39,7 +40,7 @@ def _answers(port: int) -> bool:
 
 
 @contextmanager
-def proxy_to(url: str, **variables: str) -> Iterator[Server]:
+def proxy_to(url: str, python: str = sys.executable, **variables: str) -> Iterator[Server]:
     with (
         tempfile.TemporaryDirectory() as home,
         started(
@@ -49,8 +50,9 @@ def proxy_to(url: str, **variables: str) -> Iterator[Server]:
             url,
             "--anthropic-url",
             url.removesuffix("/v1"),
+            python=python,
             COATCHECK_HOME=home,
             **variables,
         ) as proxy,
     ):
-        yield proxy
+        yield proxy._replace(home=home)

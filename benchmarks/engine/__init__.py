@@ -1,0 +1,1 @@
+"""What the gate costs, beside another release in the same run."""

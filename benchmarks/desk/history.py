@@ -16,7 +16,7 @@ from coatcheck.desk import fulltext, schema
 from coatcheck.desk.cases import triage
 from coatcheck.desk.desk import Desk
 from coatcheck.desk.records import Case, Content, Message, Status
-from coatcheck.gate.tokens import HIDDEN, token_from
+from coatcheck.gate.tokens import HIDDEN, make
 from coatcheck.store.keys import Key
 from coatcheck.store.tables import DAY
 from coatcheck.vault.entry import Entry
@@ -147,7 +147,7 @@ class History:
         own = list(zip(("PERSON", "EMAIL", "PHONE"), who, strict=True))
         held = [("", Entry("subject", "", who.address)), *(("", Entry("own", *each)) for each in own)]
         held += [
-            (token_from(os.urandom(32), "opaque", label), Entry("open", label, value))
+            (make(os.urandom(32), "opaque", label), Entry("open", label, value))
             for label, value in [*own, ("EMAIL", SHOP), *self._found[body]]
         ]
         self._rows[entries] += [entry_row(database, scope_key, *each) for each in held]

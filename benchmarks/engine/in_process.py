@@ -19,7 +19,7 @@ PLAIN_ANSWERS = (
     "Thank you for your message. We have looked into the order, and a replacement will leave our depot today.",
     "Your parcel left the depot this morning, and should arrive soon after noon. Is there anything else?",
     "Bedankt voor uw bericht. Wij hebben de bestelling nagekeken, en sturen vandaag een nieuw exemplaar.",
-    "안녕하세요, 문의해 주셔서 감사합니다. 주문을 확인했으며 오늘 중으로 새 상품을 보내 드리겠습니다. 좋은 하루 되세요.",
+    "안녕하세요, 문의해 주셔서 감사합니다. 주문을 확인했으며 오늘 중으로 새 상품을 보내 드리겠습니다.",
 )
 
 

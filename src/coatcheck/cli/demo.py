@@ -18,8 +18,7 @@ from starlette.routing import Route
 
 from coatcheck import http_client
 from coatcheck.errors import UpstreamError
-from coatcheck.gate import Gate
-from coatcheck.gate.tokens import TOKEN
+from coatcheck.gate import Gate, tokens
 from coatcheck.proxy import create_app
 from coatcheck.serving import in_background
 from coatcheck.settings import Settings
@@ -101,5 +100,5 @@ def show_demo() -> None:
     console = Console(highlight=False, soft_wrap=True)
     for title, text in views.items():
         shown = Text(f"{text}\n")
-        shown.highlight_regex(TOKEN, "bold yellow")
+        shown.highlight_words(tokens.find(text), "bold yellow")
         console.print(Text(title, "bold underline"), shown, sep="\n")

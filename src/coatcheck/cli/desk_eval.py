@@ -6,7 +6,7 @@ from typing import Any
 
 from coatcheck.desk import Desk, Evaluation, Instructions, RemoteModel, evaluate_replies
 from coatcheck.errors import BlockedError, InputError, UpstreamError
-from coatcheck.settings.desk import ModelSettings
+from coatcheck.settings import ModelSettings
 
 
 def run_evaluation(desk: Desk, options: dict[str, Any], limit: int) -> None:

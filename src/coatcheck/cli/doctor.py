@@ -8,8 +8,7 @@ from coatcheck import http_client
 from coatcheck.errors import CoatcheckError, SetupError, UpstreamError
 from coatcheck.extras import needing
 from coatcheck.gate import Gate, Masked
-from coatcheck.settings import Settings
-from coatcheck.settings.desk import SourceSettings
+from coatcheck.settings import Settings, SourceSettings
 from coatcheck.store import VARIABLE, MasterKeys, audit
 
 _NOBODY = "nobody@example.com"

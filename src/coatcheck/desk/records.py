@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from coatcheck.settings.desk import Priority
+from coatcheck.settings import Priority
 from coatcheck.vault import Record
 
 Status = Literal["new", "open", "waiting", "resolved"]

@@ -1,5 +1,6 @@
 from .detector import Analysis as Analysis
 from .detector import Detector as Detector
+from .dictionary import is_ordinary_word as is_ordinary_word
 from .dictionary import splits_into_words as splits_into_words
 from .evaluation import Example as Example
 from .evaluation import Score as Score
@@ -15,12 +16,11 @@ from .findings import outside as outside
 from .findings import touches as touches
 from .findings import value_of as value_of
 from .findings import values_of as values_of
+from .phrases import Phrases as Phrases
 from .reading import Reading as Reading
 from .reading import read as read
 from .recurrence import KnownValues as KnownValues
+from .recurrence import Version as Version
 from .rules.recognizer import Recognizer as Recognizer
 from .rules.recognizer import named_checksum as named_checksum
-from .dictionary import is_ordinary_word as is_ordinary_word
-from .phrases import Phrases as Phrases
-from .recurrence import Version as Version
 from .terms import find_terms as find_terms

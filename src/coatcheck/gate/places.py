@@ -141,8 +141,8 @@ class _ProseFinder:
         last_word = complete.end() if complete else 0
         if len(held) - last_word > links.LONGEST_WORD:
             last_word = len(held) - links.LONGEST_WORD
-            across = tokens.start_of_token_across(held, last_word)
-            last_word = last_word if across is None else across
+            across = tokens.token_across(held, last_word)
+            last_word = across.start if across else last_word
         if self._holds_words:
             return last_word
         opening = tokens.first_opening(held, last_word)

@@ -113,11 +113,11 @@ def replace(text: str, replacement: Callable[[str], str]) -> str:
     return TOKEN.sub(lambda match: replacement(match[0]), text)
 
 
-def start_of_token_across(text: str, cut: int) -> int | None:
-    """Where the token starts that cutting the text at `cut` would split."""
+def token_across(text: str, cut: int) -> Occurrence | None:
+    """The token that cutting the text at `cut` would split."""
     for match in TOKEN.finditer(text, max(cut - LONGEST, 0), cut + LONGEST):
         if match.start() < cut < match.end():
-            return match.start()
+            return Occurrence(*match.span(), match[0])
     return None
 
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from coatcheck.extras import needing
-from coatcheck.gate.tokens import TOKEN
+from coatcheck.gate import tokens
 
 with needing("knowledge"):
     import Stemmer  # type: ignore[import-untyped,import-not-found,unused-ignore]
@@ -73,7 +73,7 @@ def _is_stop_word(run: str) -> bool:
 
 def _runs(text: str) -> list[str]:
     """Words, and unbroken stretches of the scripts that need no spaces."""
-    text = TOKEN.sub(lambda token: f" {token_term(token[0])} ", text)
+    text = tokens.replace(text, lambda token: f" {token_term(token)} ")
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text)
     return _RUN.findall(text)

@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from coatcheck.gate.tokens import ERASED, TOKEN
+from coatcheck.gate import tokens
+from coatcheck.gate.tokens import ERASED
 from coatcheck.privacy.matching import Matcher, each_string
 from coatcheck.privacy.person import Person, is_name, is_own_name, name_parts
 from coatcheck.text import normalised
@@ -38,7 +39,7 @@ class _Redaction:
     def keeps(self, _token: str, entry: Entry) -> bool:
         if self._matcher.is_in(entry.value):
             return False
-        return self._tokens.isdisjoint(TOKEN.findall(entry.value))
+        return self._tokens.isdisjoint(tokens.find(entry.value))
 
     def edited(self, record: StoredRecord) -> StoredRecord | None:
         """A file that holds the person cannot be edited, so its record goes."""
@@ -47,10 +48,10 @@ class _Redaction:
         return record._replace(fields=each_string(record.fields, self._edited_text))
 
     def _edited_text(self, text: str) -> str:
-        return self._matcher.replaced(TOKEN.sub(self._edited_token, text), ERASED)
+        return self._matcher.replaced(tokens.replace(text, self._edited_token), ERASED)
 
-    def _edited_token(self, match: re.Match[str]) -> str:
-        return ERASED if match[0] in self._tokens else match[0]
+    def _edited_token(self, token: str) -> str:
+        return ERASED if token in self._tokens else token
 
 
 def _matcher_for(held: Sequence[Entry], person: Person) -> Matcher:

@@ -1,14 +1,13 @@
 """All that is held on a person, without other people's values."""
 
 import base64
-import re
 import time
 from collections.abc import Sequence
 from typing import Any
 
 from coatcheck.errors import InputError, NotFoundError
-from coatcheck.gate import LOCAL_CALLER, Gate, redacted
-from coatcheck.gate.tokens import HIDDEN, TOKEN
+from coatcheck.gate import LOCAL_CALLER, Gate, redacted, tokens
+from coatcheck.gate.tokens import HIDDEN
 from coatcheck.privacy.display import moment
 from coatcheck.privacy.matching import Matcher, all_text, each_string
 from coatcheck.privacy.person import Person, find_person, is_name, value_fingerprints
@@ -82,7 +81,7 @@ class _View:
 
     def text(self, stored: str) -> str:
         """A stored text with their values restored, and everybody else's hidden."""
-        restored = TOKEN.sub(self._value_of, stored)
+        restored = tokens.replace(stored, self._value_of)
         text = self._others.replaced(restored, HIDDEN)
         strangers = [
             finding
@@ -91,8 +90,8 @@ class _View:
         ]
         return redacted(text, strangers)
 
-    def _value_of(self, token: re.Match[str]) -> str:
-        return self._values.get(token[0], token[0])
+    def _value_of(self, token: str) -> str:
+        return self._values.get(token, token)
 
     def _is_theirs(self, value: str) -> bool:
         return normalised(value) in self._theirs

@@ -17,7 +17,15 @@ from pydantic_settings import SettingsError as UnreadableVariableError
 
 from coatcheck.errors import SetupError
 from coatcheck.settings.deploy import DeploySettings
-from coatcheck.settings.desk import DeskSettings
+from coatcheck.settings.desk import (
+    DeskSettings,
+    MailboxSettings,
+    MailServer,
+    ModelSettings,
+    OAuthSettings,
+    Priority,
+    SourceSettings,
+)
 from coatcheck.settings.knowledge import KnowledgeSettings
 from coatcheck.settings.section import Section, UserPath
 from coatcheck.settings.variables import (
@@ -25,6 +33,23 @@ from coatcheck.settings.variables import (
     PREFIX,
     refuse_unknown_variables,
 )
+
+__all__ = [
+    "Action",
+    "DeploySettings",
+    "DeskSettings",
+    "KnowledgeSettings",
+    "MailServer",
+    "MailboxSettings",
+    "ModelSettings",
+    "OAuthSettings",
+    "PolicySettings",
+    "Priority",
+    "RecognizerSettings",
+    "Settings",
+    "SourceSettings",
+    "TokenStyle",
+]
 
 Action = Literal["token", "redact", "block", "allow"]
 TokenStyle = Literal["opaque", "uuid", "typed"]

@@ -19,8 +19,6 @@ from .rows import value_hash as value_hash
 from .scope_key import ScopeKey as ScopeKey
 from .stored_scope import StoredScope as StoredScope
 from .stored_scope import name_hash as name_hash
-from .tables import entries as entries
-from .tables import names as names
 from .tables import scopes as scopes
 from .vault import KEPT as KEPT
 from .vault import Vault as Vault

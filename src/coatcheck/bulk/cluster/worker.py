@@ -13,8 +13,7 @@ from typing import Any, NamedTuple, NoReturn
 from coatcheck.errors import CoatcheckError, SetupError
 from coatcheck.extras import MissingExtraError
 from coatcheck.gate import Gate
-from coatcheck.settings import Settings
-from coatcheck.settings.knowledge import KnowledgeSettings
+from coatcheck.settings import KnowledgeSettings, Settings
 
 _TAGGER_FILES = ("model.onnx*", "tokenizer.json", "config.json")
 _SHAPING = {"chunk_size", "code", "deduplicate", "encoding", "max_file_mb"}

@@ -8,7 +8,7 @@ from coatcheck.desk.desk import Desk
 from coatcheck.desk.learning import articles
 from coatcheck.desk.records import ACTIVE, Case, Composition, Content, Status, User
 from coatcheck.errors import ConflictError, InputError
-from coatcheck.settings.desk import Priority
+from coatcheck.settings import Priority
 
 
 def claim(desk: Desk, user: User, case_id: int) -> None:

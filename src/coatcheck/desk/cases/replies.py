@@ -10,7 +10,7 @@ from coatcheck.desk.desk import Desk
 from coatcheck.desk.records import Case, Content, File, Message, User
 from coatcheck.errors import ConflictError, InputError, SetupError, TooLargeError
 from coatcheck.gate import Scope
-from coatcheck.settings.desk import MailboxSettings
+from coatcheck.settings import MailboxSettings
 
 LARGEST_ATTACHMENTS = 20 << 20
 _MOST_REFERENCES = 20

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from coatcheck.settings.desk import DeskSettings, Priority
+from coatcheck.settings import DeskSettings, Priority
 
 OTHER = "other"
 _DUE_HOURS: dict[Priority, float] = {"urgent": 1, "high": 4, "normal": 24, "low": 72}

@@ -17,8 +17,7 @@ from coatcheck.desk.drafting.drafter import Drafter
 from coatcheck.desk.drafting.model import Model, RemoteModel
 from coatcheck.desk.records import Content, Mail, User
 from coatcheck.gate import Gate, Masked
-from coatcheck.settings import Settings
-from coatcheck.settings.desk import DeskSettings, ModelSettings, SourceSettings
+from coatcheck.settings import DeskSettings, ModelSettings, Settings, SourceSettings
 
 _HERE = Path(__file__).parent
 _HOUR = 3600

@@ -11,7 +11,7 @@ from coatcheck.desk.drafting.evidence import Item
 from coatcheck.desk.drafting.model import Model
 from coatcheck.desk.drafting.prompts import Instructions
 from coatcheck.gate import Masked, Scope
-from coatcheck.settings.desk import Priority
+from coatcheck.settings import Priority
 
 ATTEMPTS = 3
 _LONGEST_REPEATED_ANSWER = 20_000

@@ -15,7 +15,7 @@ from coatcheck.desk.drafting.prompts import Instructions
 from coatcheck.desk.records import Case, Draft
 from coatcheck.errors import BlockedError, NoConsentError, NotFoundError, UpstreamError
 from coatcheck.gate import Masked
-from coatcheck.settings.desk import DeskSettings
+from coatcheck.settings import DeskSettings
 from coatcheck.store import Count, Event, audit
 
 _LEASE_MARGIN = 60

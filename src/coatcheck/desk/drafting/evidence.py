@@ -14,8 +14,8 @@ from coatcheck.desk.drafting.sources import Found, Source
 from coatcheck.desk.records import Case, Message
 from coatcheck.detect import DENIED
 from coatcheck.errors import CoatcheckError
-from coatcheck.gate import Scope
-from coatcheck.gate.tokens import HIDDEN, LONGEST, TOKEN
+from coatcheck.gate import Scope, tokens
+from coatcheck.gate.tokens import HIDDEN
 
 LONGEST_ITEM = 6000
 _LONGEST_PROBLEM = 400
@@ -102,10 +102,8 @@ def shortened(masked: str, limit: int) -> str:
     """
     if len(masked) <= limit:
         return masked
-    cut = limit
-    for token in TOKEN.finditer(masked, limit - LONGEST, limit + LONGEST):
-        if token.start() < limit < token.end():
-            cut = token.start()
+    across = tokens.token_across(masked, limit)
+    cut = across.start if across else limit
     return masked[:cut] + " …"
 
 

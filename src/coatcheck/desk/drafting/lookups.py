@@ -12,7 +12,7 @@ from sqlalchemy.exc import DBAPIError
 
 from coatcheck import http_client
 from coatcheck.errors import UpstreamError
-from coatcheck.settings.desk import SourceSettings
+from coatcheck.settings import SourceSettings
 
 MOST_ROWS = 20
 LARGEST_REPLY = 1 << 20

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 from coatcheck import http_client
 from coatcheck.errors import UpstreamError
 from coatcheck.gate import Masked
-from coatcheck.settings.desk import ModelSettings
+from coatcheck.settings import ModelSettings
 
 _URLS = {
     "openai": "https://api.openai.com/v1",

@@ -13,7 +13,7 @@ from coatcheck.desk.desk import Desk
 from coatcheck.desk.drafting import lookups
 from coatcheck.desk.records import Case
 from coatcheck.gate.tokens import HIDDEN
-from coatcheck.settings.desk import SourceSettings
+from coatcheck.settings import SourceSettings
 
 KNOWLEDGE = "Knowledge"
 EARLIER_CASES = "Earlier cases"

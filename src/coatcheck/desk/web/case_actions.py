@@ -17,7 +17,7 @@ from coatcheck.desk.web.forms import Number, Text, Texts, Uploads
 from coatcheck.desk.web.rendering import redirect
 from coatcheck.desk.web.visits import Operator, Visit
 from coatcheck.errors import InputError, SetupError
-from coatcheck.settings.desk import Priority
+from coatcheck.settings import Priority
 from coatcheck.statuses import status_of
 
 router = APIRouter(prefix="/cases/{case_id}")

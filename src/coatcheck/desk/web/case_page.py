@@ -14,7 +14,7 @@ from coatcheck.desk.records import Case, Draft, Message
 from coatcheck.desk.web.rendering import download
 from coatcheck.desk.web.visits import Operator, Visit
 from coatcheck.gate import Scope
-from coatcheck.settings.desk import Priority
+from coatcheck.settings import Priority
 
 router = APIRouter()
 # Mail's own HTML goes in a frame that may run nothing and load nothing.

@@ -16,7 +16,7 @@ from coatcheck.desk.web.forms import Number, Text
 from coatcheck.desk.web.rendering import download, redirect
 from coatcheck.desk.web.visits import Operator, Visit
 from coatcheck.errors import InputError
-from coatcheck.settings.desk import Priority
+from coatcheck.settings import Priority
 from coatcheck.vault import destroy_scopes
 
 router = APIRouter()

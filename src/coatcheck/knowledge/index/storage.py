@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select
 
-from coatcheck.gate.tokens import TOKEN
+from coatcheck.gate import tokens
 from coatcheck.knowledge.fulltext import forget_deleted
 from coatcheck.knowledge.model import Chunk
 from coatcheck.knowledge.paths import stem
@@ -164,4 +164,4 @@ def _mention_rows(
 
 def _tokens(chunk: Chunk) -> set[str]:
     texts = [chunk.source, *chunk.headings, chunk.text, json.dumps(chunk.metadata)]
-    return set(TOKEN.findall("\n".join(texts)))
+    return set(tokens.find("\n".join(texts)))

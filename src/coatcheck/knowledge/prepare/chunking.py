@@ -10,7 +10,7 @@ from coatcheck.extras import needing
 from coatcheck.formats import Block, Document, Metadata, sentences
 from coatcheck.knowledge.model import Chunk
 from coatcheck.knowledge.prepare.pieces import joined, pieces
-from coatcheck.settings.knowledge import KnowledgeSettings
+from coatcheck.settings import KnowledgeSettings
 
 _GAP = 2  # characters between two blocks, at most
 _TINY_BYTES = 80  # bytes, since a Korean syllable says as much as several letters

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from coatcheck.formats import Block, sentences
-from coatcheck.gate.tokens import LONGEST, TOKEN
+from coatcheck.gate.tokens import token_across
 
 _Splitter = Callable[[str], list[str]]
 _PARAGRAPHS = re.compile("(?<=\n\n)").split
@@ -117,8 +117,7 @@ def _sliced(text: str, size: int) -> Iterator[str]:
     at = 0
     while at < len(text):
         end = at + size
-        for token in TOKEN.finditer(text, max(at, end - LONGEST), end + LONGEST):
-            if token.start() < end < token.end():
-                end = token.start() if token.start() > at else token.end()
+        if across := token_across(text, end):
+            end = across.start if across.start > at else across.end
         yield text[at:end]
         at = end

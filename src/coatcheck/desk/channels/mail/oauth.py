@@ -6,7 +6,7 @@ from coatcheck import http_client
 from coatcheck.desk.desk import Desk
 from coatcheck.desk.records import Secret
 from coatcheck.errors import UpstreamError
-from coatcheck.settings.desk import OAuthSettings
+from coatcheck.settings import OAuthSettings
 
 _TOKEN_URLS = {
     "google": "https://oauth2.googleapis.com/token",

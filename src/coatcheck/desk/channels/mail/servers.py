@@ -12,7 +12,7 @@ from coatcheck.desk.channels.mail.oauth import access_token
 from coatcheck.desk.desk import Desk
 from coatcheck.errors import SetupError, UpstreamError
 from coatcheck.serving import is_loopback
-from coatcheck.settings.desk import MailboxSettings, MailServer
+from coatcheck.settings import MailboxSettings, MailServer
 
 _SMTP_PORTS = {"tls": 465, "starttls": 587, "none": 25}
 

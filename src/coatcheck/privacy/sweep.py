@@ -2,7 +2,7 @@
 
 import json
 import mmap
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,10 +19,15 @@ from sqlalchemy import (
 )
 
 from coatcheck.errors import SetupError
+from coatcheck.privacy.folders import unknown_folders
 from coatcheck.privacy.matching import Matcher, all_text
 from coatcheck.privacy.person import is_own_name
 from coatcheck.store import FILE_NAME, Database, in_batches, stores, undeclared_tables
 from coatcheck.vault import ENTRIES, StoredRecord, Vault
+
+# Gets how many steps are done, and how many there are. No transaction of the sweep's
+# is open meanwhile. A search that runs to its end reports them all as done.
+OnProgress = Callable[[int, int], object]
 
 _LONGER_THAN_CHANCE = 8  # bytes: a shorter value may occur in any binary file
 _ROWS_AT_ONCE = 200
@@ -51,7 +56,7 @@ def refuse_unknown_stores(database: Database) -> None:
     home = database.settings.home
     with database.read() as connection:
         unknown = sorted(undeclared_tables(connection))
-    unknown += sorted(f"{path.name}/" for path in home.iterdir() if path.is_dir())
+    unknown += [f"{path.name}/" for path in unknown_folders(home)]
     if unknown:
         raise SetupError(
             f"Nothing declares how to erase {', '.join(unknown)}. Declare it in the "
@@ -64,34 +69,59 @@ def refuse_unknown_stores(database: Database) -> None:
         )
 
 
-def is_in_database(vault: Vault, values: Sequence[str]) -> bool:
-    """Whether any scope or clear column holds one of the values."""
+def is_in_database(
+    vault: Vault, values: Sequence[str], on_progress: OnProgress | None = None
+) -> bool:
+    """Whether any scope or clear column holds one of the values.
+
+    Its progress counts scopes, which take nearly all of the time.
+    """
     matcher = Matcher(values)
-    if any(in_scopes(vault, matcher)):
+    if any(in_scopes(vault, matcher, on_progress=on_progress)):
         return True
-    return any(_in_clear_columns(vault.database, matcher))
+    return any(_is_in_table(vault.database, each.table, matcher) for each in stores())
 
 
 def stores_holding(
-    vault: Vault, values: Sequence[str], scope_ids: Sequence[str]
+    vault: Vault,
+    values: Sequence[str],
+    scope_ids: Sequence[str],
+    on_progress: OnProgress | None = None,
 ) -> list[str]:
-    """The tables and files that hold one of the values. Of scopes, it reads these."""
+    """The tables and files that hold one of the values. Of scopes, it reads these.
+
+    Its progress counts the scopes as one step, each table as one, and the files as one.
+    """
+    report = on_progress or _ignore_progress
+    total = len(stores()) + 2
+    report(0, total)
     matcher = Matcher(values)
     found = {trace.store for trace in in_scopes(vault, matcher, scope_ids)}
-    found.update(_in_clear_columns(vault.database, matcher))
+    for done, store in enumerate(stores(), start=1):
+        report(done, total)
+        if _is_in_table(vault.database, store.table, matcher):
+            found.add(store.table.name)
+    report(total - 1, total)
     found.update(_in_files(vault.database.settings.home, [*values, *matcher.forms]))
+    report(total, total)
     return sorted(found)
 
 
 def in_scopes(
-    vault: Vault, matcher: Matcher, scope_ids: Sequence[str] | None = None
+    vault: Vault,
+    matcher: Matcher,
+    scope_ids: Sequence[str] | None = None,
+    on_progress: OnProgress | None = None,
 ) -> Iterator[Trace]:
-    """Searches the given scopes, or all of them.
+    """Searches the given scopes, or all of them. Its progress counts scopes.
 
     It reads a batch at a time, so that memory stays flat and no writer is held up.
     """
     if scope_ids is None:
         scope_ids = vault.all_scopes()
+    report = on_progress or _ignore_progress
+    done = 0
+    report(done, len(scope_ids))
     for ids in in_batches(scope_ids):
         found = set()
         with vault.database.read():
@@ -101,6 +131,8 @@ def in_scopes(
             for record in vault.records_of(ids):
                 if _is_in_record(matcher, record):
                     found.add(Trace(record.table, record.scope_id))
+        done += len(ids)
+        report(done, len(scope_ids))
         yield from found
 
 
@@ -110,10 +142,8 @@ def _is_in_record(matcher: Matcher, record: StoredRecord) -> bool:
     return record.content is not None and matcher.is_in_bytes(record.content)
 
 
-def _in_clear_columns(database: Database, matcher: Matcher) -> Iterator[str]:
-    for store in stores():
-        if _is_in_table(database, store.table, matcher):
-            yield store.table.name
+def _ignore_progress(_done: int, _total: int) -> None:
+    pass
 
 
 def _is_in_table(database: Database, table: Table, matcher: Matcher) -> bool:

@@ -36,6 +36,7 @@ def test_folders_that_a_system_made_do_not_stop_an_erasure(home):
 @pytest.mark.parametrize("mode", [0o700, 0])
 def test_any_other_folder_stops_it(home, name, mode):
     gate = Gate()
+    home.mkdir(exist_ok=True)
     (home / name).mkdir(mode=mode)
     with pytest.raises(SetupError, match="Nothing declares") as refusal:
         privacy.erase(gate, EMAIL)

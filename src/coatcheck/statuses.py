@@ -14,6 +14,7 @@ _STATUSES = (
     (errors.ForbiddenError, 403),
     (errors.AccessError, 401),
     (errors.BlockedError, 422),
+    (errors.CancelledError, 499),
     (errors.UpstreamError, 502),
     (errors.SetupError, 503),
 )

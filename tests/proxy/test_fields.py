@@ -50,7 +50,6 @@ MEDIA = [
     responses(
         {"type": "function_call_output", "call_id": "1", "output": [{"rows": [{"photo": DATA_URL, "of": EMAIL}]}]}
     ),
-    chat({"role": "tool", "tool_call_id": "1", "content": json.dumps({"screenshot": PNG, "of": EMAIL})}),
     chat({"role": "user", "content": DATA_URL}),
     chat(metadata={"deep": [{"mime_type": "image/png", "data": PNG}], "of": EMAIL}),
 ]
@@ -67,6 +66,26 @@ def test_media_is_recognised_wherever_it_stands(start_proxy, upstream):
         assert PNG.encode() in upstream.last.raw
     assert len(upstream.received) == 2 * len(MEDIA)
     assert_nothing_planted(upstream.everything)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f'.logo {{ background: url("{DATA_URL}==") }}',
+        json.dumps({"shot": PNG, "of": EMAIL}),
+        f"See\n{PNG}\n{PNG}\nthere",
+    ],
+)
+def test_a_file_inside_a_text_stays_here_and_comes_back(proxy, upstream, text):
+    upstream.will(lambda request: completion(calls=[("write", {"text": request.body["messages"][-1]["content"]})]))
+    answer = proxy.post(*chat({"role": "tool", "content": text})).json()["choices"][0]["message"]
+    assert json.loads(answer["tool_calls"][0]["function"]["arguments"]) == {"text": text}
+    assert proxy.post(*chat(answer, {"role": "tool", "content": "Written."})).status_code == 200
+    assert PNG[12:40].encode() not in upstream.everything
+
+
+def test_a_request_of_too_many_texts_is_refused_at_once(proxy):
+    assert proxy.post(*chat(stop=["a"] * 100_001)).status_code == 413
 
 
 def test_a_listing_of_files_is_not_media(proxy, upstream):

@@ -5,6 +5,7 @@ from collections.abc import Container
 
 from coatcheck.detect import DENIED, KnownValues
 from coatcheck.gate import tokens
+from coatcheck.gate.policy import FILE
 from coatcheck.text import normalised
 from coatcheck.vault import Entry
 
@@ -68,7 +69,7 @@ class EntryIndex:
             for token in self._not_yet_in("known"):
                 entry = self.entries[token]
                 by_hand = entry.label == DENIED
-                if by_hand or entry.value not in besides:
+                if by_hand or (entry.label != FILE and entry.value not in besides):
                     self._known.add(entry.value, entry.label, by_hand=by_hand)
         return self._known
 

@@ -13,6 +13,7 @@ from coatcheck.detect import (
 from coatcheck.errors import SetupError
 from coatcheck.settings import Action, PolicySettings, RecognizerSettings, Settings
 
+FILE = "FILE"  # the label of a Base64 file inside a text
 # These open only for trusted tools.
 GUARDED_LABELS = frozenset({"SECRET", "CARD", "BANK", "NATIONAL_ID"})
 # For a known subject, only their consent makes these readable.

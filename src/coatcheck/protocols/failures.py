@@ -16,6 +16,7 @@ OUTCOMES = {
     401: "denied",
     403: "denied",
     422: "blocked",
+    499: "cancelled",
     500: "failed",
     502: "upstream failed",
     503: "failed",

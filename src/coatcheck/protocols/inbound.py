@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
-from coatcheck.errors import InputError
+from coatcheck.errors import InputError, TooLargeError
 from coatcheck.gate import MODEL_ROLE, MaskedSegment, Message, Scope, Segment
 from coatcheck.protocols import media
 from coatcheck.protocols.context_tags import context_spans
@@ -15,6 +16,8 @@ from coatcheck.protocols.wire import Json, type_of
 from coatcheck.settings import Settings
 from coatcheck.store import Door
 from coatcheck.text import from_text, to_text
+
+MOST_TEXTS = 100_000
 
 _PLAIN_KINDS = (Kind.TEXT, Kind.KEY, Kind.ARGUMENTS, Kind.STABLE)
 _AROUND_MEDIA = re.compile(r"name\Z|title|context|description|caption|ur[il]\Z")
@@ -56,27 +59,37 @@ class Inbound:
 
     def _message(self, part: Part) -> Message:
         role = part.role
-        found = list(part.slots)
+        found = list(islice(part.slots, MOST_TEXTS + 1))
         slots = list(
             self._readable(each for each in found if each.kind is not Kind.SIGNATURE)
         )
         slots = [slot for slot in slots if not _names_a_program(slot, role)]
         self._slots += slots
-        texts = list(map(_text, slots))
-        may_have_context = role not in (None, MODEL_ROLE)
-        marked = context_spans(texts) if may_have_context else [[] for _ in texts]
-        segments = [
-            Segment(
-                text,
-                self._door(slot, role),
-                retrieved,
-                stable=slot.kind is Kind.STABLE,
-                exact=False,
+        if max(len(found), len(self._slots)) > MOST_TEXTS:
+            raise TooLargeError(
+                f"The request has over {MOST_TEXTS:,} texts. Send less at once."
             )
-            for slot, text, retrieved in zip(slots, texts, marked, strict=True)
-        ]
+        segments = [self._segment(slot, role) for slot in slots]
+        if role not in (None, MODEL_ROLE):
+            marked = context_spans([segment.text for segment in segments])
+            segments = [
+                segment._replace(retrieved=spans)
+                for segment, spans in zip(segments, marked, strict=True)
+            ]
         is_signed = any(slot.kind is Kind.SIGNATURE for slot in found)
         return Message(role, segments, is_signed)
+
+    def _segment(self, slot: Slot, role: str | None) -> Segment:
+        """A file inside a text gets a token, since refusing it would end an agent's run
+        whenever it reads a page with an icon."""
+        text = _text(slot)
+        return Segment(
+            text,
+            self._door(slot, role),
+            stable=slot.kind is Kind.STABLE,
+            exact=False,
+            files=[] if self._settings.unreadable == "pass" else media.files_in(text),
+        )
 
     def _door(self, slot: Slot, role: str | None) -> Door:
         retrieved: Sequence[str] = self._settings.retrieved
@@ -103,12 +116,7 @@ class Inbound:
                 "nothing was passed on. Send its text instead, or set "
                 'unreadable = "drop" or "pass".'
             )
-        drops = self._settings.unreadable == "drop"
-        if media.is_json_with_media(value):
-            if drops:
-                slot.set(media.without_media(value))
-            yield Slot(slot.holder, slot.key, Kind.TEXT, slot.door)
-        elif not drops:
+        if self._settings.unreadable == "pass":
             yield from _names_and_links(slot)
         elif isinstance(value, str):
             slot.set(media.NOTE)

@@ -3,8 +3,6 @@
 import re
 from typing import Any
 
-from coatcheck.text import may_be_json
-
 NOTE = "[a part that could not be checked was removed]"
 
 _TYPE = re.compile(
@@ -13,13 +11,28 @@ _TYPE = re.compile(
 _PAYLOAD_FIELDS = frozenset(
     "data blob source image_url audio_url file_data input_audio base64".split()
 )
-# A data URL, or Base64 that starts as PNG, JPEG, GIF, RIFF, PDF, ZIP, Ogg or MP3 does.
-_ENCODED_FILE = (
-    r"data:[\w\\/+.\-]{0,100}(?:;[\w\-]{1,20}=[\w\-]{1,40}){0,3};base64,"
-    r"|(?:iVBORw0KGgo|\\?/9j\\?/4|R0lGOD|UklGR|JVBERi0|UEsDB|T2dnUw|SUQz)[\w+/\\]{24}"
+# How PNG, JPEG, GIF, RIFF, PDF, ZIP, Ogg and MP3 files start in Base64.
+_STARTS = (
+    "iVBORw0KGgo",
+    "/9j/4",
+    "R0lGOD",
+    "UklGR",
+    "JVBERi0",
+    "UEsDB",
+    "T2dnUw",
+    "SUQz",
 )
-_IS_ENCODED_FILE = re.compile(_ENCODED_FILE)
-_IN_JSON_TEXT = re.compile(rf'(?<!\\)"(?:{_ENCODED_FILE})(?:[^"\\]++|\\.)*+"')
+_START = "|".join(_STARTS).replace("/", r"\\?/")
+_IS_A_FILE = re.compile(
+    rf"data:[\w/+.\-;=]{{0,200}};base64,|(?:{_START})[A-Za-z0-9+/]{{24}}"
+)
+_LINE_BREAK = r"\r?\n|(?:\\{1,2}r)?\\{1,2}n"
+_FILE_IN_TEXT = re.compile(
+    rf"(?:(?<=;base64,)|(?:(?<![A-Za-z0-9+/])|(?<=\\n))(?={_START}))"
+    r"(?:[A-Za-z0-9+/]|\\{1,3}/){32}"
+    rf"(?:[A-Za-z0-9+/]++|\\{{1,3}}/|(?:{_LINE_BREAK})(?=[A-Za-z0-9+/]{{32}}))*+=*"
+)
+_SIGNS_OF_A_FILE = (";base64,", "9j\\/4", *_STARTS)
 
 
 def is_media_type(kind: str) -> bool:
@@ -29,9 +42,7 @@ def is_media_type(kind: str) -> bool:
 def is_media(value: Any) -> bool:
     """In the caller's data, where `{"type": "file"}` may be a row of a listing."""
     if isinstance(value, str):
-        if _IS_ENCODED_FILE.match(value):
-            return True
-        return may_be_json(value) and _IN_JSON_TEXT.search(value) is not None
+        return _IS_A_FILE.match(value) is not None
     if not isinstance(value, dict):
         return False
     kind = value.get("type")
@@ -50,10 +61,8 @@ def holds_media(value: Any) -> bool:
     return is_media(value)
 
 
-def is_json_with_media(value: Any) -> bool:
-    """A text that is more than its media, so the rest of it has to be scanned."""
-    return isinstance(value, str) and may_be_json(value)
-
-
-def without_media(json_text: str) -> str:
-    return _IN_JSON_TEXT.sub(f'"{NOTE}"', json_text)
+def files_in(text: str) -> list[tuple[int, int]]:
+    """Where Base64 files stand inside a text, as an icon does in a style sheet."""
+    if not any(sign in text for sign in _SIGNS_OF_A_FILE):
+        return []
+    return [match.span() for match in _FILE_IN_TEXT.finditer(text)]

@@ -58,7 +58,9 @@ def slots_at(
     if value is None or isinstance(value, bool) or value in ("", [], {}):
         return
     slot = Slot(holder, key, Kind.DATA, door, name)
-    if isinstance(value, list) and _is_for_each_item(node):
+    if isinstance(value, list) and _is_a_list_of_rows(value, node):
+        yield slot
+    elif isinstance(value, list) and _is_for_each_item(node):
         for index in range(len(value)):
             yield from slots_at(value, index, node, door, name)
     elif isinstance(node, Keep):
@@ -72,6 +74,22 @@ def slots_at(
         yield from slots_of(value, node, door)
     else:
         yield from _leaf(slot, Kind.TEXT)
+
+
+def _is_a_list_of_rows(items: list[Any], node: Node) -> bool:
+    """Is it the caller's own data, where the protocol has a list of parts? Then it is
+    scanned as one, so that its rows are each other's context."""
+    if not (isinstance(node, Choice) or node is Kind.TEXT):
+        return False
+    return all(_is_a_row(item, node) for item in items)
+
+
+def _is_a_row(item: Any, node: Node) -> bool:
+    if not isinstance(item, dict):
+        return not isinstance(item, str)
+    while isinstance(node, Choice):
+        node = node.choose(item)
+    return node in (Kind.DATA, Kind.TEXT)
 
 
 def _is_for_each_item(node: Node) -> bool:
@@ -109,7 +127,9 @@ def _leaf(slot: Slot, kind: Kind) -> Iterator[Slot]:
 def with_media_apart(slot: Slot) -> Iterator[Slot]:
     """The slot itself; or if it holds media, a slot for that and some for the rest."""
     value = slot.value
-    if slot.kind in (Kind.MEDIA, Kind.SIGNATURE, Kind.KEY) or not holds_media(value):
+    # The model wrote a call's arguments, and must not be refused its own words.
+    is_exempt = slot.kind in (Kind.MEDIA, Kind.SIGNATURE, Kind.KEY, Kind.ARGUMENTS)
+    if is_exempt or not holds_media(value):
         yield slot
     elif is_media(value):
         yield Slot(slot.holder, slot.key, Kind.MEDIA, slot.door, slot.name)

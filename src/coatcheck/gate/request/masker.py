@@ -10,7 +10,7 @@ from coatcheck.detect import Analysis, Finding, KnownValues, outside
 from coatcheck.errors import BlockedError
 from coatcheck.gate.mapping import Mapping
 from coatcheck.gate.masked import Masked
-from coatcheck.gate.policy import Policy
+from coatcheck.gate.policy import FILE, Policy
 from coatcheck.gate.request.cache import ScanCache, Source
 from coatcheck.gate.request.issuing import Issuer, Unmasked
 from coatcheck.gate.request.restored import RestoredValues
@@ -122,8 +122,11 @@ class Masker:
             checkpoint()
             findings = spreader.findings(source, analysis)
             source.free_reading()
-            if restored:
-                findings = detector.merged([*restored, *findings])
+            files = _files_in(source.segment)
+            if restored or files:
+                spans = [(file.start, file.end) for file in files]
+                findings = outside([*restored, *findings], spans, source.text)
+                findings = detector.merged([*files, *findings])
             findings = self._outside_tokens(findings, source)
             if readable:
                 findings = [each for each in findings if each.label not in readable]
@@ -153,6 +156,15 @@ class Masker:
         return self._mapping.change(
             lambda change: Issuer(self._policy, self._cache, change).mask(turn)
         )
+
+
+def _files_in(segment: Segment) -> list[Finding]:
+    files = []
+    for start, end in segment.files:
+        written = segment.text[start:end]
+        is_escaped = "\\" in written and "\n" not in written
+        files.append(Finding(start, end, FILE, 1.0, "Base64", int(is_escaped)))
+    return files
 
 
 def _extended(transcript: bytes, message: Message) -> bytes:

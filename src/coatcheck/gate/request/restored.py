@@ -15,7 +15,7 @@ from typing import NamedTuple, Protocol
 
 from coatcheck.cancellation import checkpoint
 from coatcheck.detect import Finding, is_ordinary_word
-from coatcheck.gate.policy import GUARDED_LABELS
+from coatcheck.gate.policy import FILE, GUARDED_LABELS
 from coatcheck.gate.request.cache import ScanCache, Source
 from coatcheck.store import Key
 from coatcheck.text import folded
@@ -138,7 +138,7 @@ class RestoredValues:
 
     def _marks_of(self, restored: RestoredValue) -> Iterator[Mark]:
         label = restored.label
-        if label == "EMAIL":  # its shape gives it away anywhere
+        if label in ("EMAIL", FILE):  # their shapes give them away anywhere
             return
         before, value, after = map(folded, restored[1:4])
         text = before + value + after

@@ -21,6 +21,7 @@ class Segment(NamedTuple):
     exact: bool = True  # restoring must give the very bytes, JSON escapes included
     delimiter: str | None = None  # if it is a table
     analysis: Analysis | None = None  # if another process has scanned it already
+    files: Sequence[tuple[int, int]] = ()  # stretches of Base64, to hide unread
     stays_here: bool = False  # bound for our own index, not for a model
 
     def door_of(self, finding: Finding) -> Door:

@@ -14,7 +14,6 @@ from .rewrapping import wraps_all_scope_keys as wraps_all_scope_keys
 from .rows import ENTRIES as ENTRIES
 from .rows import StoredEntry as StoredEntry
 from .rows import StoredRecord as StoredRecord
-from .rows import entry_row as entry_row
 from .rows import value_hash as value_hash
 from .scope_key import ScopeKey as ScopeKey
 from .stored_scope import StoredScope as StoredScope

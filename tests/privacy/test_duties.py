@@ -74,7 +74,8 @@ def test_consent_erasure_and_export_over_http_are_for_admin_keys(upstream):
         assert (post("/v1/chat/completions", "app-key", **chat).status_code, len(upstream.received)) == (422, 1)
         assert PHONE in post("/v1/export", who=EMAIL).text
         assert post("/v1/erase", who=EMAIL).json()["linked"] == [PHONE]
-        assert post("/v1/erase", who=EMAIL, yes=True).json()["stores"] == {"vault_entries": 2, "vault_names": 1}
+        erased = post("/v1/erase", who=EMAIL, yes=True).json()["stores"]
+        assert erased == {"vault_entries": 2, "vault_names": 1, "restored_values": 1}
         assert post("/v1/erase", who=EMAIL, yes=True).status_code == 404
         assert post("/v1/chat/completions", "app-key", **chat).status_code == 422
 

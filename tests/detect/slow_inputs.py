@@ -267,8 +267,29 @@ def slow_scans(pumps, size=2 * SIZE):
     ]
 
 
+def slow_answers(pumps, size=2 * SIZE):
+    """The pumps on which the way back is slower than linear. `@@` in one stands for a token."""
+    from coatcheck import Gate, Settings
+
+    scope = Gate(Settings.model_construct()).scope(on_event=lambda _: None)
+    token = scope.mask("noor@postvak.nl")
+
+    def whole(text):
+        scope.restore(text.replace("@@", token))
+
+    def streamed(text):
+        text, stream = text.replace("@@", token), scope.stream()
+        for at in range(0, len(text), 16):
+            stream.feed(text[at : at + 16])
+        stream.close()
+
+    return [pump for pump in pumps if grows_too_fast(whole, pump, size) or grows_too_fast(streamed, pump, size)]
+
+
 if __name__ == "__main__":
     if sys.argv[1] == "scan":
         print(json.dumps(slow_scans([Pump(*each) for each in json.load(sys.stdin)], *map(int, sys.argv[2:]))))
+    elif sys.argv[1] == "answer":
+        print(json.dumps(slow_answers([Pump(*each) for each in json.load(sys.stdin)])))
     else:
         print(json.dumps(offenders(sys.argv[1]), indent=1))

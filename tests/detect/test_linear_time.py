@@ -1,6 +1,7 @@
 """No text makes the work grow faster than its length. Each search runs in a process that can be killed."""
 
 import json
+import pkgutil
 import re
 import subprocess
 import sys
@@ -8,17 +9,20 @@ from pathlib import Path
 
 import pytest
 
+import coatcheck
 from coatcheck.detect.rules.recognizers import BUILT_IN
 from tests.support.helpers import COATCHECK
 
-# For each package: the patterns that the search may name, and why they do no harm.
-PACKAGES = {
-    "coatcheck.detect": {},
-    "coatcheck.text": {
-        "text.folding._WINDOWS_PATH": "sees 120 characters at most",
-        "text.delimited._compile_cell": "is tried as _CELLS",
-        "text.json_syntax._items": "is tried as _ITEMS",
-    },
+PARTS = [part.name for part in pkgutil.iter_modules(coatcheck.__path__) if part.name not in ("__main__", "desk")]
+# The patterns that the search may name, and why they do no harm.
+HARMLESS = {
+    "formats.site_syntax._unindented": "is a fixed number of spaces at the start of a line",
+    "gate.answer.cues._FIELD_NAME": "sees two words of 48 characters at most",
+    "privacy.matching.Matcher": "is made of literal characters and bounded gaps",
+    "protocols.schema._WORD": "is only ever matched at the start",
+    "text.folding._WINDOWS_PATH": "sees 120 characters at most",
+    "text.delimited._compile_cell": "is tried as _CELLS",
+    "text.json_syntax._items": "is tried as _ITEMS",
 }
 
 # A prefix, a unit to repeat and a suffix, for the loops around the patterns.
@@ -50,10 +54,10 @@ def search(*arguments, given=""):
     return json.loads(done.stdout)
 
 
-@pytest.mark.parametrize("package", PACKAGES)
-def test_every_pattern_is_linear(package):
-    found = search(package)
-    assert {name: problem for name, problem in found.items() if name not in PACKAGES[package]} == {}
+@pytest.mark.parametrize("part", PARTS)
+def test_every_pattern_is_linear(part):
+    found = search(f"coatcheck.{part}")
+    assert {name: problem for name, problem in found.items() if name not in HARMLESS} == {}
 
 
 def test_the_search_finds_slow_patterns_wherever_they_stand(tmp_path, monkeypatch):
@@ -88,6 +92,20 @@ def test_whole_scans_are_linear():
     cut_off = [" ".join(each[:-2] for each in examples[first : first + 4]) for first in range(0, len(examples), 4)]
     pumps = SHAPES + [("", unit, "") for unit in joined + cut_off]
     assert search("scan", given=json.dumps(pumps)) == []
+
+
+def test_checking_and_restoring_are_linear():
+    units = ["@@", "@@ ", "@@.", "](@@", "{", "<", " ", "Van ", "a 1 ", "x", "가", "a.nl/@@", "password "]
+    pumps = [("", unit, "") for unit in units] + [
+        ("![x](https://elders.nl/", "a @@ ", ")"),
+        ("[", '"@@",', "1]"),
+        ("[", "4111111111111111,", "1]"),
+        ('["', "\\n@@", '"]'),
+        ("[", "1", "]"),
+        ("", "[", ""),
+        ("", "a@elders.nl ", ""),
+    ]
+    assert search("answer", given=json.dumps(pumps)) == []
 
 
 def test_brackets_between_two_numbers_do_not_stall_the_scan():

@@ -16,7 +16,7 @@ from tests.support.helpers import COATCHECK
 PARTS = [part.name for part in pkgutil.iter_modules(coatcheck.__path__) if part.name not in ("__main__", "desk")]
 # The patterns that the search may name, and why they do no harm.
 HARMLESS = {
-    "formats.site_syntax._unindented": "is a fixed number of spaces at the start of a line",
+    "formats.site_syntax._unindented": "starts at a line break, and is literal",
     "gate.answer.cues._FIELD_NAME": "sees two words of 48 characters at most",
     "privacy.matching.Matcher": "is made of literal characters and bounded gaps",
     "protocols.schema._WORD": "is only ever matched at the start",

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from coatcheck.cancellation import checkpoint
 from coatcheck.detect.code import is_code
 from coatcheck.detect.dictionary import is_ambiguous_as_name, is_ordinary_word
-from coatcheck.detect.findings import DENIED, Finding, touches, value_of
+from coatcheck.detect.findings import DENIED, Finding, touches, values_of
 from coatcheck.detect.phrases import Phrases, is_hangul
 from coatcheck.detect.reading import Reading
 from coatcheck.text import folded, lowered
@@ -64,9 +64,10 @@ class KnownValues:
         added = self._additions[version.additions :]
         return [phrase for whole, label in added for phrase in _phrases(whole, label)]
 
-    def add_found(self, findings: Iterable[Finding], text: str) -> None:
-        for finding in findings:
-            self.add(value_of(finding, text), finding.label)
+    def add_found(self, findings: Sequence[Finding], text: str) -> None:
+        for finding, value in zip(findings, values_of(findings, text), strict=True):
+            if value not in self._spellings:
+                self.add(value, finding.label)
 
     def add(self, value: str, label: str, *, by_hand: bool = False) -> None:
         """A value hidden `by_hand` recurs however short or ordinary it is."""

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable
-from itertools import count
 from typing import TypeVar
 
 from coatcheck.detect import DENIED, KnownValues
@@ -103,8 +102,9 @@ class Change:
                 self._add(token, entry)
 
     def _issue_new(self, entry: Entry, transcript: bytes) -> str:
-        made = (self._maker.own(entry, transcript, attempt) for attempt in count())
-        token = next(token for token in made if token not in self)
+        attempt = 0
+        while (token := self._maker.own(entry, transcript, attempt)) in self:
+            attempt += 1
         self._add(token, entry)
         return token
 

@@ -293,13 +293,12 @@ class Scope:
         return self._policy.readable(has_subject=True, consented=may_send_sensitive)
 
     def _door(self, counts: Counter[Count], hide_names: bool) -> OutputDoor:
-        was_visible = self._visible.holds
         return OutputDoor(
-            self._policy, self.mapping, was_visible, counts, hide_names=hide_names
+            self._policy, self.mapping, self._visible, counts, hide_names=hide_names
         )
 
     def _restorer(self, counts: Counter[Count]) -> Restorer:
-        return Restorer(self.mapping, self._visible.holds, counts)
+        return Restorer(self.mapping, self._visible, counts)
 
     def _opened(
         self,
@@ -315,9 +314,7 @@ class Scope:
 
     def _count_names(self, answer: str, counts: Counter[Count], hidden: bool) -> None:
         if self._services.on_event and not hidden:
-            labels = labels_brought_up(
-                answer, self._policy.detector, self._visible.holds
-            )
+            labels = labels_brought_up(answer, self._policy.detector, self._visible)
             counts.update(Count("output", label, "allow") for label in labels)
 
     @contextmanager

@@ -5,11 +5,12 @@ are amounts, dates and order numbers among ordinary words.
 """
 
 import re
-from collections.abc import Callable
 from functools import lru_cache
 
 from coatcheck.detect import is_ordinary_word
+from coatcheck.gate.answer.visible import VisibleText
 from coatcheck.gate.answer.vocabulary import MONTHS_AND_DAYS, OPENERS, is_street_word
+from coatcheck.gate.mapping import Mapping
 
 _REACH = 32
 _QUOTED = 16  # characters on each side of a number that show it to be a quotation
@@ -24,22 +25,24 @@ _SENTENCE_END = re.compile(r"[!?;:]\s|\.(?:(?<=\w{4}\.)|(?<=\d\.))\s|\A\.\s|\n\n
 class AddressSigns:
     """For one answer."""
 
-    def __init__(self, was_visible: Callable[[str], bool]) -> None:
-        self._was_visible = was_visible
+    def __init__(self, mapping: Mapping, visible: VisibleText) -> None:
+        self._mapping = mapping
+        self._visible = visible
         self._may_name_a_place = lru_cache(1000)(_may_name_a_place)
 
     def are_in(self, window: str, start: int) -> bool:
         """Does a number after `start` stand beside a street word or a proper noun, in
         words that the model did not copy from the request?"""
-        for number in _NUMBER.finditer(window, start):
+        text = self._mapping.without_tokens(window, "|")
+        for number in _NUMBER.finditer(text, start):
             first, last = number.span()
-            before = window[max(first - _REACH, 0) : first]
-            after = window[last : last + _REACH]
+            before = text[max(first - _REACH, 0) : first]
+            after = text[last : last + _REACH]
             if _is_in_korean_address(before, after) or self._is_beside_name(
                 before, after
             ):
-                around = before[-_QUOTED:] + number[0] + after[:_QUOTED]
-                if not self._was_visible(around):
+                around = window[max(first - _QUOTED, 0) : last + _QUOTED]
+                if not self._visible.has_words(around):
                     return True
         return False
 

@@ -14,7 +14,6 @@ Where a stretch starts and ends depends on the text alone, and never on how it w
 import ipaddress
 import re
 from collections import Counter
-from collections.abc import Callable
 from typing import NamedTuple
 
 from coatcheck.cancellation import checkpoint
@@ -23,6 +22,7 @@ from coatcheck.errors import BlockedError
 from coatcheck.gate.answer.addresses import AddressSigns
 from coatcheck.gate.answer.cues import Cue, CueFinder
 from coatcheck.gate.answer.redaction import redactions
+from coatcheck.gate.answer.visible import VisibleText
 from coatcheck.gate.edits import Edit, applied
 from coatcheck.gate.json_reader import JsonReader
 from coatcheck.gate.mapping import Mapping
@@ -71,7 +71,7 @@ class OutputDoor:
         self,
         policy: Policy,
         mapping: Mapping,
-        was_visible: Callable[[str], bool],
+        visible: VisibleText,
         counts: Counter[Count],
         *,
         hide_names: bool,
@@ -79,7 +79,7 @@ class OutputDoor:
         self.edits: list[Edit] = []
         self._policy = policy
         self._mapping = mapping
-        self._was_visible = was_visible
+        self._visible = visible
         self._counts = counts
         self._hide_names = hide_names
         # A name, or an identifier of the operator's own, needs no cue.
@@ -87,7 +87,7 @@ class OutputDoor:
         longest_denied = max(map(len, policy.denied), default=0)
         self._look_ahead = max(LOOK_AHEAD, longest_denied)
         self._cues = CueFinder(mapping, policy.denied)
-        self._address_signs = AddressSigns(was_visible)
+        self._address_signs = AddressSigns(mapping, visible)
         self._json = JsonReader()
         self._text = ""  # some released text as context, then all that is held
         self._offset = 0  # where `_text` starts
@@ -194,9 +194,7 @@ class OutputDoor:
         start = max(self._released - LOOK_BACK, 0)
         window = self._slice(start, end)
         held_from = self._released - start
-        with_tagger = self._hide_names or self._address_signs.are_in(
-            self._without_tokens(start, end), held_from
-        )
+        with_tagger = self._hide_names or self._address_signs.are_in(window, held_from)
         analysis = self._policy.detector.analyse(read(window), with_tagger=with_tagger)
         findings = [each for each in analysis.findings if self._stops(each, held_from)]
         judged = []
@@ -204,7 +202,7 @@ class OutputDoor:
             value = window[finding.start : finding.end]
             if finding.end <= held_from or _is_nobodys(finding.label, value):
                 continue
-            if not self._was_visible(value):
+            if not self._visible.has_value(value):
                 span = finding.start + start, finding.end + start
                 judged.append(_Judged(*span, finding.label, self._policy.output))
         return judged

@@ -1,11 +1,12 @@
 """Turns tokens back into values, where that is safe."""
 
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from coatcheck.detect import is_ordinary_word, splits_into_words
 from coatcheck.errors import BlockedError
 from coatcheck.gate import tokens
+from coatcheck.gate.answer.visible import VisibleText
 from coatcheck.gate.edits import Edit
 from coatcheck.gate.json_reader import JsonReader
 from coatcheck.gate.mapping import Mapping
@@ -22,11 +23,11 @@ class Restorer:
     def __init__(
         self,
         mapping: Mapping,
-        was_visible: Callable[[str], bool],
+        visible: VisibleText,
         counts: Counter[Count],
     ) -> None:
         self._mapping = mapping
-        self._was_visible = was_visible
+        self._visible = visible
         self._counts = counts
 
     def open(
@@ -71,7 +72,7 @@ class Restorer:
         fragments = self._mapping.index.fragments()
         text = self._mapping.without_tokens(text, " ")
         for found in tokens.near_misses(text, fragments, self._could_be_meant):
-            if not self._was_visible(found):
+            if not self._visible.has_value(found):
                 yield found
 
     def _could_be_meant(self, token: str) -> bool:

@@ -2,6 +2,7 @@
 
 import threading
 from collections import deque
+from itertools import islice
 
 from coatcheck.gate.mapping import Mapping
 from coatcheck.text import MAX_CHARACTERS, folded, lowered
@@ -10,31 +11,34 @@ _SEPARATORS = (" ", "-", ".", "(", ")", "\n", "\r", "\t")
 
 
 class VisibleText:
-    """Holds a value in any case and spacing, since models reformat numbers."""
-
     def __init__(self, mapping: Mapping) -> None:
         self._mapping = mapping
         self._lock = threading.Lock()
-        self._as_masked: deque[str] = deque()  # squeezed only when first asked
-        self._squeezed: deque[str] = deque()
+        self._texts: deque[str] = deque()
+        self._squeezed: deque[str] = deque()  # of the first texts, made when needed
         self._size = 0
 
     def add(self, masked: str) -> None:
         with self._lock:
-            self._as_masked.append(masked)
+            while self._size > MAX_CHARACTERS:
+                self._size -= len(self._texts.popleft())
+                if self._squeezed:
+                    self._squeezed.popleft()
+            self._texts.append(masked)
             self._size += len(masked)
-            while self._size > MAX_CHARACTERS + len(masked):
-                oldest = (self._squeezed or self._as_masked).popleft()
-                self._size -= len(oldest)
 
-    def holds(self, value: str) -> bool:
+    def has_words(self, words: str) -> bool:
+        """Did these very characters stand there?"""
+        with self._lock:
+            return any(words in text for text in self._texts)
+
+    def has_value(self, value: str) -> bool:
+        """In any case and spacing, since models reformat numbers."""
         wanted = _squeezed(value)
         with self._lock:
-            while self._as_masked:
-                masked = self._as_masked.popleft()
+            for masked in islice(self._texts, len(self._squeezed), None):
                 readable = self._mapping.without_tokens(masked, "|")
                 self._squeezed.append(_squeezed(readable))
-                self._size += len(self._squeezed[-1]) - len(masked)
             return any(wanted in text for text in self._squeezed)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from coatcheck.cancellation import checkpoint
-from coatcheck.detect import Finding, value_of
+from coatcheck.detect import Finding, value_of, values_of
 from coatcheck.gate import tokens
 from coatcheck.gate.edits import substituted
 from coatcheck.gate.links import may_hold_link
@@ -34,20 +34,23 @@ class Issuer:
 
     def mask(self, turn: Sequence[Unmasked]) -> list[MaskedSegment]:
         # The scope's own values first: one that is in retrieved text too still opens.
-        own_tokens = [
-            [self._own_token(unmasked, finding) for finding in unmasked.findings]
-            for unmasked in turn
-        ]
+        own_tokens = list(map(self._own_tokens, turn))
         return list(map(self._masked, turn, own_tokens))
 
-    def _own_token(self, unmasked: Unmasked, finding: Finding) -> str | None:
-        """None for a value that is not the scope's own."""
+    def _own_tokens(self, unmasked: Unmasked) -> list[str | None]:
+        """None for each value that is not the scope's own."""
         segment = unmasked.segment
-        if self._policy.actions.get(finding.label) == "redact":
-            return tokens.HIDDEN
-        if segment.stable or segment.door_of(finding) == "retrieved":
-            return None
-        return self._issue(unmasked, finding, value_of(finding, segment.text))
+        values = values_of(unmasked.findings, segment.text)
+        doors = segment.doors_of(unmasked.findings)
+        own: list[str | None] = []
+        for finding, value, door in zip(unmasked.findings, values, doors, strict=True):
+            if self._policy.actions.get(finding.label) == "redact":
+                own.append(tokens.HIDDEN)
+            elif segment.stable or door == "retrieved":
+                own.append(None)
+            else:
+                own.append(self._issue(unmasked, finding, value))
+        return own
 
     def _retrieved_token(self, unmasked: Unmasked, finding: Finding) -> str:
         value = value_of(finding, unmasked.segment.text)

@@ -140,7 +140,8 @@ class Masker:
     def _enforce(
         self, segment: Segment, findings: Sequence[Finding], counts: Counter[Count]
     ) -> None:
-        met = Counter((segment.door_of(each), each.label) for each in findings)
+        labels = [finding.label for finding in findings]
+        met = Counter(zip(segment.doors_of(findings), labels, strict=True))
         for (door, label), number in met.items():
             action = self._policy.action_on_hidden(label)
             counts[Count(door, label, action)] += number

@@ -24,10 +24,13 @@ class Segment(NamedTuple):
     files: Sequence[tuple[int, int]] = ()  # stretches of Base64, to hide unread
     stays_here: bool = False  # bound for our own index, not for a model
 
-    def door_of(self, finding: Finding) -> Door:
-        if self.retrieved and touches(self.retrieved, finding.start, finding.end):
-            return "retrieved"
-        return self.door
+    def doors_of(self, findings: Sequence[Finding]) -> list[Door]:
+        """The door that each finding came through."""
+        doors = [self.door] * len(findings)
+        for index, finding in enumerate(findings if self.retrieved else ()):
+            if touches(self.retrieved, finding.start, finding.end):
+                doors[index] = "retrieved"
+        return doors
 
 
 class Message(NamedTuple):

@@ -1,4 +1,5 @@
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 
@@ -42,6 +43,27 @@ def test_any_other_folder_stops_it(home, name, mode):
         privacy.erase(gate, EMAIL)
     (home / name).rmdir()
     assert f"erase {name}/." in str(refusal.value)
+
+
+def test_an_unreadable_file_stops_it_unless_a_system_made_it(home, monkeypatch):
+    gate = Gate()
+    masked = gate.scope("call", subject=EMAIL).mask(EMAIL)
+    open_path = Path.open
+
+    def open_as_a_plain_user(path, mode="r", *args, **kwargs):
+        """No file mode keeps root out."""
+        if mode == "rb" and path.name in ("aquota.user", "notes.txt"):
+            raise PermissionError
+        return open_path(path, mode, *args, **kwargs)
+
+    monkeypatch.setattr(Path, "open", open_as_a_plain_user)
+    (home / "aquota.user").write_text("quotas")
+    (home / "notes.txt").write_text("notes")
+    with pytest.raises(SetupError, match=r"cannot read .*notes\.txt"):
+        privacy.erase(gate, EMAIL)
+    (home / "notes.txt").unlink()
+    assert privacy.erase(gate, EMAIL).checked
+    assert gate.scope("call").restore(masked) != EMAIL
 
 
 @pytest.mark.usefixtures("each_database")

@@ -1,21 +1,25 @@
 """Finds given values in a text, in any case, spacing or disguise."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from coatcheck.text import fold, folded, lowered, spellings_of
 
-_GAP = r"[\s().\-/+_,']{0,3}"
+_GAP_SIGNS = "().-/+_,'"
+_GAP = rf"[\s{re.escape(_GAP_SIGNS)}]{{0,3}}"
+_LAST_SPACE = 0x3000
+_SPACES = "".join(filter(str.isspace, map(chr, range(_LAST_SPACE + 1))))
+_GAP_BYTES = bytes(set((_GAP_SIGNS + _SPACES).encode()))
 _NO_LETTER_BEFORE = r"(?<![a-z0-9à-ÿ])"
 _NO_LETTER_AFTER = r"(?![a-z0-9à-ÿ])"
 _NO_ADDRESS_BEFORE = r"(?<![a-z0-9])(?<![a-z0-9][._\-])"
 _NO_ADDRESS_AFTER = r"(?![a-z0-9]|[.\-][a-z0-9]{2})"
 _NEVER = "(?!)"
-_SEPARATORS = re.compile(r"[\W_]+")
 # NULs fold away, so these two show UTF-16 as well.
 _ENCODINGS = ("utf-8", "cp949")
-_BETWEEN_TEXTS = "\n¶¶\n"  # no value matches across it
+# No value matches across it, and it needs no folding.
+_BETWEEN_TEXTS = "\n\N{MULTIPLICATION SIGN}\n"
 
 
 def _expression(form: str) -> str:
@@ -30,6 +34,14 @@ def _expression(form: str) -> str:
     return _NO_LETTER_BEFORE + spaced + _NO_LETTER_AFTER
 
 
+def _squeezed(text: str) -> bytes:
+    """The text's UTF-8, less each byte that a gap can hold.
+
+    So wherever a form matches a text, the squeezed form is in the squeezed text.
+    """
+    return text.encode("utf-8", "surrogatepass").translate(None, _GAP_BYTES)
+
+
 class Matcher:
     """Matches any of some values as a whole word, in any of their `forms`."""
 
@@ -39,10 +51,23 @@ class Matcher:
             forms.update(form for form in spellings_of(value) if len(form) > 1)
         self.forms = sorted(forms, key=len, reverse=True)
         self._pattern = re.compile("|".join(map(_expression, self.forms)) or _NEVER)
+        # A row of separators tells nothing about a person.
+        telling = [form for form in forms if form.isalnum() or "@" in form]
+        self._squeezed_forms = [_squeezed(form) for form in telling]
 
     def is_in(self, text: str) -> bool:
         lower = lowered(folded(text))
         return self._may_be_in(lower) and self._pattern.search(lower) is not None
+
+    def which_hold(self, values: Sequence[Any]) -> list[int]:
+        """The indexes of the JSON values in whose strings it finds a match.
+
+        Few hold one, so it first tries them all as one text.
+        """
+        if not self._may_be_in(lowered(folded(all_text(list(values))))):
+            return []
+        texts = enumerate(map(all_text, values))
+        return [index for index, text in texts if self.is_in(text)]
 
     def is_in_bytes(self, data: bytes) -> bool:
         """Whether a file holds a value as plain text."""
@@ -63,8 +88,8 @@ class Matcher:
 
     def _may_be_in(self, lower: str) -> bool:
         """Most texts hold none of the values, and this shows it far sooner."""
-        squeezed = _SEPARATORS.sub("", lower)
-        return any(form in (lower if "@" in form else squeezed) for form in self.forms)
+        squeezed = _squeezed(lower)
+        return any(form in squeezed for form in self._squeezed_forms)
 
 
 def each_string(value: Any, change: Callable[[str], str]) -> Any:
@@ -80,10 +105,18 @@ def each_string(value: Any, change: Callable[[str], str]) -> Any:
 
 def all_text(value: Any) -> str:
     """Every string of a JSON value but the keys, as one text to search."""
-    if isinstance(value, dict):
-        return all_text(list(value.values()))
-    if isinstance(value, list):
-        return _BETWEEN_TEXTS.join(map(all_text, value))
-    if isinstance(value, str):
-        return value
-    return ""
+    strings: list[str] = []
+    _collect_strings([value], strings)
+    return _BETWEEN_TEXTS.join(strings)
+
+
+def _collect_strings(values: Iterable[Any], strings: list[str]) -> None:
+    for value in values:
+        if not value:
+            continue
+        if isinstance(value, str):
+            strings.append(value)
+        elif isinstance(value, dict):
+            _collect_strings(value.values(), strings)
+        elif isinstance(value, list):
+            _collect_strings(value, strings)

@@ -19,11 +19,18 @@ from sqlalchemy import (
 )
 
 from coatcheck.errors import SetupError
-from coatcheck.privacy.folders import unknown_folders
+from coatcheck.privacy.folders import is_made_by_system, unknown_folders
 from coatcheck.privacy.matching import Matcher, all_text
 from coatcheck.privacy.person import is_own_name
 from coatcheck.store import FILE_NAME, Database, in_batches, stores, undeclared_tables
-from coatcheck.vault import ENTRIES, StoredRecord, Vault
+from coatcheck.vault import (
+    ENTRIES,
+    ScopeBatch,
+    Vault,
+    count_scopes,
+    scopes_after,
+    scopes_among,
+)
 
 # Gets how many steps are done, and how many there are. No transaction of the sweep's
 # is open meanwhile. A search that runs to its end reports them all as done.
@@ -118,28 +125,58 @@ def in_scopes(
     It reads a batch at a time, so that memory stays flat and no writer is held up.
     """
     if scope_ids is None:
-        scope_ids = vault.all_scopes()
+        total = count_scopes(vault.database)
+        batches = _search_all_scopes(vault.database, matcher)
+    else:
+        total = len(scope_ids)
+        batches = _search_scopes(vault.database, matcher, scope_ids)
     report = on_progress or _ignore_progress
     done = 0
-    report(done, len(scope_ids))
+    report(done, total)
+    for searched, traces in batches:
+        done += searched
+        if done < total:  # scopes come and go meanwhile
+            report(done, total)
+        yield from traces
+    report(total, total)
+
+
+def _search_all_scopes(
+    database: Database, matcher: Matcher
+) -> Iterator[tuple[int, set[Trace]]]:
+    """Gives the size of each batch, and what it holds."""
+    last_id = ""
+    while True:
+        with database.read():
+            batch = scopes_after(database, last_id)
+            traces = set(_traces_in(batch, matcher))
+        if not batch.ids:
+            return
+        last_id = batch.ids[-1]
+        yield len(batch.ids), traces
+
+
+def _search_scopes(
+    database: Database, matcher: Matcher, scope_ids: Sequence[str]
+) -> Iterator[tuple[int, set[Trace]]]:
+    """Gives the size of each batch, and what it holds."""
     for ids in in_batches(scope_ids):
-        found = set()
-        with vault.database.read():
-            for scope_id, _, entry in vault.entries_of(ids):
-                if matcher.is_in(entry.value):
-                    found.add(Trace(ENTRIES, scope_id, is_own_name(entry)))
-            for record in vault.records_of(ids):
-                if _is_in_record(matcher, record):
-                    found.add(Trace(record.table, record.scope_id))
-        done += len(ids)
-        report(done, len(scope_ids))
-        yield from found
+        with database.read():
+            traces = set(_traces_in(scopes_among(database, ids), matcher))
+        yield len(ids), traces
 
 
-def _is_in_record(matcher: Matcher, record: StoredRecord) -> bool:
-    if matcher.is_in(all_text(record.fields)):
-        return True
-    return record.content is not None and matcher.is_in_bytes(record.content)
+def _traces_in(batch: ScopeBatch, matcher: Matcher) -> Iterator[Trace]:
+    for entries in batch.entries():
+        for index in matcher.which_hold(entries.values):
+            is_own = is_own_name(entries.entry(index))
+            yield Trace(ENTRIES, entries.scope_ids[index], is_own)
+    for records in batch.records():
+        for index in matcher.which_hold(records.fields):
+            yield Trace(records.table, records.scope_ids[index])
+    for file in batch.files():
+        if matcher.is_in_bytes(file.content):
+            yield Trace(file.table, file.scope_id)
 
 
 def _ignore_progress(_done: int, _total: int) -> None:
@@ -176,8 +213,15 @@ def _in_files(home: Path, values: Sequence[str]) -> Iterator[str]:
         # Closing a descriptor of SQLite's files would drop this process's locks.
         if path.name.startswith(FILE_NAME):
             continue
-        if path.is_file() and _is_in_file(path, wanted):
-            yield path.name
+        try:
+            if path.is_file() and _is_in_file(path, wanted):
+                yield path.name
+        except PermissionError:
+            if not is_made_by_system(path):
+                raise SetupError(
+                    f"Erasure cannot read {path} to check it. Make it readable, or "
+                    "move it out of the data folder, and erase again."
+                ) from None
 
 
 def _is_in_file(path: Path, wanted: Sequence[bytes]) -> bool:

@@ -16,6 +16,8 @@ _VERSION = b"\x01"
 _ID_BYTES = 4
 _NONCE_BYTES = 12
 _KEY_BYTES = 32
+_NONCE_AT = len(_VERSION) + _ID_BYTES
+_BODY_AT = _NONCE_AT + _NONCE_BYTES
 
 
 class Key:
@@ -88,12 +90,10 @@ class Key:
         return self.header + nonce + self._cipher.encrypt(nonce, plaintext, bound)
 
     def unseal(self, sealed: bytes, context: str) -> bytes:
-        nonce_at = len(self.header)
-        body_at = nonce_at + _NONCE_BYTES
-        nonce = sealed[nonce_at:body_at]
+        nonce = sealed[_NONCE_AT:_BODY_AT]
         try:
-            bound = sealed[:nonce_at] + context.encode()
-            return self._cipher.decrypt(nonce, sealed[body_at:], bound)
+            bound = sealed[:_NONCE_AT] + context.encode()
+            return self._cipher.decrypt(nonce, sealed[_BODY_AT:], bound)
         except (InvalidTag, ValueError):
             raise SetupError(
                 "A stored value failed its integrity check. "

@@ -15,7 +15,7 @@ from coatcheck.errors import InputError, NotFoundError
 if TYPE_CHECKING:
     from coatcheck.gate import Gate
     from coatcheck.privacy import Preview, Receipt
-    from coatcheck.store import Event
+    from coatcheck.store import Event, MasterKeys
     from coatcheck.vault import Purpose
 
 _WIDTH_OF_A_PIPE = 220
@@ -279,11 +279,19 @@ def migrate_to(
 
 
 @keys.command()
-def rotate() -> None:
-    """Replace the master key, while the servers run. Older backups no longer open."""
+def rotate(
+    yes: Annotated[bool, Option("--yes", help="Do not ask, on a terminal.")] = False,
+) -> None:
+    """Replace the master key, while the servers run. Older backups need the old one."""
     from coatcheck import privacy
 
     gate = _gate()
+    master = gate.database.keys.master
+    lacks_new_key = master.in_environment and len(master.known) == 1
+    if not lacks_new_key:  # or else the rotation refuses, and says what to do
+        _warn_of_older_backups(master)
+        if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty() and not yes:
+            typer.confirm("Rotate now?", abort=True, err=True)
     count = privacy.rotate(gate)
     next_step = "Keep a copy of the new master.key"
     if gate.settings.master_key is not None:
@@ -291,4 +299,15 @@ def rotate() -> None:
     _tell(
         f"Wrapped {count} scope keys under the new master key. {next_step}, "
         "and make a new backup: older ones need the old key."
+    )
+
+
+def _warn_of_older_backups(master: "MasterKeys") -> None:
+    keep = f"Rotating deletes that key. To keep it, first copy {master.path}"
+    if master.in_environment:
+        keep = "To keep it, copy the last key in COATCHECK_MASTER_KEY"
+    _tell(
+        "Backups made before now will open only with the old master key. "
+        f"{keep} to a safe place, apart from the backups and the data folder. "
+        "With that key, they also still show whoever was erased after they were made."
     )

@@ -12,7 +12,8 @@ from coatcheck.privacy import matching, sweep
 from coatcheck.privacy.matching import Matcher
 from coatcheck.privacy.sweep import Trace, is_own_name
 from coatcheck.text import folded, lowered, spellings_of
-from coatcheck.vault import ENTRIES, Entry, entry_row, scanning
+from coatcheck.vault import ENTRIES, Entry, scanning
+from coatcheck.vault.rows import entry_row
 from coatcheck.vault.tables import entries
 from tests.support.mail import mail
 

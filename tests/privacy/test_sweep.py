@@ -7,6 +7,7 @@ from coatcheck import Gate, privacy
 from coatcheck.errors import SetupError
 from coatcheck.privacy import sweep
 from coatcheck.privacy.matching import Matcher
+from coatcheck.vault.tables import entries
 from tests.support.helpers import EMAIL
 
 SYSTEM_FOLDERS = [
@@ -87,3 +88,13 @@ def test_progress_rises_from_nothing_to_all(search):
     assert (done[0], done[-1]) == (0, total)
     assert len(done) > 2
     assert all(before < after for before, after in pairwise(done))
+
+
+@pytest.mark.parametrize("damage", [{"token": "another"}, {"sealed": b"cut"}])
+def test_a_row_that_does_not_open_stops_the_search(damage):
+    gate = Gate()
+    gate.scope("call").mask(EMAIL)
+    with gate.database.write() as connection:
+        connection.execute(entries.update().values(damage))
+    with pytest.raises(SetupError, match="integrity check"):
+        sweep.is_in_database(gate.vault, ["somebody@else.example"])

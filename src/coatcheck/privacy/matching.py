@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from itertools import filterfalse
 from typing import Any
 
 from coatcheck.text import fold, folded, lowered, spellings_of
@@ -62,9 +63,14 @@ class Matcher:
     def which_hold(self, values: Sequence[Any]) -> list[int]:
         """The indexes of the JSON values in whose strings it finds a match.
 
-        Few hold one, so it first tries them all as one text.
+        Few hold one, so it first tries them all together.
         """
-        if not self._may_be_in(lowered(folded(all_text(list(values))))):
+        strings: list[str] = []
+        _collect_strings(values, strings)
+        # One character beyond ASCII makes all of a text slow to fold and to lower.
+        plain = " ".join(filter(str.isascii, strings))
+        others = " ".join(filterfalse(str.isascii, strings))
+        if not any(self._may_be_in(lowered(folded(each))) for each in (plain, others)):
             return []
         texts = enumerate(map(all_text, values))
         return [index for index, text in texts if self.is_in(text)]

@@ -18,6 +18,9 @@ _NONCE_BYTES = 12
 _KEY_BYTES = 32
 _NONCE_AT = len(_VERSION) + _ID_BYTES
 _BODY_AT = _NONCE_AT + _NONCE_BYTES
+_DAMAGED = (
+    "A stored value failed its integrity check. Restore the database from a backup."
+)
 
 
 class Key:
@@ -29,7 +32,6 @@ class Key:
 
     def __init__(self, secret: bytes) -> None:
         self._secret = secret
-        self.header = _VERSION + self.digest("key id")[:_ID_BYTES]
 
     def __repr__(self) -> str:
         return f"Key(id={self.header[1:].hex()})"
@@ -60,6 +62,11 @@ class Key:
                 "as `openssl rand -base64 32` gives."
             )
         return cls(secret)
+
+    @cached_property
+    def header(self) -> bytes:
+        """The start of every ciphertext: the version, and this key's id."""
+        return _VERSION + self.digest("key id")[:_ID_BYTES]
 
     def to_text(self) -> str:
         return base64.b64encode(self._secret).decode()
@@ -95,10 +102,21 @@ class Key:
             bound = sealed[:_NONCE_AT] + context.encode()
             return self._cipher.decrypt(nonce, sealed[_BODY_AT:], bound)
         except (InvalidTag, ValueError):
-            raise SetupError(
-                "A stored value failed its integrity check. "
-                "Restore the database from a backup."
-            ) from None
+            raise SetupError(_DAMAGED) from None
+
+    def unsealer(self, prefix: str) -> Callable[[bytes, str], bytes]:
+        """A quicker `unseal`, for many contexts that start alike. It takes the rest."""
+        decrypt = self._new_cipher().decrypt
+        start = prefix.encode()
+
+        def unseal(sealed: bytes, rest: str) -> bytes:
+            try:
+                bound = sealed[:_NONCE_AT] + start + rest.encode()
+                return decrypt(sealed[_NONCE_AT:_BODY_AT], sealed[_BODY_AT:], bound)
+            except (InvalidTag, ValueError):
+                raise SetupError(_DAMAGED) from None
+
+        return unseal
 
     def made(self, sealed: bytes) -> bool:
         """Whether the ciphertext bears this key's id."""
@@ -112,4 +130,7 @@ class Key:
 
     @cached_property
     def _cipher(self) -> AESGCM:
+        return self._new_cipher()
+
+    def _new_cipher(self) -> AESGCM:
         return AESGCM(self.digest("cipher"))

@@ -5,11 +5,11 @@ sealed columns, and parses many rows at once.
 """
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from pydantic_core import from_json
-from sqlalchemy import ColumnElement, Executable, Table, func, select
+from sqlalchemy import Column, ColumnElement, Executable, func, select
 
 from coatcheck.store import Database
 from coatcheck.vault.entry import Entry
@@ -57,31 +57,30 @@ class ScopeBatch:
 
     def __init__(self, database: Database, wrapped_keys: Executable) -> None:
         self._database = database
-        self._keys: dict[str, ScopeKey] = {}
+        self._unsealers: dict[str, Callable[[bytes, str], bytes]] = {}
         master = database.keys.master
         with database.read() as connection:
             rows = connection.execute(wrapped_keys).all()
         for scope_id, wrapped in rows:
-            self._keys[scope_id] = ScopeKey(scope_id, master.unwrap(wrapped, scope_id))
-        self.ids = list(self._keys)  # in the database's order
+            scope_key = ScopeKey(scope_id, master.unwrap(wrapped, scope_id))
+            self._unsealers[scope_id] = scope_key.unsealer()
+        self.ids = list(self._unsealers)  # in the database's order
 
     def entries(self) -> Iterator[EntryBatch]:
-        keys = self._keys
-        for rows in self._rows(entries, ["token", "sealed"], _ENTRIES_AT_ONCE):
+        unsealers = self._unsealers
+        for rows in self._entry_rows():
             opened = [
-                keys[scope_id].unseal_bytes(token, sealed)
-                for scope_id, token, sealed in rows
+                unsealers[scope_id](sealed, token) for scope_id, token, sealed in rows
             ]
             yield EntryBatch([row[0] for row in rows], _parse_all(opened))
 
     def records(self) -> Iterator[RecordBatch]:
-        keys = self._keys
+        unsealers = self._unsealers
         for table in sealed_tables():
             name = str(table.name)
-            for rows in self._rows(table, ["sealed"], _RECORDS_AT_ONCE):
+            for rows in self._record_rows(table.c.sealed, _RECORDS_AT_ONCE):
                 opened = [
-                    keys[scope_id].unseal_bytes(name, sealed)
-                    for scope_id, sealed in rows
+                    unsealers[scope_id](sealed, name) for scope_id, sealed in rows
                 ]
                 yield RecordBatch(name, [row[0] for row in rows], _parse_all(opened))
 
@@ -90,21 +89,31 @@ class ScopeBatch:
         for table in sealed_tables():
             if "content" not in table.c:
                 continue
-            for [(scope_id, sealed)] in self._rows(table, ["content"], 1):
-                content = self._keys[scope_id].unseal_bytes(table.name, sealed)
+            for [(scope_id, sealed)] in self._record_rows(table.c.content, 1):
+                content = self._unsealers[scope_id](sealed, table.name)
                 yield StoredFile(table.name, scope_id, content)
 
-    def _rows(
-        self, table: Table, columns: list[str], at_once: int
-    ) -> Iterator[Sequence[Any]]:
-        """The scope's id and these columns, of each of the table's rows."""
+    def _entry_rows(self) -> Iterator[Sequence[Any]]:
+        """As the driver gives them: entries are small, and the most rows by far."""
         if not self.ids:
             return
-        query = select(table.c.scope_id, *(table.c[name] for name in columns))
-        query = query.where(self._includes(table.c.scope_id))
+        query = select(entries.c.scope_id, entries.c.token, entries.c.sealed)
+        query = query.where(self._includes(entries.c.scope_id))
+        with self._database.read() as connection, connection.execute(query) as result:
+            while rows := result.cursor.fetchmany(_ENTRIES_AT_ONCE):
+                yield rows
+
+    def _record_rows(
+        self, column: Column[Any], at_once: int
+    ) -> Iterator[Sequence[Any]]:
+        """The scope's id and this column of each record, streamed from the database."""
+        if not self.ids:
+            return
+        scope_id = column.table.c.scope_id
+        query = select(scope_id, column).where(self._includes(scope_id))
         query = query.execution_options(yield_per=at_once)
-        with self._database.read() as connection, connection.execute(query) as rows:
-            yield from rows.partitions()
+        with self._database.read() as connection, connection.execute(query) as result:
+            yield from result.partitions()
 
     def _includes(self, scope_id: ColumnElement[str]) -> ColumnElement[bool]:
         return scope_id.in_(self.ids)

@@ -1,6 +1,7 @@
 """A scope's own key, for what must live and die with the scope: values, mail, files."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,3 +31,7 @@ class ScopeKey:
 
     def unseal_bytes(self, purpose: str, sealed: bytes) -> bytes:
         return self.key.unseal(sealed, f"{self.id} {purpose}")
+
+    def unsealer(self) -> Callable[[bytes, str], bytes]:
+        """A quicker `unseal_bytes`, for many rows. It takes the purpose last."""
+        return self.key.unsealer(f"{self.id} ")

@@ -5,18 +5,20 @@ import copy
 import dataclasses
 import functools
 import inspect
-from collections.abc import Callable, Iterator, Mapping
+import sqlite3
+from collections import deque
+from collections.abc import AsyncIterable, Awaitable, Callable, Iterator, Mapping
 from enum import Enum
-from types import UnionType
-from typing import Annotated, Any, Protocol, TypeVar, Union, cast, get_args, get_origin
+from typing import Any, Protocol, TypeVar, cast
 
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from coatcheck.errors import ToolError
+from coatcheck.gate.annotations import annotation_of_item, takes_text
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_COLLECTIONS = (list, tuple, set, frozenset)
+_COLLECTIONS = (list, tuple, set, frozenset, deque)
 
 
 class _Doors(Protocol):
@@ -36,7 +38,10 @@ def guarded(scope: _Doors, function: _Function, trusted: bool) -> _Function:
     def call(*args: Any, **kwargs: Any) -> Any:
         bound = guard.opened(args, kwargs)
         try:
-            return guard.masked(function(*bound.args, **bound.kwargs))
+            result = function(*bound.args, **bound.kwargs)
+            if inspect.isawaitable(result) or isinstance(result, AsyncIterable):
+                return guard.awaited(lambda: result)
+            return guard.masked(result)
         except Exception as error:
             failure = guard.masked_error(error)
         raise failure  # outside the handler, or the original would be its context
@@ -44,15 +49,15 @@ def guarded(scope: _Doors, function: _Function, trusted: bool) -> _Function:
     @functools.wraps(function)
     async def call_async(*args: Any, **kwargs: Any) -> Any:
         bound = await asyncio.to_thread(guard.opened, args, kwargs)
-        try:
-            result = await function(*bound.args, **bound.kwargs)
-            return await asyncio.to_thread(guard.masked, result)
-        except Exception as error:
-            failure = await asyncio.to_thread(guard.masked_error, error)
-        raise failure
+        return await guard.awaited(lambda: function(*bound.args, **bound.kwargs))
 
-    return cast(
-        _Function, call_async if inspect.iscoroutinefunction(function) else call
+    return cast(_Function, call_async if _is_async(function) else call)
+
+
+def _is_async(function: Callable[..., Any]) -> bool:
+    return any(
+        inspect.iscoroutinefunction(each) or inspect.isasyncgenfunction(each)
+        for each in (function, type(function).__call__)
     )
 
 
@@ -76,8 +81,23 @@ class _Guard:
         return bound
 
     def masked(self, result: Any) -> Any:
-        plain = to_jsonable_python(result, fallback=str)
+        plain = to_jsonable_python(_with_field_names(result), fallback=str)
         return self._scope.mask(plain, door="tool_results")
+
+    async def awaited(
+        self, start: Callable[[], Awaitable[Any] | AsyncIterable[Any]]
+    ) -> Any:
+        """The masked result. That of a generator is a list."""
+        try:
+            running = start()
+            if isinstance(running, AsyncIterable):
+                result = [item async for item in running]
+            else:
+                result = await running
+            return await asyncio.to_thread(self.masked, result)
+        except Exception as error:
+            failure = await asyncio.to_thread(self.masked_error, error)
+        raise failure
 
     def masked_error(self, error: Exception) -> Exception:
         """A new exception, of the same class if possible, with nothing of the old."""
@@ -93,15 +113,20 @@ class _Guard:
             return self._restored_text(value, annotation)
         if isinstance(value, BaseModel) or _is_dataclass_instance(value):
             return self._restored_record(value)
-        item_annotation = _item_annotation(annotation)
         if isinstance(value, Mapping):
             pairs = [
-                (self._restored(key, str), self._restored(item, item_annotation))
+                (
+                    self._restored(key, str),
+                    self._restored(item, annotation_of_item(annotation, key)),
+                )
                 for key, item in value.items()
             ]
             return value if pairs == list(value.items()) else dict(pairs)
         if isinstance(value, _COLLECTIONS):
-            items = [self._restored(item, item_annotation) for item in value]
+            items = [
+                self._restored(item, annotation_of_item(annotation, index))
+                for index, item in enumerate(value)
+            ]
             if all(new is old for new, old in zip(items, value, strict=True)):
                 return value
             return getattr(value, "_make", type(value))(items)
@@ -113,7 +138,7 @@ class _Guard:
             self._name,
             {"value": text},
             trusted=self._trusted,
-            strings=["value"] if _takes_text(annotation) else [],
+            strings=["value"] if takes_text(annotation) else [],
         )["value"]
         return text if restored == text else restored
 
@@ -137,9 +162,7 @@ class _Guard:
 def _signature(function: Callable[..., Any]) -> inspect.Signature:
     try:
         return inspect.signature(function, eval_str=True)
-    except (
-        NameError
-    ):  # an annotation names something that exists only for type checkers
+    except NameError:  # an annotation names what exists only for type checkers
         return inspect.signature(function)
 
 
@@ -158,30 +181,14 @@ def _fields(record: Any) -> Iterator[tuple[str, Any, Any]]:
         yield field.name, getattr(record, field.name, None), field.type
 
 
-def _alternatives(annotation: Any) -> Iterator[Any]:
-    """The members of a union, without `Annotated` around them."""
-    origin = get_origin(annotation)
-    if origin is Annotated:
-        yield from _alternatives(get_args(annotation)[0])
-    elif origin in (Union, UnionType):
-        for member in get_args(annotation):
-            yield from _alternatives(member)
-    else:
-        yield annotation
-
-
-def _takes_text(annotation: Any) -> bool:
-    members = (each for each in _alternatives(annotation) if each is not type(None))
-    first = next(members, None)
-    if isinstance(first, str):  # not evaluated
-        return first.split("|")[0].strip() == "str"
-    return isinstance(first, type) and issubclass(first, str)
-
-
-def _item_annotation(annotation: Any) -> Any:
-    """Of a list's items or a mapping's values. `*args: str` is its own."""
-    for member in _alternatives(annotation):
-        arguments = [each for each in get_args(member) if each is not Ellipsis]
-        if arguments:
-            return arguments[-1]
-    return annotation
+def _with_field_names(result: Any) -> Any:
+    """Named tuples and database rows as objects, since a name tells what a value is."""
+    if hasattr(result, "_asdict"):
+        result = result._asdict()
+    elif isinstance(result, sqlite3.Row):
+        result = dict(result)
+    if isinstance(result, Mapping):
+        return {key: _with_field_names(value) for key, value in result.items()}
+    if isinstance(result, (*_COLLECTIONS, Iterator)):
+        return [_with_field_names(item) for item in result]
+    return result

@@ -1,0 +1,49 @@
+"""What a tool's type annotations say about where a string is wanted."""
+
+from collections.abc import Iterator
+from types import UnionType
+from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
+
+
+def _alternatives(annotation: Any) -> Iterator[Any]:
+    """The members of a union, without `Annotated` around them."""
+    origin = get_origin(annotation)
+    if origin is Annotated:
+        yield from _alternatives(get_args(annotation)[0])
+    elif origin in (Union, UnionType):
+        for member in get_args(annotation):
+            yield from _alternatives(member)
+    elif hasattr(annotation, "__supertype__"):  # a NewType
+        yield from _alternatives(annotation.__supertype__)
+    else:
+        yield annotation
+
+
+def takes_text(annotation: Any) -> bool:
+    members = (each for each in _alternatives(annotation) if each is not type(None))
+    first = next(members, None)
+    if isinstance(first, str):  # not evaluated
+        return first.split("|")[0].strip() == "str"
+    return isinstance(first, type) and issubclass(first, str)
+
+
+def annotation_of_item(annotation: Any, key: Any) -> Any:
+    """Of the item at this index or key. `*args: str` is its own."""
+    for member in _alternatives(annotation):
+        arguments = [each for each in get_args(member) if each is not Ellipsis]
+        if get_origin(member) is tuple and key in range(len(arguments)):
+            return arguments[key]
+        if arguments:
+            return arguments[-1]
+        if isinstance(member, type) and issubclass(member, dict | tuple):
+            return _declared_fields(member).get(key, Any)
+    return annotation
+
+
+def _declared_fields(record: type) -> dict[str | int, Any]:
+    """Of a TypedDict or a NamedTuple, by name and by position."""
+    try:
+        by_name = get_type_hints(record)
+    except NameError:
+        return {}
+    return dict([*by_name.items(), *enumerate(by_name.values())])

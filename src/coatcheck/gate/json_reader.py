@@ -1,8 +1,8 @@
 """Follows JSON as it streams by, so that what is put into it keeps it valid.
 
-A text is JSON from an opening bracket at its start, or after a code fence there, for as
-long as it could still become valid. What follows a fault is prose. The content of each
-string is read in the same way, since it may be JSON itself.
+A text is JSON from an opening bracket at its start, after a code fence or after
+`</think>`, for as long as it could still become valid. What follows a fault is prose.
+The content of each string is read in the same way, since it may be JSON itself.
 
     START   white space; a backtick leads to FENCE, a bracket to SYNTAX, and all else
             to PROSE
@@ -10,7 +10,7 @@ string is read in the same way, since it may be JSON itself.
     SYNTAX  brackets, commas, numbers; a quote leads to STRING, and the last bracket
             to START
     STRING  escapes are decoded; the closing quote leads to SYNTAX
-    PROSE   the rest of the text
+    PROSE   outside any string, a code fence or `</think>` leads to FENCE
 
 The result is the same wherever the text is cut.
 """
@@ -31,6 +31,8 @@ _PLAIN = re.compile(r'[^"\\]*')
 _ESCAPE = re.compile(r'\\(?:["\\/bfnrt]|u[0-9A-Fa-f]{4})')
 _ESCAPE_SO_FAR = re.compile(r"\\(?:u[0-9A-Fa-f]{0,3})?")
 _LONGEST_KEY = 200
+_END_OF_PROSE = re.compile("```|</think>")
+_TAIL = len("</think>") - 1
 
 RunKind = Literal["text", "syntax", "opening quote", "closing quote"]
 
@@ -69,10 +71,14 @@ class JsonReader:
         self._level = _Level(0, self._runs)
         self._length = 0
 
-    @property
-    def is_prose(self) -> bool:
-        """If so, all further text is one verbatim run, and need not be fed."""
-        return self._level.state is _State.PROSE
+    def skip_prose(self, text: str) -> bool:
+        """In place of `feed`, and quicker, if this text would be one verbatim run."""
+        level = self._level
+        if level.state is not _State.PROSE or "`" in text or ">" in text:
+            return False
+        level.prose_tail = (level.prose_tail + text)[-_TAIL:]
+        self._length += len(text)
+        return True
 
     def feed(self, text: str, *, final: bool = False) -> list[Run]:
         """The runs that are now certain. An unfinished escape or number is held."""
@@ -91,6 +97,7 @@ class _Level:
 
     def __init__(self, depth: int, runs: list[Run]) -> None:
         self.state = _State.START if depth < _DEEPEST else _State.PROSE
+        self.prose_tail = ""
         self._depth = depth
         self._runs = runs
         self._unfinished: Run | None = None
@@ -105,7 +112,7 @@ class _Level:
         while at < len(run.text):
             match self.state:
                 case _State.PROSE:
-                    at = self._emit(run, at, len(run.text), "text")
+                    at = self._read_prose(run, at)
                 case _State.START | _State.FENCE:
                     at = self._read_start(run, at)
                 case _State.SYNTAX if self._unfinished:
@@ -132,6 +139,24 @@ class _Level:
             text, start, end = run.part(first, last)[:3]
             self._runs.append(Run(text, start, end, self._depth, kind, key))
         return last
+
+    def _read_prose(self, run: Run, at: int) -> int:
+        end = len(run.text)
+        if self._depth:
+            return self._emit(run, at, end, "text")
+        tail = self.prose_tail
+        if across := _END_OF_PROSE.search(tail + run.text[at : at + _TAIL]):
+            end = at + across.end() - len(tail)
+        elif within := _END_OF_PROSE.search(run.text, at):
+            end = within.end()
+        else:
+            self.prose_tail = (tail + run.text[at:])[-_TAIL:]
+            return self._emit(run, at, end, "text")
+        self.state = _State.FENCE
+        self.prose_tail = ""
+        self._containers.clear()
+        self._key = ""
+        return self._emit(run, at, end, "text")
 
     def _read_start(self, run: Run, at: int) -> int:
         is_in_fence = self.state is _State.FENCE

@@ -55,9 +55,12 @@ class PlaceFinder:
         self._length = 0
 
     def feed(self, text: str, *, final: bool = False) -> list[Place]:
-        self._length += len(text)
-        if self._reader.is_prose and not self._runs:
+        if not self._runs and self._reader.skip_prose(text):
             return self._feed_prose(text, final)
+        if not self._runs and (held := self._prose.held):  # it came as prose
+            start = self._length - len(held)
+            self._runs.append((self._prose.settled, Run(held, start, self._length)))
+        self._length += len(text)
         runs = self._reader.feed(text, final=final)
         for run in runs:
             self._runs.append((self._decoded, run))
@@ -68,7 +71,8 @@ class PlaceFinder:
         return places
 
     def _feed_prose(self, text: str, final: bool) -> list[Place]:
-        """From here on, decoded and source offsets differ by a constant."""
+        """In prose, decoded and source offsets differ by a constant."""
+        self._length += len(text)
         self._decoded += len(text)
         shift = self._length - self._decoded
         found = self._prose.feed(text, final)
@@ -124,10 +128,10 @@ class _ProseFinder:
         self._find_tokens = find_tokens
         self._holds_words = holds_words
         self._before = ""
-        self._held = ""
+        self.held = ""
 
     def feed(self, text: str, final: bool) -> list[Place]:
-        held = self._held + text
+        held = self.held + text
         if not (self._holds_words or tokens.may_hold(held)):
             self._pass(held, len(held))
             return []
@@ -164,7 +168,7 @@ class _ProseFinder:
         ]
 
     def _pass(self, held: str, count: int) -> None:
-        self._held = held[count:]
+        self.held = held[count:]
         self._before += held[:count]
         self.settled += count
         if len(self._before) > 3 * _CONTEXT:

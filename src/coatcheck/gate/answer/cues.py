@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from coatcheck.detect import Phrases, is_ordinary_word, label_of
 from coatcheck.gate.answer import vocabulary
+from coatcheck.gate.answer.records import Records
 from coatcheck.gate.edits import Edit, applied
 from coatcheck.gate.mapping import Mapping
 from coatcheck.text import folded, lowered
@@ -55,10 +56,13 @@ class _Kind(Enum):
 class CueFinder:
     """Offsets count from the start of the answer."""
 
-    def __init__(self, mapping: Mapping, denied: Sequence[str]) -> None:
+    def __init__(
+        self, mapping: Mapping, denied: Sequence[str], records: Records
+    ) -> None:
         self.cues: deque[Cue] = deque()
         self.settled = 0  # no later cue's lead is before this offset
         self._mapping = mapping
+        self._records = records
         first_words = (lowered(folded(phrase)).split()[:1] for phrase in denied)
         self._denied = Phrases(word for words in first_words for word in words)
         self._has_denied = bool(denied)
@@ -92,8 +96,12 @@ class CueFinder:
         kind, announces = self._known_words.get(word) or self._classify(word)
         previous_kind = self._previous_kind
         follows_number = kind is previous_kind is _Kind.NUMBER
-        if kind is _Kind.CUE or follows_number or start < self._announced_until:
-            self._add_cue(start, start + len(word))
+        end = start + len(word)
+        is_labelled = start < self._announced_until or self._records.may_hold(
+            start, end
+        )
+        if kind is _Kind.CUE or follows_number or is_labelled:
+            self._add_cue(start, end)
         elif kind is _Kind.CLOSED:
             self._lead.clear()
         else:
@@ -101,7 +109,7 @@ class CueFinder:
                 self._lead.clear()
             self._lead.append(start)
         if announces or ((":" in word or "=" in word) and self._names_a_field(word)):
-            self._announced_until = start + len(word) + _ANNOUNCED
+            self._announced_until = end + _ANNOUNCED
         self._previous = word
         self._previous_kind = kind
 

@@ -11,17 +11,15 @@ One machine serves whole and streamed text:
 Where a stretch starts and ends depends on the text alone, and never on how it was cut.
 """
 
-import ipaddress
 import re
 from collections import Counter
 from typing import NamedTuple
 
-from coatcheck.cancellation import checkpoint
-from coatcheck.detect import STRICT_LABELS, Finding, outside, read
 from coatcheck.errors import BlockedError
-from coatcheck.gate.answer.addresses import AddressSigns
 from coatcheck.gate.answer.cues import Cue, CueFinder
+from coatcheck.gate.answer.records import Records
 from coatcheck.gate.answer.redaction import redactions
+from coatcheck.gate.answer.strangers import StrangersValues
 from coatcheck.gate.answer.visible import VisibleText
 from coatcheck.gate.edits import Edit, applied
 from coatcheck.gate.json_reader import JsonReader
@@ -36,25 +34,10 @@ LOOK_AHEAD_PAST_DIGITS = 64
 LOOK_BACK = 112
 LONGEST_WORD = 1024
 LONGEST_VALUE = 16_384
-# These stop nothing, so that "Who wrote Hamlet?" gets an answer.
-COUNTED_ONLY = frozenset({"PERSON", "HEALTH", "BELIEF", *STRICT_LABELS})
 
 _PIECE = 4096  # a whole answer is read in pieces too, so that memory stays flat
 _DIGIT = re.compile(r"\d")
 _BREAK = re.compile(r"[\s,\x80-\U0010ffff]")
-_DOCUMENTATION_MAIL = re.compile(
-    r"[@.](?:example\.(?:com|org|net)|example|test|invalid)$", re.IGNORECASE
-)
-_DOCUMENTATION_NETWORKS = [
-    ipaddress.ip_network(network)
-    for network in (
-        "192.0.2.0/24",
-        "198.51.100.0/24",
-        "203.0.113.0/24",
-        "2001:db8::/32",
-    )
-]
-_HOME_ROUTER = re.compile(r"192\.168\.\d+\.(?:1|254)|10\.0\.0\.1")
 
 
 class _Judged(NamedTuple):
@@ -79,15 +62,14 @@ class OutputDoor:
         self.edits: list[Edit] = []
         self._policy = policy
         self._mapping = mapping
-        self._visible = visible
         self._counts = counts
-        self._hide_names = hide_names
         # A name, or an identifier of the operator's own, needs no cue.
         self._scans_everything = hide_names or policy.has_custom_recognizers
         longest_denied = max(map(len, policy.denied), default=0)
         self._look_ahead = max(LOOK_AHEAD, longest_denied)
-        self._cues = CueFinder(mapping, policy.denied)
-        self._address_signs = AddressSigns(mapping, visible)
+        self._records = Records()
+        self._cues = CueFinder(mapping, policy.denied, self._records)
+        self._strangers = StrangersValues(policy, mapping, visible, hide_names)
         self._json = JsonReader()
         self._text = ""  # some released text as context, then all that is held
         self._offset = 0  # where `_text` starts
@@ -108,6 +90,7 @@ class OutputDoor:
     def _feed(self, text: str, final: bool) -> str:
         self._text += text
         self._is_final = final
+        self._records.feed(f"{text}\n" if final else text)
         if not self._scans_everything:
             self._cues.feed(f"{text} " if final else text)
         length = self._offset + len(self._text)
@@ -149,7 +132,7 @@ class OutputDoor:
         """Where the stretch ends, and its values. None until enough has come."""
         while bounds := self._bounds(earliest_cut):
             cut, end = bounds
-            judged = self._scan(end)
+            judged = self._scan(cut, end)
             stopped = [each for each in judged if each.action in ("redact", "block")]
             reach = max((each.end for each in stopped if each.start < cut), default=0)
             if reach <= cut:
@@ -176,6 +159,8 @@ class OutputDoor:
             end = self._break_after(self._wait_for)
         if not (cut and end):
             return None
+        if not (self._is_final or self._records.are_complete_before(cut)):
+            return None
         self._wait_for = 0
         return (length, length) if end > length else (cut, end)
 
@@ -188,33 +173,20 @@ class OutputDoor:
             return position + LONGEST_WORD
         return self._offset + len(self._text) + 1 if self._is_final else None
 
-    def _scan(self, end: int) -> list[_Judged]:
+    def _scan(self, cut: int, end: int) -> list[_Judged]:
         """The values that reach into held text and were not the model's to read."""
-        checkpoint()
         start = max(self._released - LOOK_BACK, 0)
-        window = self._slice(start, end)
-        held_from = self._released - start
-        with_tagger = self._hide_names or self._address_signs.are_in(window, held_from)
-        analysis = self._policy.detector.analyse(read(window), with_tagger=with_tagger)
-        findings = [each for each in analysis.findings if self._stops(each, held_from)]
-        judged = []
-        for finding in outside(findings, self._mapping.token_spans(window), window):
-            value = window[finding.start : finding.end]
-            if finding.end <= held_from or _is_nobodys(finding.label, value):
-                continue
-            if not self._visible.has_value(value):
-                span = finding.start + start, finding.end + start
-                judged.append(_Judged(*span, finding.label, self._policy.output))
-        return judged
-
-    def _stops(self, finding: Finding, held_from: int) -> bool:
-        is_held = finding.end > held_from
-        return is_held and (self._hide_names or finding.label not in COUNTED_ONLY)
+        records = self._records.between(self._released, cut)
+        found = self._strangers.find(
+            self._slice(start, end), start, range(self._released, cut), records
+        )
+        action = self._policy.output
+        return [_Judged(each.start, each.end, each.label, action) for each in found]
 
     def _release(self, cut: int, judged: list[_Judged]) -> str:
         start = self._released
         text = self._slice(start, cut)
-        runs = [] if self._json.is_prose else self._json.feed(text)
+        runs = [] if self._json.skip_prose(text) else self._json.feed(text)
         edits: list[Edit] = []
         for value in judged:
             if value.start >= start or value.action != "allow":
@@ -225,6 +197,7 @@ class OutputDoor:
                     "the gate, and policy.output is block."
                 )
             if value.action == "redact":
+                self._scans_everything = True  # it may recur, and without a cue
                 free_from = edits[-1].end if edits else start
                 for edit in redactions(max(value.start, free_from), value.end, runs):
                     if edit.end > free_from:
@@ -239,7 +212,7 @@ class OutputDoor:
         if end <= self._released:
             return ""
         text = self._slice(self._released, end)
-        if not self._json.is_prose:
+        if not self._json.skip_prose(text):
             self._json.feed(text)
         self._released = end
         return text
@@ -253,17 +226,3 @@ class OutputDoor:
     def _drop_old_context(self) -> None:
         self._text = self._text[self._released - LOOK_BACK - self._offset :]
         self._offset = self._released - LOOK_BACK
-
-
-def _is_nobodys(label: str, value: str) -> bool:
-    """Reserved for documentation, or the address of every home router."""
-    if label == "EMAIL":
-        return _DOCUMENTATION_MAIL.search(value) is not None
-    if label != "IP":
-        return False
-    try:
-        address = ipaddress.ip_address(value)
-    except ValueError:
-        return False
-    is_reserved = any(address in network for network in _DOCUMENTATION_NETWORKS)
-    return is_reserved or _HOME_ROUTER.fullmatch(value) is not None

@@ -2,11 +2,13 @@ import asyncio
 import io
 import json
 import logging
+import sqlite3
 import traceback
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
-from typing import Annotated
+from typing import Annotated, NamedTuple, NewType, TypedDict
 
 import pytest
 import structlog
@@ -193,3 +195,56 @@ def test_the_structlog_processor(gate):
     assert (event["event"], event["attempt"]) == ("lookup of [hidden] failed", 2)
     assert "LookupError" in event["exception"]
     assert_nothing_planted(written.getvalue())
+
+
+@pytest.mark.parametrize("value", ["NL91 ABNA 0417 1643 00", "4111 1111 1111 1111", "06 2345 6789", "a+b@elders.nl"])
+def test_a_value_that_a_form_put_into_a_url_is_hidden(gate, value):
+    assert gate.redact(f"GET /find?q={value.replace(' ', '+')}&page=2") == "GET /find?q=[hidden]&page=2"
+
+
+Digits = NewType("Digits", str)
+
+
+class Contact(TypedDict):
+    phone: str
+
+
+class Login(NamedTuple):
+    user: str
+    password: str
+
+
+def test_a_tool_gets_text_wherever_its_annotations_ask_for_it(gate):
+    scope = gate.scope()
+    token = scope.mask({"phone": 31612345678})["phone"]
+    given = []
+
+    def tool(a: Contact, b: Login, c: Digits, d: tuple[str, int], e: deque[str]):
+        given.extend([a["phone"], b.user, c, *d, e[0]])
+
+    scope.tool(tool)({"phone": token}, Login(token, ""), token, (token, token), deque([token]))
+    assert given == [*["31612345678"] * 4, 31612345678, "31612345678"]
+
+
+def test_rows_keep_the_names_that_give_their_values_away(gate):
+    database = sqlite3.connect(":memory:")
+    database.row_factory = sqlite3.Row
+    rows = [database.execute("SELECT 7 AS id, 'marigold' AS password").fetchone(), Login("", "sunflower")]
+    database.close()
+    scope = gate.scope()
+    masked = scope.tool(lambda: rows)()
+    assert scope.restore(masked) == [{"id": 7, "password": "marigold"}, {"user": "", "password": "sunflower"}]
+    assert [row["password"][0] for row in masked] == ["{", "{"]
+
+
+def test_every_kind_of_async_callable_is_run_and_masked(gate):
+    class Finder:
+        async def __call__(self):
+            return [EMAIL]
+
+    async def generate():
+        yield EMAIL
+
+    scope = gate.scope()
+    for tool in (Finder(), lambda: Finder()(), generate):
+        assert asyncio.run(scope.tool(tool)()) == [scope.mask(EMAIL)]

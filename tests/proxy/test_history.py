@@ -119,3 +119,52 @@ def test_signed_reasoning_pins_what_stands_before_it(proxy, upstream):
     first, second = (request.body["messages"] for request in upstream.received)
     assert second[:3] == first
     assert (str(second).count("Zq81kkLm"), str(second).count("Pw77xxQr")) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("said", "again", "secret"),
+    [
+        ("My PIN is 5927", "5927 does not work", "5927"),
+        ("Mijn wachtwoord is goudsbloem", "Is goudsbloem sterk genoeg?", "goudsbloem"),
+        ("비밀번호는 5927입니다", "5927이 안 돼요", "5927"),
+    ],
+)
+def test_a_short_or_ordinary_secret_is_hidden_in_the_whole_request(proxy, upstream, said, again, secret):
+    upstream.will(completion("ok"))
+    for history in ([user(said), model("ok"), user(again)], [user(again), model("ok"), user(said)]):
+        proxy.post(CHAT, {"messages": history})
+        assert secret.encode() not in upstream.last.raw
+
+
+@pytest.mark.parametrize(
+    ("said", "other"), [("My PIN is 2019", "Book 2019-05-04"), ("password: welcome", "You are welcome")]
+)
+def test_what_only_looks_like_the_secret_stays_readable(proxy, upstream, said, other):
+    upstream.will(completion("ok"))
+    proxy.post(CHAT, {"messages": [user(said), model("ok"), user(other)]})
+    assert upstream.last.body["messages"][-1]["content"] == other
+
+
+@pytest.mark.parametrize(
+    ("said", "template", "other"),
+    [
+        ("My PIN is 5927", "I set it to %s for you", user("Move the meter to 5927")),
+        ("My PIN is 2019", "I set it to %s for you", model("That was in 2019.")),
+        ("My PIN is 1234", "%s", user("What is 1234 * 2?")),
+        ("DB_PASSWORD=postgres", "Your password is %s, I see.", model("Install postgres.")),
+        ("password: welcome", "Your password is %s and weak.", user("Feedback is welcome here.")),
+    ],
+)
+def test_one_conversation_hides_no_ordinary_words_of_another(proxy, upstream, stream, said, template, other):
+    repeat(proxy, upstream, said, template, stream)
+    upstream.will(completion("ok"))
+    proxy.post(CHAT, {"messages": [other]})
+    assert upstream.last.body["messages"][-1] == other
+
+
+def test_an_answer_that_the_client_wrote_down_in_another_format(proxy, upstream):
+    lines = repeat(proxy, upstream, "My PIN is 5927", "Your code:\n%s\nKeep it safe.")
+    escaped = repeat(proxy, upstream, r"password: k\w7Qz9Z", "Try %s now.")
+    upstream.will(completion("ok"))
+    proxy.post(CHAT, {"messages": [user(lines.replace("\n", "<br>")), user(f"History: {[escaped]!r}")]})
+    assert (b"5927" in upstream.last.raw, b"7Qz9Z" in upstream.last.raw) == (False, False)

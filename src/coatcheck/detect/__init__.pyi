@@ -21,6 +21,7 @@ from .reading import Reading as Reading
 from .reading import read as read
 from .recurrence import KnownValues as KnownValues
 from .recurrence import Version as Version
+from .recurrence import is_stock_password as is_stock_password
 from .rules.recognizer import Recognizer as Recognizer
 from .rules.recognizer import named_checksum as named_checksum
 from .terms import find_terms as find_terms

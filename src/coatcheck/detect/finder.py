@@ -21,6 +21,7 @@ from coatcheck.detect.terms import find_terms
 
 _DETERMINER = re.compile("^(?:제|내|저희|우리|이|그|저) ")
 _HONORIFIC = re.compile(" ?[님씨]")  # before it, any noun is a nickname
+_QUERY_VALUE = re.compile(r"[?&][\w.\-\[\]]{1,64}=[^&?\s+]{1,200}+\+[^&?\s]*+")
 _SURE = 0.8
 _SHORTEST = {"ADDRESS": 7}
 
@@ -52,14 +53,24 @@ class Finder:
         certain = self._patterns.find(reading.text)
         certain += reading.keyed()
         certain += inline_fields(reading.text)
+        spaced = _with_form_spaces(reading.text)
+        if spaced != reading.text:  # a key or a mailbox may hold a true plus sign
+            certain += self._patterns.find(spaced)
         guessed: list[Finding] = []
         maybe_names: list[tuple[int, int]] = []
         if with_tagger:
-            tagged, maybe_names = tag(self._model, reading.text)
+            tagged, maybe_names = tag(self._model, spaced)
             guessed = _plausible(tagged, certain, reading)
         people = [each.start for each in certain + guessed if each.label == "PERSON"]
         guessed += find_terms(reading.lower, sorted(people))
         return Candidates(certain, guessed, maybe_names)
+
+
+def _with_form_spaces(text: str) -> str:
+    """A form writes a space as `+` in a URL's query. Offsets stay the same."""
+    if "+" not in text:
+        return text
+    return _QUERY_VALUE.sub(lambda value: value[0].replace("+", " "), text)
 
 
 def _plausible(

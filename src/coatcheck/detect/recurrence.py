@@ -25,6 +25,19 @@ _PARTICLES = frozenset(
 _NAME_PART = re.compile(r"[^\W\d_]{2,}(?:'[^\W\d_]{2,})?")
 _HANGUL = re.compile("[가-힣]*")
 _NUMBER = re.compile(r"[\d\W]*")
+_IN_A_LONGER_NUMBER = re.compile(r"\d[.,:/\-]\d")
+_NAMES_A_REFERENCE = re.compile(
+    r"(?:order|ticket|invoice|bestel(?:ling)?|factuur|주문)"
+    r" ?(?:number|no\.?|nummer|nr\.?|번호[는가]?)?[ :#]{1,3}\Z"
+)
+# Defaults, which far more often name a program, an account or a greeting.
+_STOCK_PASSWORDS = frozenset(
+    """password passwd pass secret admin administrator root user guest test testing demo
+    example default changeme welcome hello login master local localhost development
+    production postgres postgresql mysql mariadb mongo mongodb redis oracle elastic
+    rabbitmq minio minioadmin docker ubuntu vagrant raspberry airflow grafana keycloak
+    wordpress django wachtwoord geheim welkom""".split()
+)
 
 
 class Version(NamedTuple):
@@ -41,6 +54,7 @@ class KnownValues:
         self._labels: dict[str, str] = {}  # by phrase
         self._spellings: set[str] = set()
         self._short: set[str] = set()  # these recur only where the gate put them
+        self._secrets: set[str] = set()  # these recur however short or ordinary
         self._phrases = Phrases()
         self._additions: list[tuple[str, str]] = []
         self._digests = [b""]
@@ -79,6 +93,8 @@ class KnownValues:
         described = f"{label} {by_hand} {spelling}".encode()
         with self._lock:
             self._spellings.update((value, spelling))
+            if label == "SECRET" and len(whole) > 3 and not is_stock_password(whole):
+                self._secrets.add(spelling)
             for phrase in _phrases(whole, label):
                 self._add_phrase(phrase, label, by_hand)
             self._additions.append((whole, label))
@@ -96,7 +112,10 @@ class KnownValues:
             matches = list(self._phrases.find(reading.lower))
         found = []
         for start, end, phrase in matches:
-            is_certain = restored and reading.text[start:end] in self._spellings
+            spelling = reading.text[start:end]
+            is_certain = restored and spelling in self._spellings
+            if spelling in self._secrets and not is_certain:
+                is_certain = not _is_another_number(reading.lower, start, end)
             if is_certain or phrase not in self._short:
                 found.append((start, end, self._labels[phrase], is_certain))
         return sorted(found)
@@ -110,6 +129,19 @@ class KnownValues:
             self._short.add(phrase)
         self._labels[phrase] = label
         self._phrases.add(phrase)
+
+
+def is_stock_password(value: str) -> bool:
+    return value.lower() in _STOCK_PASSWORDS
+
+
+def _is_another_number(lower: str, start: int, end: int) -> bool:
+    """Such as an order's, the year of a date, or the decimals of an amount."""
+    return lower[start:end].isdigit() and bool(
+        _NAMES_A_REFERENCE.search(lower, max(start - 24, 0), start)
+        or _IN_A_LONGER_NUMBER.match(lower, max(start - 2, 0), start + 1)
+        or _IN_A_LONGER_NUMBER.match(lower, end - 1)
+    )
 
 
 def _phrases(whole: str, label: str) -> list[str]:

@@ -6,7 +6,8 @@ from coatcheck.gate.answer.restorer import Restorer
 from coatcheck.gate.edits import Edit, applied
 from coatcheck.gate.mapping import Mapping
 from coatcheck.gate.places import PlaceFinder
-from coatcheck.gate.request.restored import CONTEXT, RestoredValue, RestoredValues
+from coatcheck.gate.request.contexts import CONTEXT
+from coatcheck.gate.request.restored import RestoredValue, RestoredValues
 from coatcheck.vault import Entry
 
 

@@ -2,9 +2,8 @@
 
 A PIN is known only by the words before it, and a client may trim those from its
 history. So each restored value leaves marks: keyed hashes of the value alone if nothing
-else could look like it, and otherwise of the value with the word before it, and with
-the word after it. A text is searched by the hashes of its words, and so no value has to
-be kept.
+else could look like it, and otherwise of the value with two words beside it. A text is
+searched by the hashes of its words, and so no value has to be kept.
 """
 
 import re
@@ -14,17 +13,20 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from coatcheck.cancellation import checkpoint
-from coatcheck.detect import Finding, is_ordinary_word
-from coatcheck.gate.policy import FILE, GUARDED_LABELS
+from coatcheck.detect import Finding
+from coatcheck.gate.policy import FILE
 from coatcheck.gate.request.cache import ScanCache, Source
+from coatcheck.gate.request.contexts import (
+    ALONE,
+    IN_MODELS_TURN,
+    WORD,
+    contexts_to_mark,
+    neighbours_of,
+)
 from coatcheck.store import Key
-from coatcheck.text import folded
+from coatcheck.text import escape, folded
 from coatcheck.vault import Mark
 
-CONTEXT = 48  # characters on each side of a value in which its neighbours are sought
-
-_WORD = re.compile(r"[0-9A-Za-zÀ-ɏ]{1,32}|[^\W_]")  # each Hangul syllable is one
-_RECURS_BY_CHANCE = frozenset("PERSON LOCATION ORG HEALTH BELIEF BIRTH_DATE".split())
 _MOST_IN_MEMORY = 100_000
 _STRETCH = re.compile(r".{1,65536}\w{0,65536}", re.DOTALL)
 
@@ -127,9 +129,11 @@ class RestoredValues:
     def _add_marks(self, restored: Iterable[RestoredValue]) -> None:
         new = {}
         for each in restored:
-            for mark in self._marks_of(each):
-                if mark.digest not in self._noted:
-                    new[mark] = each.value
+            # A history may be quoted as JSON in the middle of a text.
+            for spelling in {each.value, escape(each.value)}:
+                for mark in self._marks_of(each._replace(value=spelling)):
+                    if mark.digest not in self._noted:
+                        new[mark] = each.value
         if new:
             self._marks.add(new)
             if len(self._noted) > _MOST_IN_MEMORY:
@@ -144,36 +148,30 @@ class RestoredValues:
         text = before + value + after
         start = len(before)
         end = start + len(value)
-        word = next((each for each in _WORD.finditer(text) if each.end() > start), None)
+        word = next((each for each in WORD.finditer(text) if each.end() > start), None)
         if word is None or word.start() >= end:
             return
-        alone, in_models_turn, *with_neighbour = self._digests(text, start, end)
-        if _is_unmistakable(label, value) or (restored.is_whole and not with_neighbour):
-            digests = [alone]
-        elif label in GUARDED_LABELS:
-            digests = [in_models_turn, *with_neighbour]
-        else:
-            digests = with_neighbour
-        for digest in digests:
+        neighbours = neighbours_of(text, start, end)
+        for context in contexts_to_mark(label, value, neighbours, restored.is_whole):
+            digest = self._hash(f"{context}\0{value}")
             shift = word.start() - start
             yield Mark(digest, self._hash(word[0]), shift, len(value), label)
 
-    def _digests(self, text: str, start: int, end: int) -> list[int]:
-        """Of the value alone, in a turn of the model, and beside each neighbour."""
-        value = text[start:end]
-        contexts = ["alone", "model"]
-        if earlier := _WORD.findall(text, max(start - CONTEXT, 0), start):
-            contexts.append(f"after {earlier[-1].lower()}")
-        if later := _WORD.search(text, end, end + CONTEXT):
-            contexts.append(f"before {later[0].lower()}")
-        return [self._hash(f"{context}\0{value}") for context in contexts]
+    def _digests(self, source: Source, start: int, end: int) -> list[int]:
+        """Of each context in which this stretch could have been marked."""
+        text = source.reading.text
+        neighbours = neighbours_of(text, start, end)
+        contexts = [ALONE, *neighbours.pairs, *neighbours.singles]
+        if source.from_model:
+            contexts.append(IN_MODELS_TURN)
+        return [self._hash(f"{context}\0{text[start:end]}") for context in contexts]
 
     def _probes(self, source: Source) -> Sequence[int]:
         def hashed_words() -> Sequence[int]:
             hashes = array("q")
             for stretch in _STRETCH.finditer(source.reading.text):
                 checkpoint()
-                hashes.extend(map(self._hash, set(_WORD.findall(stretch[0]))))
+                hashes.extend(map(self._hash, set(WORD.findall(stretch[0]))))
             return hashes
 
         key = "probes", source.key, self._owner
@@ -204,7 +202,7 @@ class RestoredValues:
     ) -> Iterator[_Candidate]:
         text = source.reading.text
         taken = {(finding.start, finding.end) for finding in found}
-        for word in _WORD.finditer(text):
+        for word in WORD.finditer(text):
             checkpoint()
             for shift, length in shapes.get(self._hash(word[0]), ()):
                 start = word.start() - shift
@@ -213,16 +211,8 @@ class RestoredValues:
                 guess = Finding(start, start + length, "", 1.0, "restored earlier")
                 places = list(source.reading.place([guess]))
                 if any((place.start, place.end) not in taken for place in places):
-                    digests = self._digests(text, start, start + length)
-                    if not source.from_model:
-                        del digests[1]
+                    digests = self._digests(source, start, start + length)
                     yield _Candidate(places, digests)
-
-
-def _is_unmistakable(label: str, value: str) -> bool:
-    if label in _RECURS_BY_CHANCE:
-        return False
-    return len(value) > 5 and not is_ordinary_word(value)
 
 
 def _confirmed(

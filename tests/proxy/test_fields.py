@@ -1,5 +1,7 @@
 """What stands where decides how it is treated, and its key's name does not."""
 
+import base64
+import gzip
 import json
 
 import pytest
@@ -34,6 +36,10 @@ def messages(*blocks, **more):
         responses(prompt={"id": "p", "variables": {"name": NAME, "id": EMAIL, "conversation": PHONE}}),
         chat({"role": "user", "content": "hi", EMAIL: "a key"}, **{PHONE: "a key"}),
         chat({"role": "user", "content": "hi", "id": PHONE}, tool_choice={"type": "function", "note": NAME}),
+        chat({"role": "user", "content": [{"type": "thinking", "thinking": EMAIL, "signature": "c2ln"}]}),
+        messages({"type": "thinking", "thinking": EMAIL, "signature": "c2ln"}),
+        chat(logit_bias={EMAIL: 1}),
+        chat(functions=[{"name": "f", "parameters": {"pattern": f"^{EMAIL}$", "default": 4111111111111111}}]),
     ],
 )
 def test_the_callers_own_keys_are_data(proxy, upstream, request_):
@@ -51,6 +57,8 @@ MEDIA = [
         {"type": "function_call_output", "call_id": "1", "output": [{"rows": [{"photo": DATA_URL, "of": EMAIL}]}]}
     ),
     chat({"role": "user", "content": DATA_URL}),
+    chat({"role": "user", "content": [{"type": "document_url", "document_url": f"https://files.test/{PNG}"}]}),
+    chat({"role": "user", "content": [{"image_url": {"url": f"https://files.test/{PNG}"}}]}),
     chat(metadata={"deep": [{"mime_type": "image/png", "data": PNG}], "of": EMAIL}),
 ]
 
@@ -138,3 +146,30 @@ def test_an_agent_is_no_person(proxy, upstream, role):
     sent = upstream.last.body["messages"][1:]
     assert [each["name"] for each in sent if each["name"] in agents + people] == agents
     assert not tokens_in(upstream.last.raw.decode())
+
+
+CUSTOMERS = f"name,email\n{f'{NAME},{EMAIL}' * 9}".encode()
+
+
+@pytest.mark.parametrize("file", [CUSTOMERS, gzip.compress(CUSTOMERS), b"\0\0\0\x18ftypheic" + bytes(range(99))])
+@pytest.mark.parametrize("encode", [base64.b64encode, base64.encodebytes])
+@pytest.mark.parametrize("depth", [1, 2])
+def test_no_kind_of_file_passes_in_a_tools_result(proxy, upstream, file, encode, depth):
+    result = encoded = encode(file).decode()
+    for _ in range(depth):
+        result = json.dumps({"content": result})
+    upstream.will(completion("ok"))
+    assert proxy.post(*chat({"role": "tool", "content": result})).status_code == 200
+    assert not any(encoded[at : at + 12].encode() in upstream.everything for at in range(len(encoded) - 12))
+
+
+def test_ordinary_patterns_and_long_hashes_keep_their_bytes(proxy, upstream):
+    patterns = [r"^\d{3}-\d{2}-\d{4}$", r"^[A-Z]{2}[0-9]{2}[A-Za-z0-9]{11,30}$", r"^[\w.+-]+@[\w-]+\.[a-z]{2,}$"]
+    patterns += [r"^\+?[1-9]\d{1,14}$", "^(Mon|Tue|Wed)$", r"^0[1-9]\d{8}$", "^[가-힣]{2,4}$"]
+    schema = {"anyOf": [{"pattern": each, "default": 20000101} for each in patterns]}
+    path, body = chat(
+        {"role": "user", "content": "sha512 " + "9f86d081884c7d65" * 8}, functions=[{"parameters": schema}]
+    )
+    upstream.will(completion("ok"))
+    proxy.post(path, body | {"logit_bias": {"50256": -100, "199999": 1}})
+    assert upstream.last.tokens == []

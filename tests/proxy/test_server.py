@@ -93,7 +93,12 @@ def test_pages_of_other_sites_are_turned_away(start_proxy):
 
 
 @pytest.mark.parametrize(
-    ("wrong", "right"), [("X-Coatcheck-Subjekt", "X-Coatcheck-Subject"), ("x_coatcheck_scope", "X-Coatcheck-Scope")]
+    ("wrong", "right"),
+    [
+        ("X-Coatcheck-Subjekt", "X-Coatcheck-Subject"),
+        ("x_coatcheck_scope", "X-Coatcheck-Scope"),
+        ("X-Coatchek-Scope", "X-Coatcheck-Scope"),
+    ],
 )
 def test_a_misspelt_header_stops_the_request_and_names_the_right_one(proxy, upstream, wrong, right):
     response = proxy.post("/v1/chat/completions", {"messages": []}, headers={wrong: EMAIL})

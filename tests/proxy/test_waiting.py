@@ -6,6 +6,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
+import openai
 import pytest
 
 from coatcheck import Gate
@@ -78,5 +79,7 @@ def test_sigterm_ends_the_proxy_whatever_is_still_open(upstream, monkeypatch, wo
                 proxy.get("/healthz")
                 server.send_signal(signal.SIGTERM)
                 assert server.wait(25) is not None  # the stream would last 30 seconds, and the lock's wait 60
+                with pytest.raises(openai.APIError, match="The proxy stopped"):
+                    list(stream)
         finally:
             server.kill()

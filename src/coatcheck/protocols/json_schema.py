@@ -6,7 +6,7 @@ from typing import Any
 from coatcheck.protocols.wire import objects_in
 
 _SYNTAX = frozenset(
-    """type required format pattern $ref $schema $id $anchor propertyOrdering
+    """type required format $ref $schema $id $anchor propertyOrdering
     dependentRequired x-mcp-header""".split()
 )
 MAPS_OF_SCHEMAS = frozenset(
@@ -29,7 +29,7 @@ def texts_in_schema(holder: Any, key: str | int) -> Iterator[tuple[Any, Any, boo
             if keyword in MAPS_OF_SCHEMAS and isinstance(inner, dict):
                 for name in inner:
                     yield from texts_in_schema(inner, name)
-            elif keyword in _SAMPLE_VALUES and isinstance(inner, str | list | dict):
+            elif keyword in _SAMPLE_VALUES and not isinstance(inner, bool | None):
                 yield schema, keyword, True
             elif keyword not in _SYNTAX:
                 yield from texts_in_schema(schema, keyword)

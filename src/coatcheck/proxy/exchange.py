@@ -1,5 +1,6 @@
 """One request's way through the gate: masked, sent upstream, checked and restored."""
 
+import asyncio
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -65,6 +66,12 @@ class Exchange:
             await self._relay(body, sender)
         except Exception as error:
             await self._refuse(error, sender)
+        except asyncio.CancelledError:
+            # The client has left, and reads nothing; or the proxy is stopping.
+            if sender.started and self._adapter:
+                event = self._adapter.error_event(503, "The proxy stopped. Try again.")
+                await sender.write(event.encoded(), last=True)
+            raise
         finally:
             # A cancelled scan may still be counting.
             self._event.counts = self._event.counts.copy()

@@ -62,7 +62,7 @@ def caller_with_key(headers: Mapping[str, str], settings: Settings) -> str:
 def _refuse_unknown_headers(headers: Headers) -> None:
     """A misspelt header would silently drop a scope, or a subject's consent."""
     for name in map(str.title, headers.keys()):
-        is_ours = name.replace("_", "-").startswith(("X-Coatcheck", "Coatcheck-"))
+        is_ours = name.replace("_", "-").startswith(("X-Coat", "Coatcheck-"))
         if is_ours and name not in _OWN_HEADERS:
             (nearest,) = difflib.get_close_matches(
                 name[:60], _OWN_HEADERS, n=1, cutoff=0

@@ -12,7 +12,7 @@ from coatcheck.protocols.failures import anthropic_error
 from coatcheck.protocols.inbound import Part
 from coatcheck.protocols.outbound import Outbound
 from coatcheck.protocols.sse import ServerEvent
-from coatcheck.protocols.walker import slots_of
+from coatcheck.protocols.walker import slots_at
 from coatcheck.protocols.wire import Json, encode_json, objects_in, parse_reply, type_of
 
 # Tools that the client runs, or that can look nobody up. Any other is taken to do so.
@@ -46,7 +46,7 @@ class Messages(Adapter):
         if "system" in self.body:
             yield Part("system", self.slots("system"))
         for message in self.objects("messages"):
-            yield Part(str(message.get("role")), slots_of(message, schema.MESSAGE))
+            yield Part(str(message.get("role")), slots_at([message], 0, schema.MESSAGE))
 
     def add_hint(self, line: str) -> None:
         self.body["system"] = self.appended(self.body.get("system"), line)

@@ -3,6 +3,7 @@
 from coatcheck.protocols.schema import (
     ARGUMENTS,
     CREDENTIAL,
+    DATA,
     ID,
     JSON_SCHEMA,
     MEDIA,
@@ -123,7 +124,12 @@ def _block(types: dict[str, Node]) -> Choice:
     return Choice(choose)
 
 
-MESSAGE = Object({"role": ID, "content": _block(_BLOCKS), "output_config": SETTINGS})
+_MESSAGE = Object({"role": ID, "content": _block(_BLOCKS), "output_config": SETTINGS})
+# Only the model's own reasoning is signed.
+_USERS_MESSAGE = _MESSAGE.plus(content=_block(_BLOCKS | {"thinking": DATA}))
+MESSAGE = Choice(
+    lambda message: _USERS_MESSAGE if message.get("role") == "user" else _MESSAGE
+)
 
 _FORMAT = typed(schema=JSON_SCHEMA)
 _OUTPUT = Object({"format": _FORMAT}, other=SETTINGS)

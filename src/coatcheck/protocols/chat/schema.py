@@ -3,6 +3,7 @@
 from coatcheck.protocols import openai_schema
 from coatcheck.protocols.schema import (
     ARGUMENTS,
+    DATA,
     ID,
     JSON_SCHEMA,
     LOG_PROBABILITIES,
@@ -12,7 +13,6 @@ from coatcheck.protocols.schema import (
     SIGNATURE,
     TEXT,
     Choice,
-    Keep,
     Kind,
     Node,
     Object,
@@ -60,11 +60,16 @@ _MESSAGE = typed(
     audio=MEDIA,
     images=MEDIA,
 ).plus(**_THOUGHTS)
-_TOOL_RESULT = _MESSAGE.plus(name=ID).through("tool_results")
+# Only the model's own reasoning is signed.
+_CALLERS_MESSAGE = _MESSAGE.plus(
+    content=by_type({"text": _TEXT_PART}),
+    reasoning_details=DATA,
+    thinking_blocks=DATA,
+)
+_TOOL_RESULT = _CALLERS_MESSAGE.plus(name=ID).through("tool_results")
+_BY_ROLE = {"assistant": _MESSAGE, "tool": _TOOL_RESULT, "function": _TOOL_RESULT}
 MESSAGE = Choice(
-    lambda message: (
-        _TOOL_RESULT if message.get("role") in ("tool", "function") else _MESSAGE
-    )
+    lambda message: _BY_ROLE.get(str(message.get("role")), _CALLERS_MESSAGE)
 )
 
 _FUNCTION = typed("name", "description", parameters=JSON_SCHEMA)
@@ -86,7 +91,7 @@ REQUEST = Object(
         "response_format": _JSON_FORMAT.plus(json_schema=_JSON_FORMAT),
         "prediction": typed(content=_CONTENT),
         "stop": TEXT,
-        "logit_bias": Keep("its keys are the model's token ids", is_nested=True),
+        "logit_bias": SETTINGS,
         "logprobs": ID,
         "audio": MEDIA,
     }

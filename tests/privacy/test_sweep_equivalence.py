@@ -173,3 +173,20 @@ def test_the_sweep_finds_what_reading_each_row_does(bench, monkeypatch):
         assert set(sweep.in_scopes(vault, matcher, some)) == among
         stores.update(trace.store for trace in expected)
     assert stores >= {ENTRIES, "desk_cases", "desk_messages", "desk_attachments"}
+
+
+@pytest.mark.parametrize(
+    ("value", "written"),
+    [
+        ("ilse@postvak.nl", b"Ilse@Postvak.nl"),
+        ("ilse@postvak.nl", b"mailto:ilse%40postvak.nl"),
+        ("06 2345 6789", "06-2345-6789".encode("utf-16-le")),
+        ("Émile Zoë", "ÉMILE ZOË".encode()),
+        ("한지우", "한지우".encode()),
+        ("한지우", "한지우".encode("cp949")),
+    ],
+)
+def test_a_value_is_found_amid_the_noise_of_a_binary_file(value, written):
+    noise = random.Random(1).randbytes(20_000)
+    assert not Matcher([value]).is_in_bytes(noise)
+    assert Matcher([value]).is_in_bytes(noise + b"    " + written + b"    " + noise)

@@ -118,7 +118,7 @@ def show_erasure(desk: Desk) -> None:
     receipt = privacy.erase(desk.gate, customer(7).address)
     assert receipt.stores["desk_cases"] == CASES_EACH
     rows = [[step, f"{taken:.2f}"] for step, taken in receipt.seconds.items()]
-    rows.append(["CPU time of all three", f"{time.process_time() - began:.2f}"])
+    rows.append(["CPU time of all", f"{time.process_time() - began:.2f}"])
     table([f"erasing a customer with {CASES_EACH} cases ({load()})", "seconds"], rows)
 
 

@@ -20,6 +20,7 @@ from coatcheck.gate.tokens import HIDDEN, make
 from coatcheck.store.keys import Key
 from coatcheck.store.tables import DAY
 from coatcheck.vault.entry import Entry
+from coatcheck.vault.people import Identity
 from coatcheck.vault.records import Record
 from coatcheck.vault.rows import entry_row
 from coatcheck.vault.scope_key import ScopeKey
@@ -103,7 +104,11 @@ class History:
             self._rows.clear()
 
     def _add_case(self, number: int) -> None:
-        who = customer(number % (self._count // CASES_EACH))
+        customers = self._count // CASES_EACH
+        who = customer(number % customers)
+        person_id = (number - 1) % customers + 1
+        if number <= customers:
+            self._add_person(who)
         body = self._random.choice(_TEXTS)
         at = self._began + number / self._count * _DAYS * DAY
         [status] = self._random.choices(_STATUSES, _SHARES)
@@ -115,6 +120,7 @@ class History:
             scope_id=scope_key.id,
             customer=who.address,
             customer_hash=self._desk.vault.fingerprint(who.address),
+            person_id=person_id,
             name=who.name,
             subject=asked.subject,
             channel="email",
@@ -130,12 +136,18 @@ class History:
         self._add_sealed(schema.cases, scope_key, case)
         self._rows[schema.threads].append({"id": number, "case_id": number, "channel": "email"})
         place: dict[str, Any] = {"scope_id": scope_key.id, "case_id": number, "thread_id": number}
+        place["person_id"] = person_id
         words = f"{asked.subject} Order {500_000 + number} {self._redacted[body]}"
         self._add_message(scope_key, Message(**vars(asked), **place, id=2 * number, direction="in"), words)
         if is_answered:
             reply = Content(sender=SHOP, to=[who.address], text=_ANSWER, mail_id=f"<{number}@shop.example>", at=at)
             sent = Message(**vars(reply), **place, id=2 * number + 1, direction="out", state="sent", outcome="no draft")
             self._add_message(scope_key, sent, _ANSWER)
+
+    def _add_person(self, who: Customer) -> None:
+        person = self._desk.people.create(Identity("contact", who.address, "sender"), is_verified=True)
+        shown = [Identity("name", who.name, "sender"), Identity("given", who.phone, "own words")]
+        self._desk.people.learn(person, shown)
 
     def _add_scope(self, who: Customer, body: str) -> ScopeKey:
         scope_key = ScopeKey(os.urandom(16).hex(), Key.generate())
@@ -145,7 +157,7 @@ class History:
             {"id": scope_key.id, "wrapped_key": wrapped, "days": KEPT, "expires_at": expiry(KEPT)}
         )
         own = list(zip(("PERSON", "EMAIL", "PHONE"), who, strict=True))
-        held = [("", Entry("subject", "", who.address)), *(("", Entry("own", *each)) for each in own)]
+        held = [("", Entry("subject", "", who.address)), ("", Entry("own", "PERSON", who.name))]
         held += [
             (make(os.urandom(32), "opaque", label), Entry("open", label, value))
             for label, value in [*own, ("EMAIL", SHOP), *self._found[body]]

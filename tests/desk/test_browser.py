@@ -203,12 +203,22 @@ def test_an_admin_erases_a_person(page, bench, serve):
     page.click("nav.side >> text=Privacy")
     page.fill("[name=who]", EMAIL.upper())
     page.keyboard.press("Enter")
-    expect(page.locator("#person")).to_contain_text(PHONE)
+    expect(page.locator("#identities")).to_contain_text(PHONE)
     with page.expect_download() as download:
         page.click("button[value=export]")
     assert PHONE in Path(download.value.path()).read_text("utf-8")
     page.on("dialog", lambda dialog: dialog.accept())
+    page.click("button[value=preview]")
+    previewed = page.locator("#theirs").inner_text()
+    with page.expect_navigation():
+        page.uncheck(f"[name=ticked][value='{PHONE}']")
+    expect(page.locator(f"[name=ticked][value='{PHONE}']")).not_to_be_checked()
     page.click("button[value=erase]")
-    expect(page.locator("#receipt")).to_contain_text("desk_cases")
+    expect(page.locator("#receipt")).to_contain_text("Erased, and checked")
+    expect(page.locator("#receipt")).to_contain_text("Values kept as somebody else's: 1")
+    assert page.locator("#theirs").inner_text() == previewed
+    with page.expect_download() as download:
+        page.click("#receipt >> text=Download >> nth=0")
+    assert "Outcome: checked" in Path(download.value.path()).read_text("utf-8")
     assert_nothing_planted(page.content())
     assert bench.desk.cases.count() == 0

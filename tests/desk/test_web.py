@@ -1,17 +1,21 @@
 import re
 import subprocess
+import threading
+from collections import Counter
+from typing import get_args
 
 import pytest
 
 from coatcheck.desk import users
 from coatcheck.desk.web import rendering
+from coatcheck.privacy import erasure, finding, receipts, tally
 from coatcheck.store import audit
 from tests.support.desk import PASSPHRASE, Visitor
 from tests.support.helpers import COATCHECK, EMAIL, ROOT, assert_nothing_planted, free_port, is_listening, run, wait_for
 from tests.support.mail import DESK, mail
 
 PAGES = ["/", "/cases/1", "/dashboard", "/articles", "/saved", "/quarantine", "/me"]
-ADMIN_PAGES = ["/admin/team", "/admin/connections", "/admin/privacy"]
+ADMIN_PAGES = ["/admin/team", "/admin/connections", "/admin/privacy", "/admin/people/1"]
 
 
 def test_values_are_for_signed_in_operators_and_each_reveal_is_audited(bench, serve):
@@ -118,6 +122,53 @@ def test_every_string_of_a_template_is_translated():
     strings = {match[1] for match in re.findall(r"""_\((["'])(.+?)\1\)""", sources) if " if " not in match[1]}
     assert len(strings) > 100
     assert strings - rendering.TRANSLATIONS.keys() == set()
+
+
+def test_every_string_of_a_preview_or_a_receipt_is_translated():
+    doubts = [value for name, value in vars(finding).items() if name.isupper() and isinstance(value, str)]
+    words = [*tally._THEIRS.values(), *tally._EDITED.values(), *tally._DELETED.values(), *finding._KINDS.values()]
+    counted = tally.Tally(values=Counter(knowledge_documents=1), conversations_destroyed=1, conversations_edited=1)
+    counted.cases_opened = 1
+    strings = {*doubts, *words, *counted.theirs(), *counted.others(), *receipts.BEYOND_REACH}
+    assert {*strings, *get_args(receipts.Outcome)} - rendering.TRANSLATIONS.keys() == set()
+
+
+def test_an_admin_looks_a_person_up_and_changes_their_consent_and_identities(bench, serve):
+    bench.take(mail("My number is 06 2468 1357."))
+    bench.take(mail("Hello", "Marit O <m.o@werk.example>"))
+    visitor = Visitor(serve(bench), bench.user().login)
+    listed = visitor.submit("/admin/privacy", step="look up", who="mari").text
+    assert re.findall(r'href="/admin/people/(\d+)"', listed) == ["1", "2"]
+    assert visitor.submit("/admin/privacy", step="look up", who="+31624681357").url.path == "/admin/people/1"
+    visitor.submit("/admin/people/1/consent", step="model no")
+    assert "/cases/2" in visitor.submit("/admin/people/1/join", value="Marit O <m.o@werk.example>").text
+    assert not bench.gate.consent_of(["m.o@werk.example"]).model
+    assert "/cases/2" not in visitor.submit("/admin/people/1/split", value="m.o@werk.example").text
+    refused = [("split", EMAIL), ("split", "nobody@elders.nl"), ("join", "noreply@shop.test"), ("join", "")]
+    statuses = [visitor.submit(f"/admin/people/1/{action}", value=value).status_code for action, value in refused]
+    assert statuses == [400, 404, 400, 400]
+    assert visitor.get("/admin/people/2").status_code == visitor.get("/admin/receipts/none").status_code == 404
+
+
+def test_the_receipt_shows_progress_while_the_self_check_runs_behind_the_page(bench, serve, monkeypatch):
+    bench.take(mail())
+    visitor, may_finish = Visitor(serve(bench), bench.user().login), threading.Event()
+
+    def slow_search(gate, footprint, bookmark, on_progress):
+        on_progress(1, 4)
+        may_finish.wait(30)
+        return search(gate, footprint, bookmark, on_progress)
+
+    search = erasure.remove_undetected
+    monkeypatch.setattr(erasure, "remove_undetected", slow_search)
+    monkeypatch.setattr(erasure, "_SECONDS_BETWEEN_REPORTS", -1)
+    path = visitor.submit("/admin/privacy", step="erase", who=EMAIL).url.path
+    wait_for(lambda: '<progress value="0.25"' in visitor.get(path).text)
+    assert (bench.desk.cases.count(), "and checked" in visitor.get(path).text) == (0, False)
+    may_finish.set()
+    wait_for(lambda: "Erased, and checked" in visitor.get(path).text)
+    assert path in visitor.submit("/admin/privacy", step="look up", who=EMAIL).text
+    assert visitor.get(f"{path}/json").json()["theirs"] == {"cases": 1, "messages and notes": 1}
 
 
 def test_another_address_is_refused_until_a_user_exists(monkeypatch, bench):

@@ -258,7 +258,7 @@ def test_an_erasure_that_was_killed_is_finished_by_the_next(planted, step, home)
         [sys.executable, "-c", KILLED_AT, step, EMAIL], env=os.environ | planted.as_variables(), check=False
     )
     assert killed.returncode == -9
-    assert json.loads(run("erase", EMAIL, "--yes", "--json"))["stores"]["desk_cases"] == 1
+    assert json.loads(run("erase", EMAIL, "--yes", "--json"))["theirs"]["cases"] == 1
     assert (traces(planted.gate), len((home / "erasures.journal").read_text().splitlines())) == (set(), 1)
     assert sql("SELECT plan FROM erasures") == [{"plan": None}]
 
@@ -285,11 +285,9 @@ def test_erasing_is_safe_while_a_worker_drafts_that_case(make_bench, upstream, s
 def test_an_export_has_all_of_theirs_and_nothing_of_others(planted):
     exported = privacy.export(planted.gate, EMAIL)
     text = json.dumps(exported, ensure_ascii=False)
-    assert all(
-        value in text
-        for value in (NAME, MOBILE, IBAN, "My zeppelin leaks", "patch it with tape", "is upset", "has one too")
-    )
-    assert not any(value in text for value in ("Joris", "Bakhuizen", OTHER_MAIL, OTHER_PHONE))
+    assert all(value in text for value in (NAME, MOBILE, IBAN, "My zeppelin leaks", "patch it with tape", "is upset"))
+    assert not any(value in text for value in ("Joris", "Bakhuizen", OTHER_MAIL, OTHER_PHONE, "has one too"))
+    assert f"{EMAIL}, in 2 of others' cases or conversations" in exported["mentions_elsewhere"]
     assert any("content_base64" in each for held in exported["held"] for each in held.get("attachments", ()))
     assert "My zeppelin leaks" in run("export", EMAIL)
     with pytest.raises(NotFoundError):
@@ -305,7 +303,11 @@ def test_restoring_a_backup_repeats_the_erasures_made_since(planted, home):
     Path("junk.db").write_text("not a backup " * 20)
     assert "Nothing was changed" in run("restore-backup", "junk.db", "--yes", expect=2)
     run("restore-backup", "before.db", "--yes")
-    assert ([case.id for case in planted.desk.cases.all()], traces(planted.gate)) == ([planted.his], set())
+    assert [(case.customer, planted.messages(case.id)[0].text[:10]) for case in planted.desk.cases.all()] == [
+        (OTHER_MAIL, "My lamp fl"),
+        (OTHER_MAIL, "Or call me"),
+    ]
+    assert traces(planted.gate) == set()
     assert b"ombudsman" not in bytes_under(home)
     assert audit.verify(planted.gate.database) > 0
 

@@ -29,9 +29,8 @@ def test_a_rewritten_scope_loses_only_the_dropped_values_and_its_old_key():
 
 
 def test_records_and_files_are_sealed_under_the_new_key(bench):
-    bench.take(mail("See the file", files=[("receipt.txt", b"a receipt")]))
+    scope_id = bench.case(bench.take(mail("See the file", files=[("receipt.txt", b"a receipt")]))).scope_id
     vault = bench.gate.vault
-    [scope_id] = vault.scopes_about([EMAIL])
     old_key, before = vault.key_of(scope_id), list(vault.records_of([scope_id]))
     assert b"a receipt" in [record.content for record in before]
 
@@ -42,9 +41,8 @@ def test_records_and_files_are_sealed_under_the_new_key(bench):
 
 
 def test_a_rewrite_that_fails_changes_nothing(bench):
-    bench.take(mail(f"Call {PHONE}"))
+    scope_id = bench.case(bench.take(mail(f"Call {PHONE}"))).scope_id
     vault = bench.gate.vault
-    [scope_id] = vault.scopes_about([EMAIL])
     before = sql()
     with pytest.raises(ZeroDivisionError):
         vault.rewrite_scope(scope_id, lambda *_: False, lambda _: 1 / 0)

@@ -14,7 +14,7 @@ from coatcheck.errors import InputError, NotFoundError
 
 if TYPE_CHECKING:
     from coatcheck.gate import Gate
-    from coatcheck.privacy import Preview, Receipt
+    from coatcheck.privacy import Preview
     from coatcheck.store import Event, MasterKeys
     from coatcheck.vault import Purpose
 
@@ -33,6 +33,10 @@ Who = Annotated[
 Also = Annotated[
     list[str] | None,
     Option(help="A further identifier or name that you confirm is the same person's."),
+]
+Keep = Annotated[
+    list[str] | None,
+    Option(help="A linked or doubted value that is not this person's, and must stay."),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
@@ -65,39 +69,52 @@ def erase(
         bool, Option("--yes", help="Erase; without it, only preview.")
     ] = False,
     also: Also = None,
+    keep: Keep = None,
     as_json: AsJson = False,
 ) -> None:
     """Erase a person from every store, and check that nothing is left."""
     from coatcheck import privacy
 
     if yes:
-        _show_receipt(privacy.erase(_gate(), who, also or []), as_json)
+        receipt = privacy.erase(_gate(), who, also or [], keep=keep or [])
+        _show(receipt.shown(), as_json)
     else:
-        _show_preview(privacy.preview(_gate(), who, also or []), as_json)
-
-
-def _show_receipt(receipt: "Receipt", as_json: bool) -> None:
-    from coatcheck.privacy import moment
-
-    shown = asdict(receipt)
-    shown["at"] = moment(receipt.at)
-    shown["seconds"] = {step: round(took, 2) for step, took in receipt.seconds.items()}
-    shown["beyond_reach"] = list(receipt.beyond_reach)
-    _show(shown, as_json)
+        preview = privacy.preview(_gate(), who, also or [], keep=keep or [])
+        _show_preview(preview, as_json)
 
 
 def _show_preview(preview: "Preview", as_json: bool) -> None:
     if not (preview.stores or preview.to_confirm):
         raise NotFoundError(
             "No store has that identifier on record. "
-            "With --yes, every store is searched for it in full."
+            "With --yes, the files in the data folder are searched for it too."
         )
     doubts = [{"value": value, "why": why} for value, why in preview.to_confirm.items()]
-    _show(asdict(preview) | {"to_confirm": doubts}, as_json)
+    shown = asdict(preview) | {"to_confirm": doubts}
+    del shown["searched"]
+    if not as_json:
+        del shown["stores"]
+    _show(shown, as_json)
     advice = "Add --yes to erase"
     if doubts:
-        advice += ", and --also VALUE for each value that you confirm"
+        advice += ", and --also VALUE or --keep VALUE for each value to confirm"
     _tell(f"Nothing was erased. {advice}.")
+
+
+@commands.command()
+def receipts(
+    wanted: Annotated[
+        str, Argument(metavar="[ID|WHO]", help="A receipt's id, or who was erased.")
+    ] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Show the receipts of the latest erasures."""
+    from coatcheck.privacy import find_receipts
+
+    found = find_receipts(_gate(), wanted)
+    if not found:
+        raise NotFoundError("There is no such receipt.")
+    _show([receipt.shown() for receipt in found], as_json)
 
 
 @commands.command()
@@ -137,7 +154,10 @@ def consent(
     ] = False,
 ) -> None:
     """Record whether a person's text may go to a model."""
+    from coatcheck.privacy import identifier_in
+
     gate = _gate()
+    who = identifier_in(who)
     if answer:
         purpose: Purpose = "sensitive" if sensitive else "model"
         gate.record_consent(who, granted=answer == "yes", purpose=purpose)

@@ -1,7 +1,7 @@
 """What every part of the desk works with."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any
 
@@ -12,9 +12,16 @@ from coatcheck.desk.records import Case
 from coatcheck.gate import Gate, Scope
 from coatcheck.knowledge import Index
 from coatcheck.store import Event, audit
-from coatcheck.vault import SealedTable
+from coatcheck.vault import People, SealedTable, consent_of_people
 
 ACTOR = "desk"
+
+
+def is_listed(address: str, listed: Iterable[str]) -> bool:
+    """Whether a list in the settings has the address, or `*@` and its domain."""
+    address = address.lower()
+    domain = address.rpartition("@")[2]
+    return any(each.lower() in (address, f"*@{domain}") for each in listed)
 
 
 class Desk:
@@ -27,6 +34,7 @@ class Desk:
         self.vault = vault = gate.vault
         self.read = self.database.read
         self.write = self.database.write
+        self.people = People(vault)
         self.users = SealedTable(vault, schema.users, records.User)
         self.cases = SealedTable(vault, schema.cases, records.Case)
         self.messages = SealedTable(vault, schema.messages, records.Message)
@@ -75,12 +83,12 @@ class Desk:
 
     def is_own_address(self, address: str) -> bool:
         """Whether this is the mailbox, or one of the team's other addresses."""
-        own = {each.lower() for each in self.settings.own_addresses}
-        if self.settings.mailbox:
-            own.add(self.settings.mailbox.address.lower())
-        address = address.lower()
-        domain = address.rpartition("@")[2]
-        return address in own or f"*@{domain}" in own
+        own = self.settings.own_addresses
+        return self.is_mailbox(address) or is_listed(address, own)
+
+    def allow_a_model(self, person_ids: Iterable[int | None]) -> bool:
+        """Whether all of these people let their text go to a model."""
+        return consent_of_people(self.database, person_ids).model
 
     def state(self, name: str) -> dict[str, Any]:
         """What `set_state` has stored under this name."""

@@ -19,6 +19,9 @@ _FORWARD = re.compile(
     r"forwarded message|doorgestuurd bericht|전달된 메[시세][지일]", re.IGNORECASE
 )
 _FORWARD_SUBJECT = re.compile(r"\s*(?:fwd?|전달|doorst\w*)\s?:", re.IGNORECASE)
+_SUBJECT_PREFIXES = re.compile(
+    r"^(?:\s*(?:re|fwd?|aw|antw|답장|회신|전달)\s?:)+", re.IGNORECASE
+)
 _FROM = re.compile(r"\*?(?:From|Van|Von|De|보낸 ?사람) ?:\*? \S")
 _FIELD = re.compile(
     r"\*?(?:Sent|Date|To|Subject|Verzonden|Datum|Aan|Onderwerp|Gesendet|An|Betreff"
@@ -129,12 +132,37 @@ def _fits_a_signature(line: str) -> bool:
     return not re.search(r"\w+ \w+ \w+ \w+[.?!]$", line)
 
 
+def signature(text: str) -> str:
+    """The closing and the short lines below it, if the text ends like that."""
+    normal = "\n".join(text.splitlines())
+    return normal[len(without_signature(normal)) :].strip()
+
+
+def bare_subject(subject: str) -> str:
+    """The subject in lower case, without "Re:" and the like."""
+    return _SUBJECT_PREFIXES.sub("", subject).strip().lower()
+
+
 def bare(text: str, subject: str = "") -> str:
     """The text without quotes, greeting and signature."""
     unsigned = without_signature(own_words(text, subject))
     return _GREETING.sub("", unsigned.lstrip(), count=1)
 
 
-def before_forward(text: str) -> str:
-    """The text above a forwarded mail."""
-    return _FORWARD.split(text, maxsplit=1)[0]
+def borrowed_lines(text: str, subject: str = "") -> list[tuple[str, bool]]:
+    """Each line with its ending, and whether it is quoted or forwarded."""
+    lines = text.splitlines()
+    borrowed = _mark_quotes(lines, "")
+    has_mark = False
+    for index, line in enumerate(lines):
+        has_mark = has_mark or bool(_FORWARD.search(line[:120]))
+        borrowed[index] |= has_mark
+    if _FORWARD_SUBJECT.match(subject) and not any(borrowed):
+        borrowed = [True] * len(lines)
+    return list(zip(text.splitlines(keepends=True), borrowed, strict=True))
+
+
+def written(text: str, subject: str = "") -> str:
+    """Only what the writer wrote: no quote, and nothing that they forwarded."""
+    lines = borrowed_lines(text, subject)
+    return "".join(line for line, is_borrowed in lines if not is_borrowed).strip()

@@ -46,7 +46,7 @@ class User(Record):
 
 @dataclass(kw_only=True)
 class Case(Record):
-    customer: str
+    customer: str  # the address or number that it was opened from
     customer_hash: bytes | None
     name: str
     subject: str
@@ -69,13 +69,12 @@ class Case(Record):
     reopened: int = 0
     hidden_by_hand: int = 0
     is_triaged: bool = False
+    person_id: int | None = None  # the customer, if that is anybody
+    is_unverified: bool = False  # until an agent says that the customer wrote it
 
     @property
     def is_overdue(self) -> bool:
         return self.status in ACTIVE and self.due_at < time.time()
-
-    def is_customer(self, address: str) -> bool:
-        return address.lower() == self.customer.lower()
 
 
 @dataclass(kw_only=True)
@@ -94,6 +93,20 @@ class Content:
     references: list[str] = field(default_factory=list)
     kind: Kind = "person"
     at: float = field(default_factory=time.time)
+    original_senders: list[str] = field(default_factory=list)  # as a group states them
+    stated_name: str = ""  # beside the original sender, or else beside Reply-To
+    author: str = ""  # who wrote it, if the sender only passed it on
+    author_name: str = ""
+    is_unverified: bool = False  # somebody else may have written it in their name
+
+    @property
+    def writer(self) -> str:
+        """The address or number of whoever wrote it."""
+        return self.author or self.sender
+
+    @property
+    def writer_name(self) -> str:
+        return self.author_name if self.author else self.name
 
     @property
     def recipients(self) -> list[str]:
@@ -122,7 +135,9 @@ class Message(Record, Content):
     thread_id: int
     direction: Literal["in", "out", "note"]
     state: MessageState = "received"
-    author_id: int | None = None
+    author_id: int | None = None  # the user who wrote it
+    # The person who wrote it. For a reply or a note, whom it is to or about.
+    person_id: int | None = None
     lease_until: float | None = None
     problem: str = ""
     linked_by: str = ""
@@ -190,6 +205,7 @@ class Quarantined(Record):
     at: float
     reason: str
     size: int
+    person_id: int | None = None  # who wrote it, if its headers say
 
 
 @dataclass(kw_only=True)
@@ -200,6 +216,7 @@ class Article(Record):
     title: str
     body: str
     state: Literal["proposed", "approved"] = "proposed"
+    person_id: int | None = None  # whose question it was made from
 
 
 @dataclass(kw_only=True)

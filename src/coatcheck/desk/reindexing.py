@@ -1,4 +1,4 @@
-"""Brings the desk's indexes and clear columns in line after an erasure or a purge."""
+"""Brings the desk's indexes and clear columns in line with erasures and consent."""
 
 from collections.abc import Collection
 
@@ -17,6 +17,11 @@ def reindex(gate: Gate, edited_scope_ids: Collection[str]) -> None:
         _reindex_articles(desk, scope_id)
 
 
+def follow_consent(gate: Gate) -> None:
+    """Keeps the articles of people who refuse a model out of the knowledge index."""
+    articles.follow_consent(Desk(gate))
+
+
 def _reindex_cases(desk: Desk, scope_id: str) -> None:
     for case in desk.cases.all(desk.cases.c.scope_id == scope_id):
         scope = desk.scope(case)
@@ -29,4 +34,5 @@ def _reindex_cases(desk: Desk, scope_id: str) -> None:
 def _reindex_articles(desk: Desk, scope_id: str) -> None:
     is_approved = desk.articles.c.state == "approved"
     for article in desk.articles.all(desk.articles.c.scope_id == scope_id, is_approved):
-        articles.publish(desk, article)
+        if desk.allow_a_model([article.person_id]):
+            articles.publish(desk, article)

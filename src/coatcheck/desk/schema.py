@@ -21,6 +21,9 @@ from sqlalchemy import (
 
 from coatcheck.store import metadata
 
+# The name of a row in `state`, while data from before there were people remains.
+UPGRADE = "upgrade to people"
+
 
 def _belongs_to(name: str, target: str) -> Column[Any]:
     kind = String if name == "scope_id" else Integer
@@ -34,6 +37,10 @@ def _required(kind: Any, *names: str) -> list[Column[Any]]:
 
 def _optional(kind: Any, *names: str) -> list[Column[Any]]:
     return [Column(name, kind) for name in names]
+
+
+def _person_id() -> Column[int]:
+    return Column("person_id", Integer, index=True)
 
 
 def _sealed(name: str, *columns: Any) -> Table:
@@ -72,6 +79,7 @@ attempts = Table(
 cases = _sealed(
     "desk_cases",
     Column("customer_hash", LargeBinary, index=True),
+    _person_id(),
     *_required(String, "status", "topic", "priority", "language", "channel", "alert"),
     *_required(Double, "created_at", "updated_at", "due_at"),
     *_optional(Double, "first_reply_at"),
@@ -102,8 +110,20 @@ drafts = _sealed(
     *_required(String, "state", "model", "prompt_version"),
     *_required(JSON, "sources", "counts"),
 )
+draft_people = Table(
+    "desk_draft_people",
+    metadata,
+    Column(
+        "draft_id",
+        Integer,
+        ForeignKey("desk_drafts.id", ondelete="CASCADE"),
+        primary_key=True,
+    ),
+    Column("person_id", Integer, primary_key=True, index=True),
+)
 messages = _sealed(
     "desk_messages",
+    _person_id(),
     _belongs_to("case_id", "desk_cases.id"),
     _belongs_to("thread_id", "desk_threads.id"),
     Column("at", Double, nullable=False),
@@ -139,6 +159,7 @@ compositions = _sealed(
 )
 quarantine = _sealed(
     "desk_quarantine",
+    _person_id(),
     *_required(Double, "at"),
     *_required(String, "reason"),
     *_required(Integer, "size"),
@@ -146,6 +167,7 @@ quarantine = _sealed(
 )
 articles = _sealed(
     "desk_articles",
+    _person_id(),
     Column("case_id", Integer, nullable=False, index=True),
     *_required(Double, "at"),
     *_required(String, "state", "topic"),

@@ -10,6 +10,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Table, select
 
 from coatcheck.desk import fulltext, schema
+from coatcheck.extras import needing
 from coatcheck.settings import Settings
 from coatcheck.store import DAY, Store
 from coatcheck.vault import destroy_scopes, scopes
@@ -70,8 +71,39 @@ def _purge_attempts(connection: Connection, _settings: Settings) -> int:
     return _delete(connection, schema.attempts, schema.attempts.c.at < _days_ago(1))
 
 
+# These hooks need the `desk` extra, which an installation with the desk's data has.
+
+
+def _on_open(gate: Any) -> None:
+    pending = select(schema.state.c.name).where(schema.state.c.name == schema.UPGRADE)
+    with gate.database.read() as connection:
+        if connection.scalar(pending) is None:
+            return
+    with needing("desk"):
+        from coatcheck.desk.people.upgrading import upgrade
+
+    upgrade(gate)
+
+
+def _after_consent(gate: Any) -> None:
+    from coatcheck.desk.reindexing import follow_consent
+
+    follow_consent(gate)
+
+
+def _for_export(gate: Any, footprint: Any, records: list[Any]) -> list[Any]:
+    from coatcheck.desk.people.exporting import their_records
+
+    return their_records(gate, footprint, records)
+
+
+def _before_erasure(gate: Any, footprint: Any, tally: Any) -> None:
+    from coatcheck.desk.people.erasing import part_from_others
+
+    part_from_others(gate, footprint, tally)
+
+
 def _after_erasure(gate: Any, edited: Collection[str]) -> None:
-    # This needs the `desk` extra, which an installation with cases has.
     from coatcheck.desk.reindexing import reindex
 
     reindex(gate, edited)
@@ -84,6 +116,7 @@ STORES = (
         personal=True,
         retention="until an admin removes the user",
         parent=scopes,
+        is_staffs=True,
     ),
     Store(
         schema.sessions,
@@ -106,6 +139,9 @@ STORES = (
         retention="{desk.case_days:g} days after it is resolved",
         purge=_purge_cases,
         parent=scopes,
+        on_open=_on_open,
+        for_export=_for_export,
+        before_erasure=_before_erasure,
         after_erasure=_after_erasure,
     ),
     Store(
@@ -148,6 +184,13 @@ STORES = (
         parent=scopes,
     ),
     Store(
+        schema.draft_people,
+        holds="whose words each draft holds",
+        personal=False,
+        retention="with its draft",
+        parent=schema.drafts,
+    ),
+    Store(
         schema.compositions,
         holds="unsent replies, encrypted",
         personal=True,
@@ -161,6 +204,7 @@ STORES = (
         retention="{desk.quarantine_days:g} days",
         purge=_purge_quarantine,
         parent=scopes,
+        for_export=_for_export,
     ),
     Store(
         schema.articles,
@@ -169,6 +213,7 @@ STORES = (
         retention="{desk.article_days:g} days; 90 unless approved",
         purge=_purge_articles,
         parent=scopes,
+        after_consent=_after_consent,
         after_erasure=_after_erasure,
     ),
     Store(
@@ -191,6 +236,7 @@ STORES = (
         personal=False,
         retention="until replaced",
         parent=scopes,
+        is_staffs=True,
     ),
     Store(
         schema.ledger,

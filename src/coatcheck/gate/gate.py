@@ -49,7 +49,7 @@ class Gate:
         self.warm_scopes = WarmScopes()
         self.stored_marks: StoredMarks | None = None
         self._cache = ScanCache()
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._database: Database | None = None
         self._token_key = _PROCESS_KEY
         if lasting_tokens:
@@ -60,8 +60,7 @@ class Gate:
     def database(self) -> "Database":
         """Opened on first use."""
         with self._lock:
-            self._database = self._database or store.Database(self.settings)
-            return self._database
+            return self._database or self._open_database()
 
     @property
     def vault(self) -> "Vault":
@@ -145,10 +144,28 @@ class Gate:
         purpose: "Purpose" = "model",
         caller: str = LOCAL_CALLER,
     ) -> None:
+        """Records the answer of the person who has this identity, under all of them."""
         vault.record_consent(self.database, subject, purpose, granted, caller)
+        with self.database.read() as connection:
+            in_use = store.stores_in_use(connection)
+        for each in in_use:
+            if each.after_consent:
+                each.after_consent(self)
 
     def consent_of(self, subjects: Collection[str]) -> "Consent":
         return vault.consent_of(self.database, subjects)
+
+    def _open_database(self) -> "Database":
+        """Other threads wait at the lock until every part has upgraded its data."""
+        database = self._database = store.Database(self.settings)
+        try:
+            for each in store.stores():
+                if each.on_open:
+                    each.on_open(self)
+        except BaseException:
+            self._database = None
+            raise
+        return database
 
     def _scope(self, mapping: Mapping, caller: str, on_event: OnEvent | None) -> Scope:
         marks: Marks = self.stored_marks or MarksInMemory(self._cache.key)

@@ -15,9 +15,8 @@ from coatcheck.gate.answer.restorer import Restorer
 from coatcheck.gate.answer.restoring import RestoringStream, restored_values
 from coatcheck.gate.answer.stream import AnswerStream
 from coatcheck.gate.answer.visible import VisibleText
-from coatcheck.gate.attribution import subjects_values
 from coatcheck.gate.edits import applied, redacted
-from coatcheck.gate.mapping import Change, Mapping
+from coatcheck.gate.mapping import Mapping
 from coatcheck.gate.masked import Masked
 from coatcheck.gate.places import Place, places_in
 from coatcheck.gate.policy import Policy
@@ -160,21 +159,12 @@ class Scope:
             self.mapping.refresh()
             self.mapping.absorb(other.mapping)
 
-    def attribute(self, *, name: str = "", text: str = "") -> None:
-        """Notes the subject's name, and that the known values in a text are theirs.
-
-        Erasure and export tell the subject from the other people in the scope by this.
-        """
-
-        def plan(change: Change) -> None:
-            if name:
-                change.attribute("PERSON", name)
-            for entry in subjects_values(self.mapping, text, name):
-                change.attribute(entry.label, entry.value)
-
+    def attribute(self, *, name: str) -> None:
+        """Notes the subject's name, so that erasing a namesake leaves it here."""
         with self._lock:
             self.mapping.refresh()
-            self.mapping.change(plan)
+            if name:
+                self.mapping.change(lambda change: change.attribute("PERSON", name))
 
     def unopened(self, text: str) -> list[str]:
         """The closed, mangled or unknown tokens and redactions in a restored text."""

@@ -1,35 +1,45 @@
 """Takes a person out of a scope that is somebody else's."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 
 from coatcheck.gate import tokens
 from coatcheck.gate.tokens import ERASED
 from coatcheck.privacy.matching import Matcher, each_string
-from coatcheck.privacy.person import Person, is_name, is_own_name, name_parts
+from coatcheck.privacy.person import Footprint, is_name, is_own_name, name_parts
+from coatcheck.privacy.tally import Tally
 from coatcheck.text import normalised
-from coatcheck.vault import Entry, StoredEntry, StoredRecord, Vault
+from coatcheck.vault import ENTRIES, Entry, StoredEntry, StoredRecord, Vault
 
 _PARTICLES = frozenset("van der den het ter ten von del".split())
 _KOREAN_NAME = re.compile("[가-힣]{3,4}")
 
 
-def edit_scope(vault: Vault, scope_id: str, person: Person) -> Counter[str]:
-    """Removes the person, and seals the rest under a new key. Counts changed rows."""
+def edit_scope(vault: Vault, scope_id: str, footprint: Footprint, tally: Tally) -> None:
+    """Removes the person, and seals the rest under a new key."""
     with vault.database.write():
-        redaction = _Redaction(vault.entries_of([scope_id]), person)
-        changed = vault.rewrite_scope(scope_id, redaction.keeps, redaction.edited)
+        redaction = _Redaction(vault.entries_of([scope_id]), footprint)
+
+        def edit(record: StoredRecord) -> StoredRecord | None:
+            edited = redaction.edited(record)
+            row = record.table, record.columns["id"]
+            if edited is None:
+                tally.deleted.add(row)
+            elif edited != record:
+                tally.edited.add(row)
+            return edited
+
+        changed = vault.rewrite_scope(scope_id, redaction.keeps, edit)
+        tally.values[ENTRIES] += changed[ENTRIES]
         # The scope may have guarded only one file, which is now deleted.
         vault.destroy_if_orphaned(scope_id)
-    return changed
 
 
 class _Redaction:
     """What goes from one scope: the person's values, and the tokens for them."""
 
-    def __init__(self, held: Sequence[StoredEntry], person: Person) -> None:
-        self._matcher = _matcher_for([stored.entry for stored in held], person)
+    def __init__(self, held: Sequence[StoredEntry], footprint: Footprint) -> None:
+        self._matcher = _matcher_for([stored.entry for stored in held], footprint)
         self._tokens = {
             token
             for _, token, entry in held
@@ -42,10 +52,17 @@ class _Redaction:
         return self._tokens.isdisjoint(tokens.find(entry.value))
 
     def edited(self, record: StoredRecord) -> StoredRecord | None:
-        """A file that holds the person cannot be edited, so its record goes."""
-        if record.content is not None and self._matcher.is_in_bytes(record.content):
-            return None
-        return record._replace(fields=each_string(record.fields, self._edited_text))
+        """None for a file that holds the person, and cannot be edited."""
+        content = record.content
+        if content is not None and self._matcher.is_in_bytes(content):
+            if not _is_editable(record, content):
+                return None
+            text = content.decode(errors="surrogateescape")
+            content = self._edited_text(text).encode(errors="surrogateescape")
+            if self._matcher.is_in_bytes(content):
+                return None
+        fields = each_string(record.fields, self._edited_text)
+        return record._replace(fields=fields, content=content)
 
     def _edited_text(self, text: str) -> str:
         return self._matcher.replaced(tokens.replace(text, self._edited_token), ERASED)
@@ -54,12 +71,28 @@ class _Redaction:
         return ERASED if token in self._tokens else token
 
 
-def _matcher_for(held: Sequence[Entry], person: Person) -> Matcher:
+def _is_editable(record: StoredRecord, content: bytes) -> bool:
+    """Plain text is. So is an unreadable mail, if it is known to be somebody else's."""
+    if "person_id" in record.columns:
+        return record.columns["person_id"] is not None
+    # An attached mail may be the person's own, and a PDF counts its bytes.
+    is_mail = record.fields.get("media_type", "").startswith("message/")
+    is_mail |= record.fields.get("filename", "").lower().endswith(".eml")
+    if is_mail or content.startswith(b"%PDF") or b"\0" in content:
+        return False
+    try:
+        content.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def _matcher_for(held: Sequence[Entry], footprint: Footprint) -> Matcher:
     """Matches their values and names, but no name that is another's in this scope."""
     namesakes = {normalised(entry.value) for entry in held if is_own_name(entry)}
-    names = [*person.names, *filter(is_name, person.values)]
+    names = [*footprint.names, *filter(is_name, footprint.values)]
     names = [name for name in names if normalised(name) not in namesakes]
-    values = [value for value in person.values if not is_name(value)]
+    values = [value for value in footprint.values if not is_name(value)]
     return Matcher([*values, *names, *_parts_standing_alone(held, names)])
 
 

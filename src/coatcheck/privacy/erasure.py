@@ -2,7 +2,7 @@
 
 1. One transaction removes the person, and stores a sealed plan for the other steps.
 2. The erasure is noted in the journal, which is outside the database.
-3. The self-check edits out what was never detected, and searches for what is left.
+3. The self-check searches every store again, and edits out what has come in meanwhile.
 4. The indexes are compacted, and the plan is destroyed.
 
 An erasure that still has its plan is pending. Steps 2 to 4 can be taken again.
@@ -13,80 +13,148 @@ import time
 from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
-from coatcheck.errors import InputError, NotFoundError, SetupError
+from coatcheck.errors import ConflictError, InputError, NotFoundError, SetupError
 from coatcheck.gate import LOCAL_CALLER, Gate
-from coatcheck.privacy import journal, sweep
-from coatcheck.privacy.person import Person, find_person, is_name, value_fingerprints
+from coatcheck.privacy import journal, receipts, sweep
+from coatcheck.privacy.finding import find_footprint
+from coatcheck.privacy.person import Footprint, identifier_in, is_name
 from coatcheck.privacy.receipts import Preview, Receipt
 from coatcheck.privacy.removal import mend_indexes, remove, remove_undetected
+from coatcheck.privacy.tally import Tally
+from coatcheck.privacy.usage import editable
 from coatcheck.store import Event, audit, erased_values, erasures, stores
 from coatcheck.vault import Vault
+
+_SECONDS_BETWEEN_REPORTS = 0.5
+
+
+class Expected(NamedTuple):
+    """What a preview showed, which the erasure must then equal."""
+
+    theirs: dict[str, int]
+    others: dict[str, int]
+    searched: Sequence[str]
 
 
 class _Plan(NamedTuple):
     scope_id: str  # whose key seals it
-    person: Person
+    footprint: Footprint
     bookmark: int  # the vault's, when the person was removed
-    removed: Counter[str]
+    removed: dict[str, int]
 
 
 class _DryRunError(Exception):
     pass
 
 
-def preview(gate: Gate, who: str, also: Sequence[str] = ()) -> Preview:
+def preview(
+    gate: Gate, who: str, also: Sequence[str] = (), *, keep: Sequence[str] = ()
+) -> Preview:
     """What `erase` would do. It runs the erasure's first step, and rolls that back."""
     sweep.refuse_unknown_stores(gate.database)
-    person = find_person(gate.vault, who, also)
-    counts: dict[str, int] = {}
+    found = find_footprint(gate.vault, who, also, keep)
     with suppress(_DryRunError), gate.database.write() as connection:
-        counts = remove(gate, connection, person)
+        tally = remove(gate, connection, found)
         raise _DryRunError
     return Preview(
-        person.identifiers, person.linked, person.names, person.to_confirm, counts
+        identifiers=found.identifiers,
+        linked=found.linked,
+        names=found.names,
+        to_confirm=found.to_confirm,
+        stores=tally.by_store(),
+        theirs=tally.theirs(),
+        others=tally.others(),
+        mentioned=found.mentioned,
+        searched=found.searched,
     )
 
 
 def erase(
-    gate: Gate, who: str, also: Sequence[str] = (), *, caller: str = LOCAL_CALLER
+    gate: Gate,
+    who: str,
+    also: Sequence[str] = (),
+    *,
+    keep: Sequence[str] = (),
+    caller: str = LOCAL_CALLER,
 ) -> Receipt:
-    """Erases a person from every store. `also` confirms further values as theirs.
+    """Erases a person from every store, and checks that.
 
-    Raises NotFoundError if nothing is held, and SetupError if something is left.
+    `also` confirms further values as theirs, and `keep` says which are not. Raises
+    NotFoundError if nothing is held, and SetupError if something is left.
     """
     sweep.refuse_unknown_stores(gate.database)
     resumed = finish_pending(gate)
-    if is_name(who) and not also:
+    try:
+        receipt = begin_erasure(gate, who, also, keep=keep, caller=caller)
+    except NotFoundError:
+        if not resumed:
+            raise
+        return resumed[-1]  # most likely this very erasure, which was interrupted
+    return finish_erasure(gate, receipt.id)
+
+
+def begin_erasure(
+    gate: Gate,
+    who: str,
+    also: Sequence[str] = (),
+    *,
+    keep: Sequence[str] = (),
+    caller: str = LOCAL_CALLER,
+    expected: Expected | None = None,
+) -> Receipt:
+    """Removes the person, and leaves the self-check to `finish_erasure`.
+
+    Raises ConflictError, and removes nothing, if it would not do what is `expected`.
+    """
+    sweep.refuse_unknown_stores(gate.database)
+    if is_name(identifier_in(who)) and not also:
         raise InputError(
             "A name alone may be a namesake's. Preview it, then confirm the right "
             "identifiers, or the name itself, with `also`."
         )
+    receipt = Receipt(os.urandom(8).hex(), time.time(), {}, kept=len(set(keep)))
+    began = time.perf_counter()
+    # The search of every scope is slow, so it is done without the write lock.
+    searched = (expected or find_footprint(gate.vault, who, also, keep)).searched
+    receipt.seconds["searching"] = time.perf_counter() - began
+
     began = time.perf_counter()
     with gate.database.write() as connection:
-        person = find_person(gate.vault, who, also)
-        receipt = Receipt(os.urandom(8).hex(), time.time(), {})
-        receipt.awaiting_confirmation = len(person.to_confirm)
-        receipt.stores = remove(gate, connection, person)
-        if receipt.stores:
-            _begin(gate, connection, receipt, person, caller)
-    if not receipt.stores:
-        if sweep.is_in_database(gate.vault, person.values):
-            with gate.database.write() as connection:
-                _begin(gate, connection, receipt, person, caller)
-        elif resumed:  # most likely this very erasure, which was interrupted
-            return resumed[-1]
-        else:
-            raise NotFoundError(
-                "Nothing is held under that identifier, so nothing was erased. "
-                "Check its spelling, or try another."
-            )
-    receipt.seconds["erasing"] = time.perf_counter() - began
-    return _finish(gate, receipt)
+        footprint = find_footprint(gate.vault, who, also, keep, searched)
+        _add_counts(receipt, remove(gate, connection, footprint))
+        _refuse_unless_due(gate.vault, receipt, footprint, expected)
+        receipt.awaiting_confirmation = len(footprint.staying)
+        receipt.stayed = dict(Counter(footprint.staying))
+        receipt.seconds["erasing"] = time.perf_counter() - began
+        _begin(gate, connection, receipt, footprint, caller)
+    return receipt
+
+
+def _refuse_unless_due(
+    vault: Vault, receipt: Receipt, footprint: Footprint, expected: Expected | None
+) -> None:
+    done = receipt.theirs, receipt.others
+    if expected and done != (expected.theirs, expected.others):
+        raise ConflictError(
+            "Something has changed since the preview, so nothing was erased. "
+            "Read the preview again."
+        )
+    if not receipt.stores and not sweep.stores_holding(vault, footprint.values, []):
+        raise NotFoundError(
+            "Nothing is held under that identifier, so nothing was erased. "
+            "Check its spelling, or try another."
+        )
+
+
+def _add_counts(receipt: Receipt, tally: Tally) -> None:
+    receipt.stores = dict(Counter(receipt.stores) + Counter(tally.by_store()))
+    receipt.theirs = dict(Counter(receipt.theirs) + Counter(tally.theirs()))
+    receipt.others = dict(Counter(receipt.others) + Counter(tally.others()))
 
 
 def finish_pending(gate: Gate) -> list[Receipt]:
@@ -97,24 +165,24 @@ def finish_pending(gate: Gate) -> list[Receipt]:
         for line in journal.read(gate.settings):
             if line.id not in known:
                 _repeat(gate, connection, line)
-        with_plan = select(erasures).where(erasures.c.plan.is_not(None))
-        pending = connection.execute(with_plan).all()
-    return [_finish(gate, Receipt(row.id, row.at, {})) for row in pending]
+        with_plan = select(erasures.c.id).where(erasures.c.plan.is_not(None))
+        pending = connection.scalars(with_plan).all()
+    return [finish_erasure(gate, receipt_id) for receipt_id in pending]
 
 
 def _begin(
     gate: Gate,
     connection: Connection,
     receipt: Receipt,
-    person: Person,
+    footprint: Footprint,
     caller: str,
     hashes: Collection[bytes] = (),
 ) -> None:
     """Records the erasure, with its plan under a key that the last step destroys."""
-    mend_indexes(gate, connection, person.other_scopes)
+    mend_indexes(gate, connection, footprint.other_scopes)
     scope_key = gate.vault.create_scope()
     plan = {
-        "person": asdict(person),
+        "person": asdict(footprint),
         "newest_entry": gate.vault.bookmark(),
         "stores": receipt.stores,
     }
@@ -125,37 +193,64 @@ def _begin(
         "plan": scope_key.seal(erasures.name, plan),
     }
     connection.execute(erasures.insert(), row)
-    hashes = {*hashes, *value_fingerprints(gate.vault, person)}
+    receipts.save(gate.database, receipt)
+    hashes = {*hashes, *footprint.fingerprints(gate.vault)}
     values = [{"erasure_id": receipt.id, "value_hash": each} for each in hashes]
     connection.execute(erased_values.insert(), values)
     event = Event(caller, "erase", target=f"receipt {receipt.id}")
     audit.record(gate.database, [event])
 
 
-def _finish(gate: Gate, receipt: Receipt) -> Receipt:
-    """Takes the steps after the first, and completes the receipt."""
+def finish_erasure(gate: Gate, receipt_id: str) -> Receipt:
+    """Takes the steps after the first. The stored receipt shows how far they are."""
     began = time.perf_counter()
     with gate.database.write() as connection:
+        receipt = receipts.receipt_of(gate, receipt_id)
         plan = _plan_of(gate.vault, connection, receipt)
         if plan is None:
             return receipt  # another process has finished it
-        journal.note(gate.database, _journal_line(gate.vault, receipt, plan.person))
+        footprint = plan.footprint
+        journal.note(gate.database, _journal_line(gate.vault, receipt, footprint))
 
-    edited, undetected = remove_undetected(gate, plan.person, plan.bookmark)
-    left = sweep.stores_holding(gate.vault, plan.person.values, edited)
-    checked = time.perf_counter()
-    receipt.seconds["self-check"] = checked - began
+    receipt.stores = plan.removed
+    progress = _reporter(gate, receipt)
+    edited, undetected = remove_undetected(gate, footprint, plan.bookmark, progress)
+    _add_counts(receipt, undetected)
+    receipt.still_in = sweep.stores_holding(gate.vault, footprint.values, edited)
+    receipt.seconds["self-check"] = time.perf_counter() - began
 
-    _close(gate, receipt, plan, "incomplete" if left else "verified")
-    receipt.seconds["compaction"] = time.perf_counter() - checked
-    if left:
+    _conclude(receipt)
+    _close(gate, receipt, plan)
+    if receipt.still_in:
         raise SetupError(
             f"ERASURE INCOMPLETE (receipt {receipt.id}): the person is still in "
-            f"{', '.join(left)}. Remove them there, and erase again."
+            f"{', '.join(receipt.still_in)}. Remove them there, and erase again."
         )
-    receipt.stores = dict(plan.removed + undetected)
-    receipt.checked = len(stores())
     return receipt
+
+
+def _reporter(gate: Gate, receipt: Receipt) -> sweep.OnProgress:
+    reported_at = time.monotonic()
+
+    def report(done: int, total: int) -> None:
+        nonlocal reported_at
+        if time.monotonic() - reported_at > _SECONDS_BETWEEN_REPORTS:
+            receipt.progress = done / max(total, done, 1)
+            receipts.save(gate.database, receipt)
+            reported_at = time.monotonic()
+
+    return report
+
+
+def _conclude(receipt: Receipt) -> None:
+    receipt.progress = 1
+    if receipt.still_in:
+        receipt.outcome = "incomplete"
+    elif receipt.awaiting_confirmation:
+        receipt.outcome = "awaiting confirmation"
+    else:
+        receipt.outcome = "checked"
+        receipt.checked = len(stores())
 
 
 def _plan_of(vault: Vault, connection: Connection, receipt: Receipt) -> _Plan | None:
@@ -163,16 +258,20 @@ def _plan_of(vault: Vault, connection: Connection, receipt: Receipt) -> _Plan | 
     if row.plan is None:
         return None
     plan = vault.key_of(row.locker_id).unseal(erasures.name, row.plan)
-    person = Person(**plan["person"])
-    return _Plan(row.locker_id, person, plan["newest_entry"], Counter(plan["stores"]))
+    footprint = Footprint(**plan["person"])
+    return _Plan(row.locker_id, footprint, plan["newest_entry"], plan["stores"])
 
 
-def _close(gate: Gate, receipt: Receipt, plan: _Plan, outcome: str) -> None:
+def _close(gate: Gate, receipt: Receipt, plan: _Plan) -> None:
     """Drops the last copies: in indexes, in the plan, and in the database's log."""
+    began = time.perf_counter()
+    outcome = "verified" if receipt.outcome == "checked" else receipt.outcome
     with gate.database.write() as connection:
         for store in stores():
             if store.compact:
                 store.compact(connection)
+        receipt.seconds["compaction"] = time.perf_counter() - began
+        receipts.save(gate.database, _without_file_names(receipt))
         this_erasure = erasures.update().where(erasures.c.id == receipt.id)
         connection.execute(this_erasure.values(plan=None, locker_id=None))
         gate.vault.destroy([plan.scope_id])
@@ -181,37 +280,49 @@ def _close(gate: Gate, receipt: Receipt, plan: _Plan, outcome: str) -> None:
     gate.database.empty_log()
 
 
-def _journal_line(vault: Vault, receipt: Receipt, person: Person) -> journal.Line:
-    subjects = sorted(vault.subject_fingerprints(person.identifiers))
-    values = sorted(value_fingerprints(vault, person))
+def _without_file_names(receipt: Receipt) -> Receipt:
+    """A stray file may be named after the person, and a receipt is stored readable."""
+    tables = {store.table.name for store in stores()}
+    still_in = [name for name in receipt.still_in if name in tables]
+    if len(still_in) < len(receipt.still_in):
+        still_in.append("a file in the data folder")
+    return replace(receipt, still_in=still_in)
+
+
+def _journal_line(vault: Vault, receipt: Receipt, footprint: Footprint) -> journal.Line:
+    contacts = footprint.contacts or footprint.identifiers
     return journal.Line(
         receipt.id,
         receipt.at,
-        subjects=[each.hex() for each in subjects],
-        values=[each.hex() for each in values],
-        scopes=person.own_scopes,
+        subjects=sorted(each.hex() for each in vault.subject_fingerprints(contacts)),
+        values=sorted(each.hex() for each in footprint.fingerprints(vault)),
+        scopes=footprint.own_scopes,
     )
 
 
 def _repeat(gate: Gate, connection: Connection, line: journal.Line) -> None:
     """Takes the first step again, in a database that was restored from before it."""
-    person = _person_of(gate.vault, line)
+    footprint = _footprint_of(gate.vault, line)
     values = [bytes.fromhex(each) for each in line.values]
-    receipt = Receipt(line.id, line.at, remove(gate, connection, person, values))
-    _begin(gate, connection, receipt, person, "journal", values)
+    receipt = Receipt(line.id, line.at, {})
+    _add_counts(receipt, remove(gate, connection, footprint, values))
+    _begin(gate, connection, receipt, footprint, "journal", values)
 
 
-def _person_of(vault: Vault, line: journal.Line) -> Person:
+def _footprint_of(vault: Vault, line: journal.Line) -> Footprint:
     """The journal holds no value, but a restored vault does, under the same hashes."""
     hashes = [bytes.fromhex(each) for each in line.subjects + line.values]
     held = vault.entries_with(hashes)
     subjects = [entry.value for _, _, entry in held if entry.kind == "subject"]
     others = [entry.value for _, _, entry in held if entry.kind != "subject"]
-    person = Person([])
+    footprint = Footprint([])
     if subjects:
-        person = find_person(vault, subjects[0], subjects)
-    own = {*person.own_scopes, *line.scopes}
-    person.linked = list(dict.fromkeys(others))
-    person.own_scopes = sorted(own)
-    person.other_scopes = sorted({stored.scope_id for stored in held} - own)
-    return person
+        # Whatever else would be linked now was kept then, or is among the others.
+        kept = find_footprint(vault, subjects[0], subjects, searched=()).linked
+        footprint = find_footprint(vault, subjects[0], subjects, kept, searched=())
+    own = {*footprint.own_scopes, *line.scopes}
+    holding = {stored.scope_id for stored in held}
+    footprint.linked = list(dict.fromkeys(others))
+    footprint.own_scopes = sorted(own)
+    footprint.other_scopes = sorted(editable(vault, holding) - own)
+    return footprint

@@ -1,4 +1,4 @@
-"""All that is held on a person, without other people's values."""
+"""All that is held on a person, without other people's words and values."""
 
 import base64
 import time
@@ -9,15 +9,16 @@ from coatcheck.errors import InputError, NotFoundError
 from coatcheck.gate import LOCAL_CALLER, Gate, redacted, tokens
 from coatcheck.gate.tokens import HIDDEN
 from coatcheck.privacy.display import moment
-from coatcheck.privacy.matching import Matcher, all_text, each_string
-from coatcheck.privacy.person import Person, find_person, is_name, value_fingerprints
-from coatcheck.store import Event, audit, stores
+from coatcheck.privacy.finding import find_footprint
+from coatcheck.privacy.matching import Matcher, each_string
+from coatcheck.privacy.person import Footprint, identifier_in, is_name
+from coatcheck.store import Event, audit, stores, stores_in_use
 from coatcheck.text import normalised
-from coatcheck.vault import Entry, StoredRecord
+from coatcheck.vault import People, StoredRecord
 
 _TIME_COLUMNS = frozenset({"at", "created_at", "resolved_at"})
 _OTHER_COLUMNS = frozenset(
-    {"id", "case_id", "status", "topic", "priority", "direction", "state"}
+    "id case_id message_id status topic priority direction state".split()
 )
 # Repeats, and ids that may name others.
 _LEFT_OUT = frozenset({"html", "instructions", "prompt", "mail_id", "references"})
@@ -28,18 +29,20 @@ def export(
     gate: Gate, who: str, also: Sequence[str] = (), *, caller: str = LOCAL_CALLER
 ) -> dict[str, Any]:
     """What is held on a person, as JSON. `also` confirms further values as theirs."""
-    if is_name(who) and not also:
+    if is_name(identifier_in(who)) and not also:
         raise InputError(
             "A name alone may be a namesake's. Give an address, a phone number or "
             "another identifier."
         )
+    people = People(gate.vault)
     with gate.database.read():
-        person = find_person(gate.vault, who, also)
-        held = [_own_scope(gate, person, scope_id) for scope_id in person.own_scopes]
-        mentions = []
-        for scope_id in person.other_scopes:
-            mentions += _mentions(gate, person, scope_id)
-        counts = _referring_rows(gate, person)
+        footprint = find_footprint(gate.vault, who, also, searched=())
+        known = people.with_ids(footprint.person_ids)
+        scope_ids = {*footprint.own_scopes, *people.scopes_with(footprint.person_ids)}
+        scope_ids -= {person.scope_id for person in known}
+        held = [_held_in(gate, footprint, scope_id) for scope_id in sorted(scope_ids)]
+        mentions = _mentions(gate, footprint, set(footprint.other_scopes) - scope_ids)
+        counts = _referring_rows(gate, footprint)
     if not (held or counts):
         raise NotFoundError(
             "Nothing is held under that identifier. Check its spelling, or try another."
@@ -47,9 +50,12 @@ def export(
     audit.record(gate.database, [Event(caller, "export", target=f"{len(held)} scopes")])
     return {
         "exported_at": moment(time.time()),
-        "identifiers": person.values,
-        "names": person.names,
-        "consent": gate.consent_of(person.identifiers)._asdict(),
+        "identifiers": footprint.values,
+        "names": footprint.names,
+        "identities": [
+            each._asdict() for person in known for each in person.identities
+        ],
+        "consent": gate.consent_of(footprint.identifiers)._asdict(),
         "held": held,
         "mentions_elsewhere": mentions,
         "rows_that_refer_to_them": counts,
@@ -59,25 +65,36 @@ def export(
 class _View:
     """One scope, as the person may see it."""
 
-    def __init__(self, gate: Gate, person: Person, scope_id: str) -> None:
+    def __init__(self, gate: Gate, footprint: Footprint, scope_id: str) -> None:
         held = gate.vault.entries_of([scope_id])
         self._gate = gate
+        self._people = People(gate.vault)
+        self._footprint = footprint
+        self._scope_id = scope_id
         self._entries = [stored.entry for stored in held]
         self._values = {token: entry.value for _, token, entry in held if token}
-        self._theirs = _their_forms(person, self._entries, scope_id)
+        parts = [part for name in footprint.names for part in name.split()]
+        self._theirs = set(Matcher([*footprint.values, *footprint.names, *parts]).forms)
         self._others = Matcher(
             entry.value
             for entry in self._entries
-            if entry.kind != "link" and not self._is_theirs(entry.value)
+            if entry.kind == "closed" or self._is_anothers(entry.label, entry.value)
+            if normalised(entry.value) not in self._theirs
         )
 
     def values(self) -> list[dict[str, str]]:
-        """Their own hidden values."""
-        return [
-            {"label": entry.label, "value": entry.value}
-            for entry in self._entries
-            if entry.kind == "open" and self._is_theirs(entry.value)
-        ]
+        """Their hidden values: in a scope that a program made for them, nearly all."""
+        has_subject = any(entry.kind == "subject" for entry in self._entries)
+        is_theirs = has_subject and not self._gate.vault.kept_among([self._scope_id])
+        doubted = set(map(normalised, self._footprint.to_confirm))
+        values = []
+        for entry in self._entries:
+            form = normalised(entry.value)
+            is_anothers = form in doubted or self._is_anothers(entry.label, entry.value)
+            is_shown = form in self._theirs or (is_theirs and not is_anothers)
+            if entry.kind == "open" and is_shown:
+                values.append({"label": entry.label, "value": entry.value})
+        return values
 
     def text(self, stored: str) -> str:
         """A stored text with their values restored, and everybody else's hidden."""
@@ -86,61 +103,46 @@ class _View:
         strangers = [
             finding
             for finding in self._gate.scan(text)
-            if not self._is_theirs(text[finding.start : finding.end])
+            if self._is_anothers(finding.label, text[finding.start : finding.end])
         ]
         return redacted(text, strangers)
 
     def _value_of(self, token: str) -> str:
         return self._values.get(token, token)
 
-    def _is_theirs(self, value: str) -> bool:
-        return normalised(value) in self._theirs
+    def _is_anothers(self, label: str, value: str) -> bool:
+        if normalised(value) in self._theirs:
+            return False
+        holders = self._people.holders(value).keys()
+        if not holders.isdisjoint(self._footprint.person_ids):
+            return False
+        return label in _ALWAYS_SOMEBODY_ELSE or bool(holders)
 
 
-def _their_forms(person: Person, held: Sequence[Entry], scope_id: str) -> set[str]:
-    """The normalised values that count as the person's in one scope."""
-    name_parts = [part for name in person.names for part in name.split()]
-    forms = set(Matcher([*person.values, *person.names, *name_parts]).forms)
-    if scope_id in person.own_scopes:
-        forms.update(normalised(entry.value) for entry in _given(held))
-    doubted = person.to_confirm.keys() - person.names
-    return forms - {normalised(value) for value in doubted}
-
-
-def _given(held: Sequence[Entry]) -> list[Entry]:
-    """What a scope's subject gave. Where nobody marked that, every value counts."""
-    given = [entry for entry in held if entry.kind == "own"]
-    if not given:
-        given = [entry for entry in held if entry.kind == "open"]
-    return [entry for entry in given if entry.label not in _ALWAYS_SOMEBODY_ELSE]
-
-
-def _own_scope(gate: Gate, person: Person, scope_id: str) -> dict[str, list[Any]]:
-    view = _View(gate, person, scope_id)
-    identifiers = Matcher(person.identifiers)
+def _held_in(gate: Gate, footprint: Footprint, scope_id: str) -> dict[str, list[Any]]:
+    view = _View(gate, footprint, scope_id)
+    records = list(gate.vault.records_of([scope_id]))
+    with gate.database.read() as connection:
+        hooks = {store.for_export for store in stores_in_use(connection)}
+    for hook in filter(None, hooks):
+        records = hook(gate, footprint, records)
     result: dict[str, list[Any]] = {"values": view.values()}
-    their_messages = set()
-    for record in gate.vault.records_of([scope_id]):
-        fields = _fields(record)
-        shown = _columns(record) | each_string(fields, view.text)
-        if identifiers.is_in(fields.get("sender", "")):
-            their_messages.add(record.columns["id"])
-        # A file from anyone else may hold other people's data.
-        is_from_them = record.columns.get("message_id") in their_messages
-        if record.content is not None and is_from_them:
+    for record in records:
+        shown = _columns(record) | each_string(_fields(record), view.text)
+        if record.content is not None:
             shown["content_base64"] = base64.b64encode(record.content).decode()
         result.setdefault(record.table.removeprefix("desk_"), []).append(shown)
     return result
 
 
-def _mentions(gate: Gate, person: Person, scope_id: str) -> list[str]:
-    """The lines of somebody else's scope that name the person."""
-    view = _View(gate, person, scope_id)
-    matcher = Matcher(person.values)
-    lines = []
-    for record in gate.vault.records_of([scope_id]):
-        lines += all_text(_fields(record)).splitlines()
-    return list(dict.fromkeys(view.text(line) for line in lines if matcher.is_in(line)))
+def _mentions(gate: Gate, footprint: Footprint, scope_ids: set[str]) -> list[str]:
+    """Which of their values other people's scopes hold, without the words around."""
+    mentions = []
+    for value in [*footprint.values, *footprint.names]:
+        count = len(gate.vault.scopes_holding(value) & scope_ids)
+        if count:
+            mentions.append(f"{value}, in {count} of others' cases or conversations")
+    return mentions
 
 
 def _columns(record: StoredRecord) -> dict[str, Any]:
@@ -161,9 +163,9 @@ def _fields(record: StoredRecord) -> dict[str, Any]:
     }
 
 
-def _referring_rows(gate: Gate, person: Person) -> dict[str, int]:
+def _referring_rows(gate: Gate, footprint: Footprint) -> dict[str, int]:
     """How many rows have one of their keyed hashes, by what the store holds."""
-    hashes = value_fingerprints(gate.vault, person)
+    hashes = footprint.fingerprints(gate.vault)
     counts = {}
     with gate.database.read() as connection:
         for store in stores():

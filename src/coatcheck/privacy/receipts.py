@@ -1,7 +1,20 @@
 """What an erasure reports, before and after."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+from sqlalchemy import Row, select
+
+from coatcheck.errors import NotFoundError
+from coatcheck.gate import Gate
+from coatcheck.privacy.display import moment
+from coatcheck.privacy.person import identifier_in
+from coatcheck.store import Database, erased_values, erasures
+
+Outcome = Literal[
+    "checking", "checked", "awaiting confirmation", "incomplete", "not recorded"
+]
 
 BEYOND_REACH = (
     "the mail server, which still has the mail",
@@ -23,6 +36,10 @@ class Preview:
     names: list[str]
     to_confirm: dict[str, str]
     stores: dict[str, int]  # rows to delete or edit
+    theirs: dict[str, int]  # what goes whole, in plain words
+    others: dict[str, int]  # what changes for other people
+    mentioned: list[str]  # by them, but not as theirs: these stay unless confirmed
+    searched: list[str]  # the scopes that the search found, to spare `erase` another
 
 
 @dataclass
@@ -32,7 +49,69 @@ class Receipt:
     id: str
     at: float
     stores: dict[str, int]
-    checked: int = 0  # stores searched afterwards
+    outcome: Outcome = "checking"
+    theirs: dict[str, int] = field(default_factory=dict)
+    others: dict[str, int] = field(default_factory=dict)
+    checked: int = 0  # stores found clean; none while anything awaits confirmation
     awaiting_confirmation: int = 0
+    stayed: dict[str, int] = field(default_factory=dict)  # those values, by kind
+    kept: int = 0  # values that somebody said were not theirs
+    still_in: list[str] = field(default_factory=list)  # if it is incomplete
+    progress: float = 0  # of the self-check, from 0 to 1
     seconds: dict[str, float] = field(default_factory=dict)
     beyond_reach: Sequence[str] = BEYOND_REACH
+
+    def shown(self) -> dict[str, Any]:
+        """As JSON for people to read."""
+        shown = asdict(self)
+        shown["at"] = moment(self.at)
+        shown["seconds"] = {step: round(took, 2) for step, took in self.seconds.items()}
+        shown["beyond_reach"] = list(self.beyond_reach)
+        if self.outcome != "checking":
+            del shown["progress"]
+        return shown
+
+
+def save(database: Database, receipt: Receipt) -> None:
+    """Stores the receipt with its erasure, as long as that is pending."""
+    stored = asdict(receipt)
+    for name in ("id", "at", "beyond_reach"):
+        del stored[name]
+    is_pending = (erasures.c.id == receipt.id) & erasures.c.plan.is_not(None)
+    with database.write() as connection:
+        connection.execute(erasures.update().where(is_pending), {"receipt": stored})
+
+
+def receipt_of(gate: Gate, receipt_id: str) -> Receipt:
+    """Raises NotFoundError if no erasure has this id."""
+    query = select(erasures).where(erasures.c.id == _as_id(receipt_id))
+    with gate.database.read() as connection:
+        row = connection.execute(query).first()
+    if row is None:
+        raise NotFoundError("There is no such receipt.")
+    return _receipt(row)
+
+
+def find_receipts(gate: Gate, wanted: str = "", limit: int = 100) -> list[Receipt]:
+    """The latest receipts: all, or those with this id or for this identifier."""
+    query = select(erasures).order_by(erasures.c.at.desc()).limit(limit)
+    if wanted:
+        hashes = gate.vault.fingerprints(identifier_in(wanted))
+        is_of_value = erased_values.c.value_hash.in_(hashes)
+        ids = select(erased_values.c.erasure_id).where(is_of_value)
+        query = query.where(erasures.c.id.in_(ids) | (erasures.c.id == _as_id(wanted)))
+    with gate.database.read() as connection:
+        return [_receipt(row) for row in connection.execute(query)]
+
+
+def _as_id(text: str) -> str:
+    """Empty for a text that is no id, which a database might refuse to compare."""
+    text = text.strip().lower()
+    return text if text.isascii() and text.isalnum() else ""
+
+
+def _receipt(row: Row[Any]) -> Receipt:
+    if row.receipt is not None:
+        return Receipt(row.id, row.at, **row.receipt)
+    # An earlier release kept only the time.
+    return Receipt(row.id, row.at, {}, "checking" if row.plan else "not recorded")

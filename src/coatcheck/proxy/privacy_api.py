@@ -30,6 +30,9 @@ class Subject(BaseModel):
 
 
 class Erasing(Subject):
+    keep: list[Annotated[str, Field(max_length=500)]] = Field(
+        [], max_length=100, description="Linked or doubted values that must stay."
+    )
     yes: bool = Field(False, description="Erase. Without it, only preview.")
 
 
@@ -41,7 +44,8 @@ class Consenting(BaseModel):
 
 
 def _admin(request: Request, services: ServicesOf) -> str:
-    settings, caller = services.gate.settings, str(request.state.caller)
+    settings = services.gate.settings
+    caller = str(request.state.caller)
     if settings.client_keys and caller not in settings.admin_keys:
         raise ForbiddenError("This needs a client key whose name is in admin_keys.")
     return caller
@@ -54,11 +58,15 @@ Admin = Annotated[str, Depends(_admin)]
 def erase(
     body: Erasing, services: ServicesOf, caller: Admin
 ) -> privacy.Receipt | privacy.Preview:
-    return (
-        privacy.erase(services.gate, body.who, body.also, caller=caller)
-        if body.yes
-        else privacy.preview(services.gate, body.who, body.also)
-    )
+    gate = services.gate
+    if body.yes:
+        return privacy.erase(gate, body.who, body.also, keep=body.keep, caller=caller)
+    return privacy.preview(gate, body.who, body.also, keep=body.keep)
+
+
+@router.get("/receipts/{receipt_id}", summary="The receipt of an erasure")
+def receipt(receipt_id: str, services: ServicesOf, _caller: Admin) -> privacy.Receipt:
+    return privacy.receipt_of(services.gate, receipt_id)
 
 
 @router.post("/export", summary="All that is held on a person")
@@ -68,7 +76,8 @@ def export(body: Subject, services: ServicesOf, caller: Admin) -> dict[str, Any]
 
 @router.post("/consent", summary="Record what a person allows")
 def consent(body: Consenting, services: ServicesOf, caller: Admin) -> dict[str, bool]:
+    who = privacy.identifier_in(body.who)
     services.gate.record_consent(
-        body.who, granted=body.granted, purpose=body.purpose, caller=caller
+        who, granted=body.granted, purpose=body.purpose, caller=caller
     )
-    return services.gate.consent_of([body.who])._asdict()
+    return services.gate.consent_of([who])._asdict()

@@ -80,6 +80,8 @@ class SourceSettings(Section):
 class DeskSettings(Section):
     mailbox: MailboxSettings | None = None
     own_addresses: list[str] = []
+    relays: list[str] = []
+    auth_servers: list[str] = []
     model: ModelSettings | None = None
     sources: list[SourceSettings] = []
     topics: list[str] = ["billing", "delivery", "returns", "account", "technical"]

@@ -2,6 +2,7 @@ from .backend import is_postgres as is_postgres
 from .batches import in_batches as in_batches
 from .catalogue import Store as Store
 from .catalogue import stores as stores
+from .catalogue import stores_in_use as stores_in_use
 from .catalogue import undeclared_tables as undeclared_tables
 from .database import Database as Database
 from .events import Count as Count

@@ -48,7 +48,19 @@ class Store:
     copied_with: tuple[TableClause, ...] = ()
     # Drops what deleted rows left in an index.
     compact: Callable[[Connection], None] | None = None
-    # Gets the gate, and the ids of the scopes that were edited.
+    # Whether it is about the staff, whom a customer's erasure leaves alone.
+    is_staffs: bool = False
+    # Each hook below gets the gate first. This one runs before the gate's first use of
+    # the database, for the part of an upgrade that needs the keys.
+    on_open: Callable[[Any], None] | None = None
+    # Runs when somebody's consent has changed.
+    after_consent: Callable[[Any], None] | None = None
+    # Gets a person's footprint and a scope's records, and gives those to export.
+    for_export: Callable[[Any, Any, list[Any]], list[Any]] | None = None
+    # Gets a person's footprint and the erasure's tally, to part their records from
+    # other people's before their scopes are destroyed.
+    before_erasure: Callable[[Any, Any, Any], None] | None = None
+    # Gets the ids of the scopes that were edited.
     after_erasure: Callable[[Any, Collection[str]], None] | None = None
 
     @property
@@ -83,6 +95,15 @@ def stores() -> list[Store]:
     for entry_point in entry_points(group="coatcheck.stores"):
         found += entry_point.load()
     return found
+
+
+def stores_in_use(connection: Connection) -> list[Store]:
+    """The stores that have a row. The others' hooks may need a missing extra."""
+    in_use = []
+    for store in stores():
+        if connection.execute(select(1).select_from(store.table).limit(1)).first():
+            in_use.append(store)
+    return in_use
 
 
 def undeclared_tables(connection: Connection) -> set[str]:

@@ -62,6 +62,7 @@ erasures = Table(
     Column("locker_id", String),  # the scope whose key seals the plan
     Column("plan", LargeBinary),
     Column("journal_line", LargeBinary),
+    Column("receipt", JSON(none_as_null=True)),
 )
 
 erased_values = Table(
@@ -103,7 +104,7 @@ STORES = (
     ),
     Store(
         erasures,
-        holds="when each erasure took place",
+        holds="when each erasure took place, and its receipt",
         personal=False,
         retention="{record_days:g} days",
         purge=_purge_erasures,

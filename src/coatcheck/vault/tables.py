@@ -15,10 +15,12 @@ from sqlalchemy import (
     LargeBinary,
     String,
     Table,
+    exists,
+    select,
 )
 
 from coatcheck.settings import Settings
-from coatcheck.store import DAY, LONG_ID, Store, metadata
+from coatcheck.store import DAY, LONG_ID, Store, metadata, stores
 
 scopes = Table(
     "vault_scopes",
@@ -61,6 +63,29 @@ entries = Table(
     sqlite_autoincrement=True,
 )
 
+people = Table(
+    "people",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _scope_id(index=True),
+    Column("sealed", LargeBinary, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+identities = Table(
+    "identities",
+    metadata,
+    Column("value_hash", LargeBinary, primary_key=True),
+    Column(
+        "person_id",
+        Integer,
+        ForeignKey(people.c.id, ondelete="CASCADE"),
+        primary_key=True,
+        index=True,
+    ),
+    Column("role", String, nullable=False),
+)
+
 consents = Table(
     "consents",
     metadata,
@@ -84,6 +109,19 @@ restored_values = Table(
     Index("ix_restored_values_value_hash", "value_hash"),
     Index("ix_restored_values_expires_at", "expires_at"),
 )
+
+
+def tables_about_people() -> list[Table]:
+    """The tables whose column `person_id` says whom a row is by, to or about."""
+    tables = [store.table for store in stores() if store.table is not identities]
+    return [table for table in tables if "person_id" in table.c]
+
+
+def _purge_people(connection: Connection, _settings: Settings) -> int:
+    unused = select(people.c.scope_id)
+    for table in tables_about_people():
+        unused = unused.where(~exists().where(table.c.person_id == people.c.id))
+    return connection.execute(scopes.delete().where(scopes.c.id.in_(unused))).rowcount
 
 
 def _purge_scopes(connection: Connection, _settings: Settings) -> int:
@@ -139,6 +177,21 @@ STORES = (
         retention="with its scope",
         erase=_erase_entries,
         parent=scopes,
+    ),
+    Store(
+        people,
+        "each person's addresses, numbers and names, encrypted",
+        personal=True,
+        retention="as long as anything of theirs",
+        purge=_purge_people,
+        parent=scopes,
+    ),
+    Store(
+        identities,
+        "keyed hashes of each person's addresses, numbers and names",
+        personal=True,
+        retention="with its person",
+        parent=people,
     ),
     Store(
         consents,

@@ -22,7 +22,7 @@ from coatcheck.vault.rows import (
     value_hash,
 )
 from coatcheck.vault.scope_key import ScopeKey
-from coatcheck.vault.tables import entries, scopes
+from coatcheck.vault.tables import entries, names, scopes
 
 KEPT = 0.0  # as `days`: the scope lives until its owner destroys it
 _NEVER = 1e12
@@ -120,6 +120,12 @@ class Vault:
         """Those of the scopes that never expire."""
         kept = select(scopes.c.id).where(scopes.c.days == KEPT)
         return self._ids_among(kept, scopes.c.id, scope_ids)
+
+    def with_stored_responses(self, scope_ids: Iterable[str]) -> set[str]:
+        """Those of the scopes that keep the tokens of a provider's stored response."""
+        is_response = names.c.hides_names.is_not(None)  # only a response's row sets it
+        responses = select(names.c.scope_id).where(is_response)
+        return self._ids_among(responses, names.c.scope_id, scope_ids)
 
     def bookmark(self) -> int:
         """Stands for this moment in `begun_since`."""

@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from coatcheck.desk.cases import conversation, triage
+from coatcheck.desk.cases import authors, conversation, triage
 from coatcheck.desk.desk import Desk
 from coatcheck.desk.learning import articles
 from coatcheck.desk.records import ACTIVE, Case, Composition, Content, Status, User
@@ -83,7 +83,10 @@ def set_triage(
         desk.audit(actor, "triage", case)
 
 
-def add_note(desk: Desk, user: User, case_id: int, text: str) -> None:
+def add_note(
+    desk: Desk, user: User, case_id: int, text: str, about: int | None = None
+) -> None:
+    """A note is about the case's customer, or about the person with the id `about`."""
     if not text.strip():
         raise InputError("The note is empty.")
     with desk.write():
@@ -95,6 +98,7 @@ def add_note(desk: Desk, user: User, case_id: int, text: str) -> None:
             thread_id=conversation.thread_for(desk, case, case.channel),
             direction="note",
             author_id=user.id,
+            person_id=about,
         )
         desk.audit(user.actor, "note", case)
 
@@ -118,13 +122,38 @@ def redraft(desk: Desk, case_id: int) -> None:
     desk.wake_workers()
 
 
+def verify(desk: Desk, user: User, case_id: int, seen_revision: int) -> None:
+    """Records an agent's word that the customer wrote this case, and drafts again."""
+    with desk.write():
+        case = desk.cases.one(case_id)
+        if seen_revision != case.revision:
+            raise ConflictError("A new message has arrived. Read it first.")
+        case.is_unverified = False
+        case.draft_at = time.time()
+        desk.cases.save(case)
+        scope = desk.scope(case)
+        scope.mapping.refresh()
+        for message in conversation.messages_of(desk, case):
+            if message.is_unverified and message.person_id == case.person_id:
+                message.is_unverified = False
+                desk.messages.save(message)
+                authors.learn_from(desk, message, scope.mapping.index.entries.values())
+        desk.audit(user.actor, "verify", case)
+    desk.wake_workers()
+
+
 def hide(desk: Desk, user: User, case_id: int, value: str) -> None:
-    """Hides a value that the detector missed, from the model and the search index."""
+    """Hides a value that the detector missed, from the model and the search index.
+
+    It stays hidden in all later cases of the customer, and of whoever wrote it here.
+    """
     with desk.write():
         case = desk.cases.one(case_id)
         scope = desk.scope(case)
         scope.hide(value)
-        for message in conversation.messages_of(desk, case):
+        messages = conversation.messages_of(desk, case)
+        for message in messages:
             conversation.index(desk, scope, message)
+        authors.keep_hidden(desk, case, messages, value.strip())
         desk.cases.set(case, hidden_by_hand=case.hidden_by_hand + 1)
         desk.audit(user.actor, "hide by hand", case)

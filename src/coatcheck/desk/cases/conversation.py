@@ -1,13 +1,13 @@
 """Opens cases, adds messages to them, and finds the message that another answers."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, cast
 
 from sqlalchemy import Row, bindparam, select
 
-from coatcheck.desk import fulltext, quotes, schema
-from coatcheck.desk.cases import triage
+from coatcheck.desk import fulltext, schema
+from coatcheck.desk.cases import authors, triage
 from coatcheck.desk.desk import ACTOR, Desk
 from coatcheck.desk.html_text import text_of_html
 from coatcheck.desk.records import (
@@ -22,6 +22,7 @@ from coatcheck.desk.records import (
 from coatcheck.gate import Scope
 from coatcheck.gate.tokens import HIDDEN
 
+_MOST_RECIPIENTS = 20
 _REFERRING = (
     select(schema.references)
     .join(schema.messages)
@@ -33,28 +34,56 @@ _REFERRING = (
 _NEW_THREAD = schema.threads.insert().returning(schema.threads.c.id)
 
 
-def open_case(desk: Desk, first: Content, channel: str) -> Case:
-    """A case with a scope of its own and no messages yet, for the sender of `first`."""
-    scope_id = desk.vault.create_scope().id
-    customer_hash = None
-    if first.sender:
-        scope = desk.gate.scope_of(scope_id, subject=first.sender, caller=ACTOR)
-        scope.attribute(name=first.name)
-        customer_hash = desk.vault.fingerprint(first.sender)
+def open_case(desk: Desk, first: Content, channel: str, person_id: int | None) -> Case:
+    """A case with a scope of its own and no messages yet, for the writer of `first`."""
     guess = triage.by_keywords(f"{first.subject}\n{first.text}", desk.settings)
     case = Case(
-        scope_id=scope_id,
-        customer=first.sender,
-        customer_hash=customer_hash,
-        name=first.name,
-        subject=first.subject or " ".join(first.text.split()[:12])[:200],
+        scope_id=desk.vault.create_scope().id,
+        customer=first.writer,
+        customer_hash=None,
+        person_id=person_id,
+        is_unverified=first.is_unverified,
+        name=first.writer_name,
+        subject=subject_for(first),
         channel=cast(Channel, channel),
         created_at=first.at,
         updated_at=first.at,
         due_at=first.at + triage.allowed_seconds(guess.priority, desk.settings),
         **guess._asdict(),
     )
+    if case.customer:
+        set_subject(desk, case.scope_id, case.customer, case.name)
+        case.customer_hash = desk.vault.fingerprint(case.customer)
     return desk.cases.add(case)
+
+
+def subject_for(first: Content) -> str:
+    """The subject of the case that this message opens."""
+    return first.subject or " ".join(first.text.split()[:12])[:200]
+
+
+def set_subject(desk: Desk, scope_id: str, contact: str, name: str) -> None:
+    """Notes whom a scope is about, so that erasing them destroys it."""
+    desk.gate.scope_of(scope_id, subject=contact, caller=ACTOR).attribute(name=name)
+
+
+def change_subject(desk: Desk, scope_id: str, contact: str, name: str) -> None:
+    """Makes a scope about somebody else."""
+    desk.vault.rewrite_scope(
+        scope_id, lambda _, entry: entry.kind not in ("subject", "own")
+    )
+    set_subject(desk, scope_id, contact, name)
+
+
+def change_customer(desk: Desk, case: Case, first: Message) -> None:
+    """Makes the writer of a message the case's customer."""
+    case.customer = first.writer
+    case.customer_hash = desk.vault.fingerprint(first.writer)
+    case.name = first.writer_name
+    case.person_id = first.person_id
+    case.is_unverified = first.is_unverified
+    change_subject(desk, case.scope_id, case.customer, case.name)
+    desk.cases.save(case)
 
 
 def new_thread(desk: Desk, case: Case, channel: str) -> int:
@@ -102,6 +131,22 @@ def related(
         return desk.messages.one(max(rows, key=closeness).message_id)
 
 
+def people_answered(desk: Desk, message: Message) -> set[int]:
+    """The other people whose mail the message answers or forwards, by its headers."""
+    hashes = [desk.key_of("reference", each) for each in message.references]
+    references = schema.references.c
+    query = select(schema.messages.c.person_id).join(schema.references)
+    query = query.where(references.key_hash.in_(hashes), references.is_own)
+    with desk.read() as connection:
+        people = set(connection.scalars(query))
+    return people - {None, message.person_id}
+
+
+def answers_another(desk: Desk, message: Message) -> bool:
+    """Whether the message continues a thread that has another person's mail."""
+    return bool(message.references and people_answered(desk, message))
+
+
 def store_ids(
     desk: Desk, message: Message, own: Sequence[str], referred: Sequence[str] = ()
 ) -> None:
@@ -118,11 +163,12 @@ def store_ids(
 
 def searchable(content: Content) -> str:
     """A message's people, subject and text, as the detector should read them."""
-    addresses = ", ".join([content.sender, *content.to, *content.cc, *content.reply_to])
+    stated = [*content.reply_to, *content.original_senders]
+    addresses = ", ".join([content.sender, *content.recipients, *stated])
     lines = [addresses, content.subject, content.text or text_of_html(content.html)]
-    if content.name:
+    if content.writer_name:
         # The label makes the detector take any name for one.
-        lines.insert(0, f'full_name: "{content.name}"')
+        lines.insert(0, f'full_name: "{content.writer_name}"')
     return "\n".join(lines)
 
 
@@ -141,16 +187,43 @@ def append(
     message = Message(
         **vars(content), scope_id=case.scope_id, case_id=case.id, **fields
     )
+    if message.person_id is None and message.direction != "in":
+        message.person_id = addressee(desk, case, message)
     desk.messages.add(message)
     for file in files:
         _add_attachment(desk, message, file)
     store_ids(desk, message, [content.mail_id], content.references)
     scope = desk.scope(case)
+    hide_for(desk, scope, [case.person_id, message.person_id])
     index(desk, scope, message)
-    if message.is_question and case.customer and case.is_customer(message.sender):
-        own_text = quotes.before_forward(quotes.own_words(message.text))
-        scope.attribute(name=message.name, text=f"{message.sender} {own_text}")
+    if message.is_question and message.person_id:
+        authors.learn_from(desk, message, scope.mapping.index.entries.values())
+        if message.person_id == case.person_id:
+            scope.attribute(name=message.writer_name)
     return message
+
+
+def addressee(desk: Desk, case: Case, reply: Content) -> int | None:
+    """Whom a reply is for: the customer, unless it goes only to another who wrote."""
+    addressed = []
+    for address in reply.recipients[:_MOST_RECIPIENTS]:
+        if person := desk.people.with_contact(address):
+            addressed.append(person.id)
+    if case.person_id in addressed:
+        return case.person_id
+    messages = desk.messages.c
+    is_incoming = (messages.case_id == case.id) & (messages.direction == "in")
+    for person_id in addressed:
+        if desk.messages.count(is_incoming, messages.person_id == person_id):
+            return person_id
+    return case.person_id
+
+
+def hide_for(desk: Desk, scope: Scope, person_ids: Iterable[int | None]) -> None:
+    """Hides in the scope all that was ever hidden by hand for these people."""
+    for person in desk.people.with_ids(person_ids):
+        for value in person.hidden:
+            scope.hide(value)
 
 
 def _add_attachment(desk: Desk, message: Message, file: File) -> None:

@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple
 from sqlalchemy import bindparam, select
 
 from coatcheck.desk import schema
-from coatcheck.desk.cases import conversation
+from coatcheck.desk.cases import authors, conversation
 from coatcheck.desk.desk import Desk
 from coatcheck.desk.records import (
     AUTOMATIC_TOPIC,
@@ -82,6 +82,7 @@ def take(desk: Desk, arrival: Arrival) -> Taken:
     """Adds the message to the case that it belongs to, or to a new one."""
     if duplicate := find_duplicate(desk, arrival.identity):
         return duplicate
+    authors.state_author(desk, arrival.content)
     # The detector caches this scan, so that it is not done under the write lock.
     passing_scope = desk.gate.scope(on_event=lambda _: None)
     passing_scope.learn(conversation.searchable(arrival.content))
@@ -97,6 +98,8 @@ def take(desk: Desk, arrival: Arrival) -> Taken:
 
 def _store(desk: Desk, arrival: Arrival) -> Message:
     content = arrival.content
+    person = authors.identify(desk, content)
+    person_id = person.id if person else None
     ids = [content.mail_id, *content.references, arrival.thread]
     earlier = conversation.related(desk, ids)
     is_new_case = not arrival.case_id and not earlier
@@ -105,18 +108,27 @@ def _store(desk: Desk, arrival: Arrival) -> Message:
     elif earlier:
         case = desk.cases.one(earlier.case_id)
     else:
-        case = conversation.open_case(desk, content, arrival.channel)
+        case = conversation.open_case(desk, content, arrival.channel, person_id)
 
     if earlier and earlier.case_id == case.id:
         thread_id = earlier.thread_id
     else:
         thread_id = conversation.new_thread(desk, case, arrival.channel)
+    if content.kind == "bounce":  # it quotes the reply that failed
+        person_id = earlier.person_id if earlier else case.person_id
     message = conversation.append(
-        desk, case, content, arrival.files, thread_id=thread_id, direction="in"
+        desk,
+        case,
+        content,
+        arrival.files,
+        thread_id=thread_id,
+        direction="in",
+        person_id=person_id,
     )
     conversation.store_ids(desk, message, [arrival.thread])
 
     if message.kind == "person":
+        _doubt_if_unverified(desk, case, message)
         _await_answer(desk, case, message, draft=arrival.draft)
     elif is_new_case:
         _file_as_automatic(desk, case, message)
@@ -124,6 +136,14 @@ def _store(desk: Desk, arrival: Arrival) -> Message:
         changes = conversation.changes_to_reopen(desk, case, time.time())
         conversation.touch(desk, case, alert="bounced", **changes)
     return message
+
+
+def _doubt_if_unverified(desk: Desk, case: Case, message: Message) -> None:
+    """A forged mail in the customer's name can join a genuine thread."""
+    is_customers = message.person_id == case.person_id
+    if is_customers and message.is_unverified and not case.is_unverified:
+        case.is_unverified = True
+        desk.cases.save(case)
 
 
 def _await_answer(desk: Desk, case: Case, message: Message, *, draft: bool) -> None:
@@ -148,11 +168,11 @@ def _file_as_automatic(desk: Desk, case: Case, message: Message) -> None:
 
 def other_open_cases(desk: Desk, case: Case) -> list[Case]:
     """The customer's other unresolved cases, the latest first."""
-    if not case.customer:
+    if case.person_id is None or case.is_unverified:
         return []
     cases = desk.cases.c
     return desk.cases.all(
-        cases.customer_hash.in_(desk.vault.fingerprints(case.customer)),
+        cases.person_id == case.person_id,
         cases.id != case.id,
         cases.status != "resolved",
         order=cases.id.desc(),

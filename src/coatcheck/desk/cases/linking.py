@@ -1,11 +1,11 @@
 """Ties a reply that was sent from elsewhere to its case."""
 
-import re
 import time
 from typing import Any
 
 from rapidfuzz import fuzz
 
+from coatcheck.desk import quotes
 from coatcheck.desk.cases import conversation
 from coatcheck.desk.desk import ACTOR, Desk
 from coatcheck.desk.learning import outcomes
@@ -47,7 +47,8 @@ def _add_by_headers(
 ) -> Message | None:
     """Checks the recipients too: a forward to a supplier has a reply's headers."""
     case = desk.cases.one(earlier.case_id)
-    participants = [case.customer, earlier.sender, *earlier.reply_to, *earlier.to]
+    participants = [case.customer, earlier.sender, earlier.writer]
+    participants += [*earlier.reply_to, *earlier.to]
     is_to_participant = _is_addressed_to(mail.content, participants)
     if not is_to_participant and not may_suggest:
         return None
@@ -61,24 +62,21 @@ def _is_addressed_to(content: Content, addresses: list[str]) -> bool:
     return any(address.lower() in recipients for address in addresses)
 
 
-def _bare_subject(subject: str) -> str:
-    bare = re.sub(r"(?i)^(?:\s*(?:re|fwd?|aw|antw|답장|회신)\s?:)+", "", subject)
-    return bare.strip().lower()
-
-
 def candidates(desk: Desk, reply: Content) -> list[Case]:
     """The recipients' recent cases, likeliest first: by subject, then by time."""
 
     def likeness(case: Case) -> int:
         """In coarse steps, so that time decides between similar subjects."""
-        subjects = _bare_subject(case.subject), _bare_subject(reply.subject)
+        subjects = map(quotes.bare_subject, (case.subject, reply.subject))
         return round(fuzz.token_set_ratio(*subjects) / 20)
 
     cases = desk.cases.c
     recipients = [desk.vault.fingerprint(each) for each in reply.recipients[:50]]
+    people = [desk.people.with_contact(each) for each in reply.recipients[:50]]
+    is_a_persons = cases.person_id.in_([person.id for person in people if person])
     is_recent = cases.updated_at > reply.at - _RECENT_DAYS * DAY
     latest_first = desk.cases.all(
-        cases.customer_hash.in_(recipients),
+        cases.customer_hash.in_(recipients) | is_a_persons,
         cases.status.in_(ACTIVE) | is_recent,
         cases.created_at <= reply.at + _CLOCK_SLACK,
         order=cases.updated_at.desc(),
@@ -170,6 +168,7 @@ def link(desk: Desk, actor_id: int, case_id: int, message_id: int) -> None:
             thread_id = conversation.thread_for(desk, case, "email")
             conversation.move(desk, reply, case, thread_id)
         desk.messages.set(reply, linked_by="suggestion", author_id=actor_id)
+        desk.messages.set(reply, person_id=conversation.addressee(desk, case, reply))
         mark_sent(desk, case, reply)
 
 

@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from coatcheck.desk import schema
-from coatcheck.desk.cases import actions, conversation
+from coatcheck.desk.cases import actions, conversation, drafts
 from coatcheck.desk.desk import Desk
-from coatcheck.desk.records import ACTIVE, Case, Draft, Message, User
+from coatcheck.desk.records import ACTIVE, Case, Message, User
 from coatcheck.detect import DENIED
 from coatcheck.errors import InputError
 from coatcheck.vault import destroy_scopes
@@ -20,9 +20,12 @@ def merge(desk: Desk, user: User, source_id: int, target_id: int) -> None:
     with desk.write() as connection:
         source = desk.cases.one(source_id)
         target = desk.cases.one(target_id)
-        is_same_customer = source.customer_hash == target.customer_hash
+        is_same_customer = _have_one_customer(source, target)
         if is_same_customer:
             desk.scope(target).absorb(desk.scope(source))
+        if is_same_customer and source.is_unverified:
+            target.is_unverified = True
+            desk.cases.save(target)
         _copy_hidden_values(desk, source, target)
         for table in (schema.threads, schema.articles):
             update = table.update().where(table.c.case_id == source.id)
@@ -31,31 +34,25 @@ def merge(desk: Desk, user: User, source_id: int, target_id: int) -> None:
             conversation.move(desk, message, target, message.thread_id)
         for draft in desk.drafts.all(desk.drafts.c.case_id == source.id):
             if not is_same_customer:
-                _withdraw(draft)
+                drafts.withdraw(desk, draft)
             desk.drafts.move(draft, target.scope_id, case_id=target.id, revision=-1)
         for unsent in desk.compositions.all(desk.compositions.c.case_id == source.id):
             author = desk.users.one(unsent.user_id)
-            actions.add_note(desk, author, target.id, unsent.text)
+            actions.add_note(desk, author, target.id, unsent.text, source.person_id)
         destroy_scopes(connection, [source.scope_id])
         conversation.touch(desk, target, **_merged_columns(desk, source, target))
         desk.audit(user.actor, f"merge case {source.id}", target)
     desk.wake_workers()
 
 
+def _have_one_customer(source: Case, target: Case) -> bool:
+    return source.person_id is not None and source.person_id == target.person_id
+
+
 def _copy_hidden_values(desk: Desk, source: Case, target: Case) -> None:
     scope = desk.scope(target)
     for value in desk.scope(source).values(DENIED):
         scope.hide(value)
-
-
-def _withdraw(draft: Draft) -> None:
-    """One customer's evidence must not reach another. The dashboard needs the row."""
-    draft.state = "withdrawn"
-    draft.prompt = ""
-    draft.reply = ""
-    draft.problem = ""
-    draft.evidence = []
-    draft.hypotheses = []
 
 
 def _merged_columns(desk: Desk, source: Case, target: Case) -> dict[str, Any]:
@@ -75,7 +72,7 @@ def _merged_columns(desk: Desk, source: Case, target: Case) -> dict[str, Any]:
 
 
 def split(desk: Desk, user: User, case_id: int, message_ids: Collection[int]) -> Case:
-    """Moves the messages to a new case, whose customer is their first sender."""
+    """Moves the messages to a new case, whose customer is their first writer."""
     with desk.write():
         source = desk.cases.one(case_id)
         messages = conversation.messages_of(desk, source)
@@ -87,24 +84,48 @@ def split(desk: Desk, user: User, case_id: int, message_ids: Collection[int]) ->
                 "Choose at least one of the customer's messages, "
                 "and leave at least one message here."
             )
-        channels = conversation.channels_of(desk, source)
-        first = incoming[0]
-        target = conversation.open_case(desk, first, channels[first.thread_id])
-        _copy_hidden_values(desk, source, target)
-        new_threads = {}
-        for thread_id in {message.thread_id for message in leaving}:
-            channel = channels[thread_id]
-            new_threads[thread_id] = conversation.new_thread(desk, target, channel)
-        for message in leaving:
-            conversation.move(desk, message, target, new_threads[message.thread_id])
-        _update_after_split(desk, target, leaving)
-        _update_after_split(desk, source, staying)
+        target = move_to_new_case(desk, source, incoming[0], leaving)
+        count_from(desk, source, staying)
+        _follow_first_writer(desk, source, staying)
         desk.audit(user.actor, f"split from case {source.id}", target)
     desk.wake_workers()
     return target
 
 
-def _update_after_split(desk: Desk, case: Case, messages: Sequence[Message]) -> None:
+def move_to_new_case(
+    desk: Desk, source: Case, first: Message, leaving: Sequence[Message]
+) -> Case:
+    """Opens a case for the writer of `first`, and moves the messages to it."""
+    channels = conversation.channels_of(desk, source)
+    channel = channels[first.thread_id]
+    target = conversation.open_case(desk, first, channel, first.person_id)
+    theirs = [each for each in leaving if each.person_id == first.person_id]
+    if any(each.is_unverified for each in theirs if each.is_question):
+        target.is_unverified = True
+        desk.cases.save(target)
+    _copy_hidden_values(desk, source, target)
+    new_threads = {}
+    for thread_id in {message.thread_id for message in leaving}:
+        channel = channels[thread_id]
+        new_threads[thread_id] = conversation.new_thread(desk, target, channel)
+    for message in leaving:
+        conversation.move(desk, message, target, new_threads[message.thread_id])
+    count_from(desk, target, leaving)
+    return target
+
+
+def _follow_first_writer(desk: Desk, case: Case, messages: Sequence[Message]) -> None:
+    """A case that has lost all of its customer's questions goes to the next writer."""
+    questions = [each for each in messages if each.is_question and each.person_id]
+    if questions and all(each.person_id != case.person_id for each in questions):
+        for draft in desk.drafts.all(desk.drafts.c.case_id == case.id):
+            drafts.withdraw(desk, draft)
+        case.subject = conversation.subject_for(questions[0])
+        conversation.change_customer(desk, case, questions[0])
+
+
+def count_from(desk: Desk, case: Case, messages: Sequence[Message]) -> None:
+    """Brings a case up to date with the messages that it now has."""
     reply_times = [message.at for message in messages if message.state == "sent"]
     first_reply_at = min(reply_times, default=None)
     draft_at = time.time() if case.status in ACTIVE else None

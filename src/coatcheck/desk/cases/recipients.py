@@ -24,12 +24,32 @@ def can_receive(address: str) -> bool:
     return bool(_ADDRESS.fullmatch(address)) and not is_unattended(address)
 
 
+def contacts_of(desk: Desk, case: Case) -> list[str]:
+    """The addresses and numbers that the case's customer writes from."""
+    contacts = [case.customer]
+    for person in desk.people.with_ids([case.person_id]):
+        contacts += person.values("contact")
+    return contacts
+
+
+def default_for(desk: Desk, case: Case, messages: Sequence[Message]) -> list[str]:
+    """The address that the customer last wrote from, or another of theirs, or none."""
+    if case.person_id is None:
+        return []
+    latest_first = [
+        message.writer
+        for message in reversed(messages)
+        if message.is_question and message.person_id == case.person_id
+    ]
+    return list(filter(can_receive, [*latest_first, *contacts_of(desk, case)]))[:1]
+
+
 def choices_for(desk: Desk, case: Case, messages: Sequence[Message]) -> list[str]:
     """Everyone who took part, as first spelt, in the order of their last mention."""
     everyone = [case.customer]
     for message in messages:
         if message.kind == "person":
-            everyone += [message.sender, *message.reply_to, *message.recipients]
+            everyone += [message.writer, *message.reply_to, *message.recipients]
     spellings: dict[str, str] = {}
     for address in everyone:
         if can_receive(address) and not desk.is_mailbox(address):

@@ -129,7 +129,8 @@ def _refuse_unless_safe(desk: Desk, case: Case, reply: Reply) -> None:
 
 def _require_confirmation(desk: Desk, case: Case, scope: Scope, reply: Reply) -> None:
     """A reply to anyone but the customer is confirmed for its text and recipients."""
-    strangers = [each for each in reply.recipients if not case.is_customer(each)]
+    theirs = {each.lower() for each in recipients.contacts_of(desk, case)}
+    strangers = [each for each in reply.recipients if each.lower() not in theirs]
     if not strangers:
         return
     addressed = repr(sorted(reply.recipients))

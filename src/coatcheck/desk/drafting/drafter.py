@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from coatcheck.desk.cases import actions, conversation, triage
+from coatcheck.desk.cases import actions, authors, conversation, drafts, triage
 from coatcheck.desk.desk import ACTOR, Desk
-from coatcheck.desk.drafting import answers, evidence, prompts, sources
+from coatcheck.desk.drafting import answers, consent, evidence, prompts, sources
 from coatcheck.desk.drafting.answers import Answer
 from coatcheck.desk.drafting.evidence import Item, Result
 from coatcheck.desk.drafting.model import Model
 from coatcheck.desk.drafting.prompts import Instructions
+from coatcheck.desk.learning import articles
 from coatcheck.desk.records import Case, Draft
 from coatcheck.errors import BlockedError, NoConsentError, NotFoundError, UpstreamError
 from coatcheck.gate import Masked
@@ -86,7 +87,8 @@ class _Attempt:
         with desk.read():
             self._case = desk.cases.one(case.id)
             self._scope_key = desk.vault.key_of(case.scope_id)
-            self._messages = prompts.for_the_model(conversation.messages_of(desk, case))
+            messages = conversation.messages_of(desk, case)
+            self._messages = prompts.for_the_model(desk, messages)
         self._scope = desk.gate.scope_of(
             self._scope_key,
             caller=ACTOR,
@@ -104,6 +106,7 @@ class _Attempt:
         results = evidence.gather_for_case(
             self._desk, self._case, self._scope, self._messages, time.time()
         )
+        people = self._people_in(results)
         answer = None
         try:
             self._require_consent()
@@ -124,11 +127,18 @@ class _Attempt:
         if answer:
             _apply(answer, draft)
         draft.sources = [_usage(result, draft.evidence) for result in results]
-        self._save(answer)
+        self._save(answer, people)
+
+    def _people_in(self, results: Sequence[Result]) -> set[int]:
+        """Everybody whose words the draft will hold."""
+        people = consent.people_in(self._case, self._messages)
+        for message in self._messages:
+            people |= consent.people_quoted(self._desk, message)
+        origins = [found.origin for result in results for found in result.found]
+        return people | articles.people_behind(self._desk, origins)
 
     def _require_consent(self) -> None:
-        senders = {each.sender for each in self._messages if each.direction == "in"}
-        if not self._desk.gate.consent_of(senders - {""}).model:
+        if not consent.is_given(self._desk, self._case, self._messages):
             raise NoConsentError("Somebody who wrote in this case has not consented.")
 
     def _prompt(self, results: Sequence[Result]) -> Masked:
@@ -136,10 +146,6 @@ class _Attempt:
         masked = prompts.masked_conversation(self._scope, self._case, self._messages)
         items = evidence.masked_items(self._scope, results)
         self._draft.evidence = items
-        # The values that the user's own sources give are the customer's.
-        declared = {source.name for source in self._desk.settings.sources}
-        records = [item["content"] for item in items if item["source"] in declared]
-        self._scope.attribute(text=" ".join(records))
         return prompts.prompt_of(self._scope, masked, items)
 
     def _request_answer(self, model: Model, prompt: Masked) -> Answer | None:
@@ -160,7 +166,7 @@ class _Attempt:
             draft.state = "ready"
         return answer
 
-    def _save(self, answer: Answer | None) -> None:
+    def _save(self, answer: Answer | None, people: set[int]) -> None:
         desk = self._desk
         draft = self._draft
         target = f"case {draft.case_id}"
@@ -171,7 +177,11 @@ class _Attempt:
             case = desk.cases.one(draft.case_id)
             if desk.vault.key_of(case.scope_id) != self._scope_key:
                 raise NotFoundError("The case was edited by an erasure.")
+            if len(desk.people.with_ids(people)) < len(people):
+                raise NotFoundError("Somebody in the draft was erased.")
             desk.drafts.add(draft)
+            drafts.note_people(desk, draft.id, people)
+            authors.learn_from_draft(desk, self._case, draft)
             desk.cases.set(case, desk.cases.c.draft_at == self._lease, draft_at=None)
             if answer and not case.is_triaged:
                 is_known = answer.topic in desk.settings.topics

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from coatcheck.desk.cases import conversation
 from coatcheck.desk.desk import ACTOR, Desk
-from coatcheck.desk.drafting import answers, evidence, prompts
+from coatcheck.desk.drafting import answers, consent, evidence, prompts
 from coatcheck.desk.drafting.model import Model
 from coatcheck.desk.drafting.prompts import Instructions
 from coatcheck.desk.learning import articles, outcomes
@@ -54,15 +54,10 @@ def evaluate_replies(
         case = desk.cases.one(reply.case_id)
         messages = conversation.messages_of(desk, case)
         position = [message.id for message in messages].index(reply.id)
-        before = prompts.for_the_model(messages[:position])
-        if before and _has_consent(desk, case, before):
+        before = prompts.for_the_model(desk, messages[:position])
+        if before and consent.is_given(desk, case, before):
             recorder = _RecordingModel(model)
             yield _evaluate(desk, case, before, reply, recorder, instructions)
-
-
-def _has_consent(desk: Desk, case: Case, messages: Sequence[Message]) -> bool:
-    senders = {message.sender for message in messages if message.direction == "in"}
-    return desk.gate.consent_of({case.customer, *senders} - {""}).model
 
 
 def _evaluate(

@@ -8,11 +8,11 @@ from concurrent.futures import Future
 from typing import Any, NamedTuple
 
 from coatcheck.desk import quotes
+from coatcheck.desk.cases import conversation
 from coatcheck.desk.desk import Desk
-from coatcheck.desk.drafting import sources
+from coatcheck.desk.drafting import consent, sources
 from coatcheck.desk.drafting.sources import Found, Source
 from coatcheck.desk.records import Case, Message
-from coatcheck.detect import DENIED
 from coatcheck.errors import CoatcheckError
 from coatcheck.gate import Scope, tokens
 from coatcheck.gate.tokens import HIDDEN
@@ -41,17 +41,16 @@ def gather_for_case(
 ) -> list[Result]:
     """Asks the user's sources, the cases from before `at` and the knowledge index.
 
-    What was hidden by hand in those cases becomes hidden in `scope` too.
+    All that was hidden by hand for the case's people becomes hidden in `scope` too.
     """
-    for other in sources.cases_before(desk, case, at):
-        if other.hidden_by_hand:
-            for value in desk.scope(other).values(DENIED):
-                scope.hide(value)
+    conversation.hide_for(desk, scope, consent.people_in(case, messages))
     redacted = scope.learn(_latest_question(messages))
     question = redacted.replace(HIDDEN, " ")[:_LONGEST_QUESTION]
-    asked = [sources.declared(each, case.customer) for each in desk.settings.sources]
+    customer = case.customer if sources.is_known_customer(case) else ""
+    stays_here = not consent.is_given(desk, case, messages)
+    asked = [sources.declared(each, customer) for each in desk.settings.sources]
     asked.append(sources.earlier_cases(desk, case, at))
-    asked.append(sources.knowledge(desk, question, without))
+    asked.append(sources.knowledge(desk, question, without, stays_here=stays_here))
     return gather(asked)
 
 

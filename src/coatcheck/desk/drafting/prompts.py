@@ -10,12 +10,12 @@ from typing import Any, Self
 from coatcheck.desk import quotes
 from coatcheck.desk.cases import triage
 from coatcheck.desk.desk import Desk
-from coatcheck.desk.drafting import evidence
+from coatcheck.desk.drafting import consent, evidence
 from coatcheck.desk.drafting.evidence import Item
 from coatcheck.desk.records import Case, Message
 from coatcheck.errors import SetupError
 from coatcheck.gate import Masked, Scope
-from coatcheck.gate.tokens import hint
+from coatcheck.gate.tokens import HIDDEN, hint
 
 _MOST_MESSAGES = 20
 _LONGEST_MESSAGE = 8000
@@ -54,9 +54,11 @@ class Instructions:
         return hashlib.sha256(self.text.encode()).hexdigest()[:8]
 
 
-def for_the_model(messages: Sequence[Message]) -> list[Message]:
+def for_the_model(desk: Desk, messages: Sequence[Message]) -> list[Message]:
     """The latest messages of the dialogue, which are all that the model may read."""
-    return [message for message in messages if message.is_dialogue][-_MOST_MESSAGES:]
+    dialogue = [message for message in messages if message.is_dialogue]
+    latest = dialogue[-_MOST_MESSAGES:]
+    return [consent.without_refused_quotes(desk, message) for message in latest]
 
 
 def masked_conversation(
@@ -71,7 +73,7 @@ def masked_conversation(
         turns.append({"from": _speaker(case, message), "text": text})
     conversation = {
         "customer": {"full_name": case.name, "email": case.customer},
-        "subject": case.subject,
+        "subject": _subject(case, messages),
         "messages": turns,
     }
     masked: dict[str, Any] = scope.mask(conversation)
@@ -80,10 +82,17 @@ def masked_conversation(
     return masked
 
 
+def _subject(case: Case, messages: Sequence[Message]) -> str:
+    """The case's subject, unless it was taken out of a message for lack of consent."""
+    if any(message.subject == HIDDEN for message in messages):
+        return HIDDEN
+    return case.subject
+
+
 def _speaker(case: Case, message: Message) -> str:
     if message.direction == "out":
         return "support"
-    if case.is_customer(message.sender):
+    if message.person_id == case.person_id:
         return "customer"
     return "someone else"
 

@@ -11,7 +11,8 @@ from coatcheck.desk import quotes
 from coatcheck.desk.cases import conversation
 from coatcheck.desk.desk import Desk
 from coatcheck.desk.drafting import lookups
-from coatcheck.desk.records import Case
+from coatcheck.desk.learning import articles
+from coatcheck.desk.records import Case, Message
 from coatcheck.gate.tokens import HIDDEN
 from coatcheck.settings import SourceSettings
 
@@ -20,6 +21,7 @@ EARLIER_CASES = "Earlier cases"
 DEFAULT_TIMEOUT = 10
 _MOST_PASSAGES = 4
 _MOST_CASES = 3
+_MOST_CASES_READ = 30
 _MOST_MESSAGES_OF_A_CASE = 4
 _SPEAKERS = {"in": "Customer", "out": "Support"}
 
@@ -56,13 +58,23 @@ def declared(settings: SourceSettings, customer: str) -> Source:
     return Source(settings.name, look_up, settings.timeout)
 
 
-def knowledge(desk: Desk, question: str, without: Collection[str] = ()) -> Source:
-    """The passages that best fit the question, but none of the documents `without`."""
+def knowledge(
+    desk: Desk, question: str, without: Collection[str] = (), *, stays_here: bool
+) -> Source:
+    """The passages that best fit the question, but none of the documents `without`.
+
+    A question that `stays_here` goes to no embedding model.
+    """
+
+    def is_usable(source: str) -> bool:
+        people = articles.people_behind(desk, [source])
+        return source not in without and desk.allow_a_model(people)
 
     def look_up() -> list[Found]:
         found = []
-        for hit in desk.index.search(question, _MOST_PASSAGES * (1 + len(without))):
-            if hit.source not in without:
+        limit = _MOST_PASSAGES * (1 + len(without))
+        for hit in desk.index.search(question, limit, stays_here=stays_here):
+            if is_usable(hit.source):
                 title = " > ".join(hit.headings) or hit.source
                 texts = (title, hit.text, hit.source)
                 found.append(Found(*(text.replace(HIDDEN, "…") for text in texts)))
@@ -71,18 +83,24 @@ def knowledge(desk: Desk, question: str, without: Collection[str] = ()) -> Sourc
     return Source(KNOWLEDGE, look_up, about="others")
 
 
+def is_known_customer(case: Case) -> bool:
+    """Whether anything may be fetched about the case's customer."""
+    return case.person_id is not None and not case.is_unverified
+
+
 def cases_before(desk: Desk, case: Case, at: float) -> Sequence[Case]:
-    """The customer's latest other cases that were opened before `at`."""
-    if not case.customer:
+    """The customer's latest other cases that were opened before `at`, if verified."""
+    if not is_known_customer(case):
         return []
     cases = desk.cases.c
-    return desk.cases.all(
-        cases.customer_hash.in_(desk.vault.fingerprints(case.customer)),
+    latest = desk.cases.all(
+        cases.person_id == case.person_id,
         cases.id != case.id,
         cases.created_at < at,
         order=cases.created_at.desc(),
-        limit=_MOST_CASES,
+        limit=_MOST_CASES_READ,
     )
+    return [each for each in latest if not each.is_unverified][:_MOST_CASES]
 
 
 def earlier_cases(desk: Desk, case: Case, at: float) -> Source:
@@ -96,9 +114,17 @@ def earlier_cases(desk: Desk, case: Case, at: float) -> Source:
 
 def _summary(desk: Desk, case: Case, at: float) -> Found:
     messages = conversation.messages_of(desk, case)
-    dialogue = [each for each in messages if each.at < at and each.is_dialogue]
+    theirs = [each for each in messages if each.person_id == case.person_id]
+    dialogue = [each for each in theirs if each.at < at and each.is_dialogue]
     lines = [
-        f"{_SPEAKERS[message.direction]}: {quotes.bare(message.text)}"
+        f"{_SPEAKERS[message.direction]}: {_gist(message)}"
         for message in dialogue[-_MOST_MESSAGES_OF_A_CASE:]
     ]
-    return Found(case.subject, "\n".join(lines), f"case {case.id}")
+    title = case.subject
+    if theirs and conversation.answers_another(desk, theirs[0]):
+        title = ""  # the subject is that other person's
+    return Found(title, "\n".join(lines), f"case {case.id}")
+
+
+def _gist(message: Message) -> str:
+    return quotes.bare(quotes.written(message.text, message.subject))

@@ -22,6 +22,7 @@ from coatcheck.desk.web import (
     case_page,
     intake_api,
     lists,
+    people_pages,
     signing_in,
 )
 from coatcheck.desk.web.rendering import public_page, redirect
@@ -138,7 +139,8 @@ def create_app(
     app.add_middleware(_with_security_headers)
     for kind in (SignInNeededError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _refuse)
-    for part in (signing_in, lists, case_page, case_actions, admin, intake_api):
+    pages = (signing_in, lists, case_page, case_actions, admin, people_pages)
+    for part in (*pages, intake_api):
         app.include_router(part.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
 

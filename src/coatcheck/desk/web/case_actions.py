@@ -133,6 +133,12 @@ def redraft(visit: Operator, case_id: int) -> Response:
     return _act(visit, case_id, partial(actions.redraft, visit.desk, case_id))
 
 
+@router.post("/verify")
+def verify(visit: Operator, case_id: int, revision: Number) -> Response:
+    action = partial(actions.verify, visit.desk, visit.user, case_id, revision)
+    return _act(visit, case_id, action)
+
+
 @router.post("/hide")
 def hide(visit: Operator, case_id: int, value: Text = "") -> Response:
     action = partial(actions.hide, visit.desk, visit.user, case_id, value)

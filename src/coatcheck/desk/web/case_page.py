@@ -60,7 +60,7 @@ def _page_values(visit: Visit, case_id: int) -> dict[str, Any]:
         "is_current": is_current,
         "text": text,
         "recipients": recipients.choices_for(desk, case, messages),
-        "chosen": [case.customer],
+        "chosen": recipients.default_for(desk, case, messages),
         "confirm": None,
         "can_send": bool(mailbox and mailbox.smtp),
         "saved": desk.saved_replies.all(),

@@ -86,11 +86,17 @@ class Index:
             return connection.scalar(select(chunks.c.id).limit(1)) is None
 
     def search(
-        self, question: str, limit: int = 10, filters: Mapping[str, str] | None = None
+        self,
+        question: str,
+        limit: int = 10,
+        filters: Mapping[str, str] | None = None,
+        *,
+        stays_here: bool = False,
     ) -> list[Hit]:
         """The best hits first. Only the start of a very long question is read.
 
-        A filter names a metadata key or `source`, and all filters must hold.
+        A filter names a metadata key or `source`, and all filters must hold. A question
+        that `stays_here` goes to no embedder, so only its words count.
         """
         if not 1 <= limit <= MOST_HITS:
             raise InputError(f"Ask for 1 to {MOST_HITS} hits.")
@@ -98,8 +104,9 @@ class Index:
         if not question:
             return []
         scope = DocumentScope(self._gate)
-        masked = scope.text(question, stays_here=not self._vectors)
-        vector = self._vectors.of_question(masked) if self._vectors else None
+        vectors = None if stays_here else self._vectors
+        masked = scope.text(question, stays_here=not vectors)
+        vector = vectors.of_question(masked) if vectors else None
         allowed = [chunks_having(*each, scope) for each in (filters or {}).items()]
         asked = Question(question, scope.values, vector)
         return self._searcher.search(asked, allowed, limit)

@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Collection
 from email.errors import HeaderParseError
 from email.header import decode_header
 from email.message import Message as Part
@@ -24,6 +25,8 @@ _AWAY = re.compile(
     re.IGNORECASE,
 )
 _DAEMON = re.compile(r"(?:mailer-?daemon|postmaster)\b", re.IGNORECASE)
+_COMMENT = re.compile(r'\([^()]{0,1000}\)|"[^"]{0,1000}"')
+_FAILED_CHECK = re.compile(r"(?:dmarc|spf) ?= ?(?:hard)?fail\b")
 
 
 class Address(NamedTuple):
@@ -113,6 +116,38 @@ def _parse_addresses(value: str) -> list[Address]:
 
 def addresses(part: Part, name: str) -> list[str]:
     return [person.address for person in people(part, name)]
+
+
+def original_senders(part: Part) -> list[Address]:
+    """Whom a group or a mailing list says that it had the mail from."""
+    return people(part, "x-original-from") + people(part, "x-original-sender")
+
+
+def failed_authentication(part: Part, servers: Collection[str]) -> bool:
+    """Whether the receiving server found that DMARC or SPF fails (RFC 8601).
+
+    That is one of `servers`; or without any, whoever wrote the topmost header. No pass
+    outweighs a failure, so a sender gains nothing by adding a header of their own.
+    """
+    reports = []
+    for name, value in part.raw_items():
+        if name.lower() == "authentication-results":
+            text = _COMMENT.sub("", " ".join(value.lower().split()))
+            reports.append([field.strip() for field in text.split(";")])
+    if not reports:
+        return False
+    trusted = {server.lower() for server in servers} or {_server_of(reports[0])}
+    for fields in reports:
+        if _server_of(fields) in trusted and any(map(_FAILED_CHECK.match, fields)):
+            return True
+    return False
+
+
+def _server_of(fields: list[str]) -> str:
+    """Empty for Microsoft 365, which begins with the first result."""
+    if "=" in fields[0]:
+        return ""
+    return fields[0].partition(" ")[0]
 
 
 def sent_at(part: Part) -> float:

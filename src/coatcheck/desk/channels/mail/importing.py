@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from email.parser import BytesHeaderParser
 from itertools import groupby
 from pathlib import Path
 
-from coatcheck.desk.channels.mail import headers, parsing, receiving
+from coatcheck.desk.cases import authors
+from coatcheck.desk.channels.mail import parsing, receiving
 from coatcheck.desk.desk import Desk
 from coatcheck.errors import InputError
 
@@ -57,12 +57,10 @@ def _is_separator(line: str) -> bool:
 
 def _is_outgoing(desk: Desk, raw: bytes) -> bool:
     """Whether the mail is from us, to somebody else."""
-    block = parsing.header_block(parsing.trimmed(raw[:100_000]))
-    head = BytesHeaderParser().parsebytes(block)
-    senders = headers.addresses(head, "from")
-    if not senders or not desk.is_own_address(senders[0]):
+    content = parsing.parse_headers(raw)
+    if not desk.is_own_address(content.sender) or authors.is_passed_on(desk, content):
         return False
-    return not all(map(desk.is_own_address, headers.addresses(head, "to")))
+    return not all(map(desk.is_own_address, content.to))
 
 
 def import_files(

@@ -2,8 +2,9 @@
 
 import email
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from email.message import Message as Part
+from email.parser import BytesHeaderParser
 
 from coatcheck.desk.channels.mail import headers
 from coatcheck.desk.html_text import text_of_html
@@ -16,6 +17,7 @@ LONGEST_HTML = 4 << 20
 MOST_PARTS = 500
 REPLY_HEADER = "X-Coatcheck-Reply"  # some servers replace a Message-ID; this survives
 _MOST_REFERENCES = 50
+_LONGEST_HEADERS = 100_000
 _OUTLOOK = "It is in a format of Outlook's own. Save it as .eml, or convert it to mbox."
 _OTHER_FORMATS = {
     (b"\xd0\xcf\x11\xe0", b"!BDN"): _OUTLOOK,
@@ -25,7 +27,7 @@ _OTHER_FORMATS = {
 }
 
 
-def parse(raw: bytes) -> Mail:
+def parse(raw: bytes, auth_servers: Collection[str] = ()) -> Mail:
     """Reads a mail, or raises InputError with the reason why it cannot be read."""
     for signatures, reason in _OTHER_FORMATS.items():
         if raw.startswith(signatures):
@@ -35,9 +37,21 @@ def parse(raw: bytes) -> Mail:
     if not raw.strip() or b"\0" in header_block(raw[:1000]):
         raise InputError("It is empty, or not a mail at all.")
     try:
-        return _read_mail(trimmed(raw))
+        return _read_mail(trimmed(raw), auth_servers)
     except (RecursionError, ValueError, LookupError, TypeError, AttributeError):
         raise InputError("Its structure is broken.") from None
+
+
+def parse_headers(raw: bytes, auth_servers: Collection[str] = ()) -> Content:
+    """What the headers say of a mail that may be broken. Empty if they are, too."""
+    start = raw[:_LONGEST_HEADERS]
+    if start.startswith((b"\xff\xfe", b"\xfe\xff")):
+        start = start.decode("utf-16", "replace").encode()
+    block = header_block(trimmed(start.replace(b"\0", b"")))
+    try:
+        return _read_headers(BytesHeaderParser().parsebytes(block), auth_servers)
+    except (RecursionError, ValueError, LookupError, TypeError, AttributeError):
+        return Content()
 
 
 def trimmed(raw: bytes) -> bytes:
@@ -50,12 +64,12 @@ def header_block(raw: bytes) -> bytes:
     return re.split(rb"\n\r?\n", raw, maxsplit=1)[0]
 
 
-def _read_mail(raw: bytes) -> Mail:
+def _read_mail(raw: bytes, auth_servers: Collection[str]) -> Mail:
     message = email.message_from_bytes(raw)
     if not any(name in message for name in ("from", "message-id", "content-type")):
         # It is bare text, whose "Hi:" is no header.
         message = email.message_from_bytes(b"\n" + raw)
-    content = _read_headers(message)
+    content = _read_headers(message, auth_servers)
     content.references = _references(message, content, raw)
     mail = Mail(content, own_id=headers.first_id(message, REPLY_HEADER))
     _read_body(message, mail)
@@ -63,8 +77,11 @@ def _read_mail(raw: bytes) -> Mail:
     return mail
 
 
-def _read_headers(message: Part) -> Content:
+def _read_headers(message: Part, auth_servers: Collection[str]) -> Content:
     name, sender = next(iter(headers.people(message, "from")), ("", ""))
+    originals = headers.original_senders(message)
+    stated = originals or headers.people(message, "reply-to")
+    stated_name = next((each.name for each in stated if each.name), "")
     return Content(
         sender=sender,
         name=name[:200],
@@ -75,6 +92,9 @@ def _read_headers(message: Part) -> Content:
         at=headers.sent_at(message),
         kind=headers.kind(message, sender),
         mail_id=headers.first_id(message, "message-id"),
+        original_senders=[each.address for each in originals],
+        stated_name=stated_name[:200],
+        is_unverified=headers.failed_authentication(message, auth_servers),
     )
 
 

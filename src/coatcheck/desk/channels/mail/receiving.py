@@ -3,10 +3,10 @@
 import time
 from typing import Any
 
-from coatcheck.desk.cases import intake, linking, recipients
+from coatcheck.desk.cases import authors, intake, linking
 from coatcheck.desk.cases.intake import Arrival, Taken
 from coatcheck.desk.channels.mail import parsing
-from coatcheck.desk.desk import Desk
+from coatcheck.desk.desk import ACTOR, Desk
 from coatcheck.desk.records import Content, Mail, Quarantined
 from coatcheck.errors import InputError
 
@@ -28,12 +28,12 @@ def take_mail(
     `was_sent` is for the Sent folder, from which only replies to cases are stored.
     """
     try:
-        mail = parsing.parse(raw)
+        mail = parsing.parse(raw, desk.settings.auth_servers)
     except InputError as error:
         if was_sent:
             return Taken("unrelated")
         return quarantine(desk, raw, str(error), place)
-    if was_sent or desk.is_own_address(mail.content.sender):
+    if was_sent or _is_ours(desk, mail.content):
         with desk.write():
             if duplicate := intake.find_duplicate(desk, mail.identity):
                 return duplicate
@@ -55,12 +55,18 @@ def take_mail(
     return intake.take(desk, arrival)
 
 
+def _is_ours(desk: Desk, content: Content) -> bool:
+    """A form or a group may use our address for a customer's mail."""
+    if not desk.is_own_address(content.sender):
+        return False
+    return not authors.is_passed_on(desk, content)
+
+
 def _is_from_web_form(desk: Desk, content: Content) -> bool:
-    """A form mails from our own or a no-reply address, with the writer in Reply-To."""
+    """A form may mark its mail as automatic, though a person wrote it."""
     if len(content.reply_to) != 1 or content.references:
         return False
-    sender = content.sender
-    return desk.is_own_address(sender) or recipients.is_unattended(sender)
+    return desk.is_own_address(content.sender) or authors.is_relay(desk, content)
 
 
 def _take_reply(desk: Desk, mail: Mail, was_sent: bool) -> Taken:
@@ -95,9 +101,22 @@ def quarantine(
             size=size or len(raw),
         )
         desk.quarantine.add(record, kept)
-        # Erasure finds the mail by the values that its scope knows.
+        attribute_quarantined(desk, record, kept)
+        # Erasure finds its mentions of others by the values that its scope knows.
         start = kept[:_SCANNED_OF_QUARANTINED].decode(errors="replace")
         desk.gate.scope_of(record.scope_id).learn(start)
         taken = Taken("quarantined")
         intake.add_to_ledger(desk, identity, taken, place)
         return taken
+
+
+def attribute_quarantined(desk: Desk, record: Quarantined, raw: bytes) -> None:
+    """Gives a quarantined mail its author, if its headers can be read."""
+    content = parsing.parse_headers(raw, desk.settings.auth_servers)
+    person = authors.identify(desk, content)
+    if person:
+        desk.quarantine.set(record, person_id=person.id)
+        scope = desk.gate.scope_of(
+            record.scope_id, subject=content.writer, caller=ACTOR
+        )
+        scope.attribute(name=content.writer_name)

@@ -100,7 +100,24 @@ function markTokens(prompt) {
   prompt.replaceChildren(...parts.map((part, index) => (index % 2 ? Object.assign(document.createElement("mark"), { textContent: part }) : part)));
 }
 
+function followSelfCheck() {
+  const timer = setInterval(async () => {
+    const response = await fetch(location.href).catch(() => null);
+    if (!response?.ok) return;
+    const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+    one("#receipt").replaceWith(fresh.getElementById("receipt") ?? one("#receipt"));
+    if (!one("#receipt progress")) clearInterval(timer);
+  }, 700);
+}
+
+function waitForPreview(choices) {
+  // The counts on the page are those of the earlier choices until the new ones arrive.
+  choices.addEventListener("submit", () => one("#erase button")?.setAttribute("disabled", ""));
+}
+
 showLocalTimes();
+if (one("#receipt progress")) followSelfCheck();
+if (one("#choices")) waitForPreview(one("#choices"));
 if (one("#filters")) keepWorklistFresh(one("#filters"));
 if (one("#prompt")) markTokens(one("#prompt"));
 if (one("#case")) {

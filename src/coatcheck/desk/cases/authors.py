@@ -1,0 +1,215 @@
+"""Who wrote a message, and what it shows of them.
+
+A web form or a group is a relay: it sends from its own address, and states the writer
+in a header. Anybody can write such a header, so only the desk's own relays are
+believed. Any other's mail is the stated writer's too, but unverified.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from coatcheck.desk.cases import claims, recipients
+from coatcheck.desk.desk import Desk, is_listed
+from coatcheck.desk.records import Case, Content, Draft, Message
+from coatcheck.gate import tokens
+from coatcheck.text import folded, lowered
+from coatcheck.vault import IDENTIFYING_LABELS, Entry, Evidence, Identity, Person
+
+_PROGRAM = re.compile(
+    r"(?:wordpress|www-data|apache|mailer|web-?forms?|contact-?form|forms?|formulier"
+    r"|website|notifications?|submissions?)(?:[+\-._][^@]{0,64})?@",
+    re.IGNORECASE,
+)
+_NO_PERSONS_NAME = re.compile(
+    r"\b(?:via|forms?|\w{0,20}formulier|website|site|(?:web)?shop|store|wordpress"
+    r"|contact|support|helpdesk)\b|문의|홈페이지",
+    re.IGNORECASE,
+)
+_VIA = re.compile(r"['\"]?(.{1,100}?)['\"]? \(?via ", re.IGNORECASE)
+_WORD = re.compile(r"[^\W\d_]{3,}")
+
+
+def is_relay(desk: Desk, content: Content) -> bool:
+    """Whether the sender is a program's address, which no one person writes from."""
+    sender = content.sender
+    if desk.is_mailbox(sender) or is_listed(sender, desk.settings.relays):
+        return True
+    return recipients.is_unattended(sender) or bool(_PROGRAM.match(sender))
+
+
+def is_passed_on(desk: Desk, content: Content) -> bool:
+    """Whether a mail from our own address is somebody else's, to us."""
+    if not _stated_writers(desk, content):
+        return False
+    is_to_us = all(map(desk.is_own_address, content.to))
+    return is_to_us or bool(content.original_senders)
+
+
+def state_author(desk: Desk, content: Content) -> None:
+    """Fills in the content's author, if its sender only passed it on."""
+    stated = _stated_writers(desk, content)
+    if content.author or not stated or content.kind == "bounce":
+        return
+    if _is_senders_own(desk, content, stated[0]):
+        return
+    content.author = stated[0]
+    content.author_name = _name_of_author(content)
+    if len(stated) > 1 or not _is_trusted(desk, content.sender):
+        content.is_unverified = True
+
+
+def identify(desk: Desk, content: Content) -> Person | None:
+    """The person who wrote it, made if new. None if only a program is known."""
+    state_author(desk, content)
+    if not content.writer or (not content.author and is_relay(desk, content)):
+        return None
+    with desk.write():
+        person = desk.people.with_contact(content.writer)
+        if person is None:
+            evidence: Evidence = "header" if content.author else "sender"
+            contact = Identity("contact", content.writer, evidence)
+            person = desk.people.create(contact, is_verified=not content.is_unverified)
+        if _may_speak_for(person, content):
+            desk.people.learn(person, _shown_by_headers(desk, content))
+    return person
+
+
+def learn_from(desk: Desk, message: Message, known: Iterable[Entry]) -> None:
+    """Gives a message's writer those of the `known` values that it gives as theirs."""
+    for person in desk.people.with_ids([message.person_id]):
+        if not _may_speak_for(person, message):
+            continue
+        if not message.is_unverified and not person.is_verified:
+            person.is_verified = True
+            desk.people.save(person)
+        name = message.writer_name
+        values = claims.given_values(message.text, message.subject, name, known)
+        given = _given(desk, values, "own words")
+        desk.people.learn(person, [*_shown_by_headers(desk, message), *given])
+
+
+def learn_from_draft(desk: Desk, case: Case, draft: Draft) -> None:
+    """Gives the customer the values in the records that the user's sources have."""
+    declared = {source.name for source in desk.settings.sources}
+    records = [item for item in draft.evidence if item["source"] in declared]
+    if not records:
+        return
+    held = desk.vault.entries_of([case.scope_id])
+    entries = {token: entry for _, token, entry in held if entry.kind == "open"}
+    for person in desk.people.with_ids([case.person_id]):
+        for record in records:
+            found = filter(None, map(entries.get, tokens.find(record["content"])))
+            _learn_from_record(desk, person, found)
+
+
+def _learn_from_record(desk: Desk, person: Person, found: Iterable[Entry]) -> None:
+    """A record with another name and another address is about somebody else too."""
+    new = [entry for entry in found if person.identity(entry.value) is None]
+    if not {"PERSON", "EMAIL"} <= {entry.label for entry in new}:
+        values = [entry.value for entry in new if entry.label in IDENTIFYING_LABELS]
+        desk.people.learn(person, _given(desk, values, "records"))
+
+
+def keep_hidden(
+    desk: Desk, case: Case, messages: Sequence[Message], value: str
+) -> None:
+    """Notes a value as hidden for the customer, and for all whose messages hold it."""
+    holding = [each for each in messages if value.lower() in each.text.lower()]
+    ids = [case.person_id, *(message.person_id for message in holding)]
+    for person in desk.people.with_ids(ids):
+        if value not in person.hidden:
+            person.hidden.append(value)
+            desk.people.save(person)
+
+
+def _may_speak_for(person: Person, content: Content) -> bool:
+    """A forged mail must not add to what is known of a real customer."""
+    return not (content.is_unverified and person.is_verified)
+
+
+def _given(desk: Desk, values: Iterable[str], evidence: Evidence) -> list[Identity]:
+    theirs = [value for value in values if not desk.is_own_address(value)]
+    return [Identity("given", value, evidence) for value in theirs]
+
+
+def _shown_by_headers(desk: Desk, content: Content) -> list[Identity]:
+    addresses = []
+    if not content.author:
+        addresses = _stated_writers(desk, content)
+    elif not is_relay(desk, content) and not _is_trusted(desk, content.sender):
+        addresses = [content.sender]  # it may have been their own after all
+    shown = _given(desk, addresses, "header")
+    name = content.writer_name.strip()
+    if name and "@" not in name:
+        shown.append(Identity("name", name, "sender"))
+    return shown
+
+
+def _stated_writers(desk: Desk, content: Content) -> list[str]:
+    """The addresses that the headers give for the writer, if the sender is not one."""
+    stated = content.original_senders or content.reply_to
+    if content.sender.lower() in map(str.lower, stated):
+        return []
+    # A list sets Reply-To to itself.
+    passed_over = {each.lower() for each in content.to}
+    writers = []
+    for address in stated:
+        is_ours = desk.is_own_address(address) or address.lower() in passed_over
+        if not is_ours and recipients.can_receive(address):
+            passed_over.add(address.lower())
+            writers.append(address)
+    return writers
+
+
+def _is_senders_own(desk: Desk, content: Content, stated: str) -> bool:
+    """Whether a person wrote from their own address, and wants answers at another."""
+    if is_relay(desk, content) or _is_trusted(desk, content.sender):
+        return False
+    if _NO_PERSONS_NAME.search(content.name):
+        return False
+    name = _words(content.name)
+    if content.stated_name and name.isdisjoint(_words(content.stated_name)):
+        return False
+    person = desk.people.with_contact(content.sender)
+    if person is None:
+        return _is_spelled_in(name, content.sender)
+    if person.identity(stated):
+        return True
+    # Only a relay keeps stating new addresses.
+    evidence = [each.evidence for each in person.identities if each.role == "given"]
+    return "header" not in evidence
+
+
+def _is_trusted(desk: Desk, sender: str) -> bool:
+    """Whether it is a listed relay, our own address, or a program in our domain."""
+    if desk.is_own_address(sender) or is_listed(sender, desk.settings.relays):
+        return True
+    mailbox = desk.settings.mailbox
+    if mailbox is None:
+        return False
+    own_domain = mailbox.address.lower().rpartition("@")[2]
+    domain = sender.lower().rpartition("@")[2]
+    # Customers may share the mailbox's own domain, as at a public provider.
+    if domain == own_domain:
+        return recipients.is_unattended(sender) or bool(_PROGRAM.match(sender))
+    return domain.endswith(f".{own_domain}")
+
+
+def _name_of_author(content: Content) -> str:
+    if content.stated_name:
+        return content.stated_name
+    if via := _VIA.match(content.name):
+        return via[1]
+    if _is_spelled_in(_words(content.name), content.author):
+        return content.name
+    return ""
+
+
+def _words(name: str) -> set[str]:
+    return set(_WORD.findall(lowered(folded(name))))
+
+
+def _is_spelled_in(name: Iterable[str], address: str) -> bool:
+    """A word that the domain has too names a company."""
+    local_part, _, domain = address.lower().rpartition("@")
+    return any(word in local_part and word not in domain for word in name)

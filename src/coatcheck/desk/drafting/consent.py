@@ -1,0 +1,57 @@
+"""Whose words a prompt would hold, and whether they all allow that."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from coatcheck.desk import quotes
+from coatcheck.desk.cases import conversation
+from coatcheck.desk.desk import Desk
+from coatcheck.desk.records import Case, Message
+from coatcheck.gate.tokens import HIDDEN
+
+_AROUND_ADDRESSES = re.compile(r"""[\s<>()\[\],;:"]+""")
+_MOST_ADDRESSES = 50
+
+
+def people_in(case: Case, messages: Sequence[Message]) -> set[int]:
+    """The customer, and all who wrote these messages or were answered in them."""
+    ids = [case.person_id, *(message.person_id for message in messages)]
+    return set(filter(None, ids))
+
+
+def is_given(desk: Desk, case: Case, messages: Sequence[Message]) -> bool:
+    """Whether the messages may go to a model."""
+    unknown = {
+        message.writer
+        for message in messages
+        if message.direction == "in" and message.person_id is None
+    }
+    if not desk.gate.consent_of(unknown - {""}).model:
+        return False
+    return desk.allow_a_model(people_in(case, messages))
+
+
+def people_quoted(desk: Desk, message: Message) -> set[int]:
+    """The other people whose words the message may quote or forward."""
+    people = conversation.people_answered(desk, message)
+    for address in _addresses_in_quotes(message):
+        person = desk.people.with_contact(address)
+        if person and person.id != message.person_id:
+            people.add(person.id)
+    return people
+
+
+def without_refused_quotes(desk: Desk, message: Message) -> Message:
+    """The message, less its quotes and subject if those may be of one who said no."""
+    if desk.allow_a_model(people_quoted(desk, message)):
+        return message
+    text = quotes.written(message.text, message.subject)
+    return replace(message, text=text, subject=HIDDEN)
+
+
+def _addresses_in_quotes(message: Message) -> list[str]:
+    lines = quotes.borrowed_lines(message.text, message.subject)
+    borrowed = "".join(line for line, is_borrowed in lines if is_borrowed)
+    words = dict.fromkeys(_AROUND_ADDRESSES.split(borrowed))
+    return [word for word in words if "@" in word][:_MOST_ADDRESSES]

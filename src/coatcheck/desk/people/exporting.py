@@ -1,0 +1,164 @@
+"""Chooses what of the desk's records a person may have: theirs, and nobody else's."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from coatcheck.desk import quotes, schema
+from coatcheck.desk.cases import conversation, drafts
+from coatcheck.desk.channels.mail import headers
+from coatcheck.desk.desk import Desk
+from coatcheck.gate import Gate
+from coatcheck.gate.tokens import HIDDEN
+from coatcheck.privacy import Footprint, Matcher
+from coatcheck.text import normalised
+from coatcheck.vault import StoredRecord
+
+WITHHELD = f"{HIDDEN} This names somebody else, so it is left out."
+_NAME_WORD = re.compile(r"[^\W\d_]+")
+_LONGEST_NAME = 4  # words
+_KOREAN_NAME = 3  # syllables
+_MOST_WORDS = 2000
+_SHOWN_OF_QUARANTINED = 20_000
+
+
+def their_records(
+    gate: Gate, footprint: Footprint, records: Sequence[StoredRecord]
+) -> list[StoredRecord]:
+    """Of one scope's records, those by, to or about the person, less others' words."""
+    chooser = _Chooser(Desk(gate), footprint, records)
+    return list(filter(None, map(chooser.chosen, records)))
+
+
+def _with(record: StoredRecord, **fields: Any) -> StoredRecord:
+    return record._replace(fields=record.fields | fields)
+
+
+class _Chooser:
+    def __init__(
+        self, desk: Desk, footprint: Footprint, records: Sequence[StoredRecord]
+    ) -> None:
+        self._desk = desk
+        self._footprint = footprint
+        messages = [each for each in records if each.table == schema.messages.name]
+        self._messages = {each.columns["id"]: each for each in messages}
+        self._has_others = not all(map(self._is_theirs, messages))
+
+    def chosen(self, record: StoredRecord) -> StoredRecord | None:
+        if record.table == schema.attachments.name:
+            message = self._messages[record.columns["message_id"]]
+            return record if self._is_theirs(message) else None
+        if not self._is_theirs(record):
+            return None
+        trim = {
+            schema.cases.name: self._case,
+            schema.messages.name: self._message,
+            schema.drafts.name: self._draft,
+            schema.compositions.name: self._note,
+            schema.quarantine.name: self._quarantined,
+        }.get(record.table)
+        return trim(record) if trim else record
+
+    def _is_theirs(self, record: StoredRecord) -> bool:
+        if person_id := record.columns.get("person_id"):
+            return person_id in self._footprint.person_ids
+        return record.scope_id in self._footprint.own_scopes
+
+    def _case(self, record: StoredRecord) -> StoredRecord:
+        theirs = filter(self._is_theirs, self._messages.values())
+        if any(map(self._has_anothers_subject, list(theirs)[:1])):
+            return _with(record, subject="")
+        return record
+
+    def _message(self, record: StoredRecord) -> StoredRecord:
+        if record.columns["direction"] == "note":
+            return self._note(record)
+        text = record.fields["text"]
+        subject = record.fields["subject"]
+        written = quotes.written(text, subject)
+        # What they forwarded is theirs too, unless it is another person's mail.
+        with_forward = quotes.own_words(text, subject)
+        if written != with_forward.strip():
+            is_anothers = self._has_anothers_subject(record)
+            if not is_anothers and not self._names_a_customer(with_forward):
+                written = _unquoted(with_forward)
+        if self._has_anothers_subject(record):
+            subject = ""
+        return _with(record, text=written, subject=subject)
+
+    def _has_anothers_subject(self, record: StoredRecord) -> bool:
+        """Whether an earlier mail of somebody else's may have chosen its subject."""
+        message = self._desk.messages.one(record.columns["id"])
+        others = conversation.people_answered(self._desk, message)
+        return not others <= set(self._footprint.person_ids)
+
+    def _note(self, record: StoredRecord) -> StoredRecord:
+        """Nothing tells which words of a note are about whom, so all go or stay."""
+        text = record.fields["text"]
+        if self._has_others and not self._names_them(text):
+            return _with(record, text=WITHHELD)
+        if self._names_a_customer(text) or self._names_a_stranger(text):
+            return _with(record, text=WITHHELD)
+        return record
+
+    def _draft(self, record: StoredRecord) -> StoredRecord:
+        """Other evidence than their own records repeats articles and messages."""
+        declared = {source.name for source in self._desk.settings.sources}
+        evidence = [
+            {"source": item["source"], "content": item["content"]}
+            for item in record.fields["evidence"]
+            if item["source"] in declared
+        ]
+        people = drafts.people_in(self._desk, record.columns["id"])
+        if people <= set(self._footprint.person_ids):
+            return _with(record, evidence=evidence)
+        return _with(record, evidence=evidence, reply="", hypotheses=[])
+
+    def _quarantined(self, record: StoredRecord) -> StoredRecord:
+        start = (record.content or b"")[:_SHOWN_OF_QUARANTINED]
+        return _with(record, text=headers.decode(start).replace("\0", ""))
+
+    def _names_them(self, text: str) -> bool:
+        footprint = self._footprint
+        parts = [part for name in footprint.names for part in name.split()]
+        return Matcher([*footprint.values, *footprint.names, *parts]).is_in(text)
+
+    def _names_a_stranger(self, text: str) -> bool:
+        for finding in self._desk.gate.scan(text):
+            value = text[finding.start : finding.end]
+            if finding.label in ("PERSON", "EMAIL") and not self._is_their_own(value):
+                return True
+        return False
+
+    def _is_their_own(self, value: str) -> bool:
+        if "@" in value:
+            return self._desk.is_own_address(value) or self._is_their_value(value)
+        parts = {part for name in self._footprint.names for part in name.split()}
+        forms = set(map(normalised, [*parts, *self._footprint.names]))
+        return normalised(value) in forms
+
+    def _is_their_value(self, value: str) -> bool:
+        return normalised(value) in map(normalised, self._footprint.values)
+
+    def _names_a_customer(self, text: str) -> bool:
+        """Whether it has another person's identity, detected or not."""
+        found = [text[each.start : each.end] for each in self._desk.gate.scan(text)]
+        for value in {*found, *_possible_names(text)}:
+            holders = self._desk.people.holders(value).keys()
+            if holders and holders.isdisjoint(self._footprint.person_ids):
+                return True
+        return False
+
+
+def _unquoted(text: str) -> str:
+    return "\n".join(line for line in text.splitlines() if not line.startswith(">"))
+
+
+def _possible_names(text: str) -> set[str]:
+    """Each run of a few words, and each word's first syllables if it is Korean."""
+    words = _NAME_WORD.findall(text)[:_MOST_WORDS]
+    names = {word[:_KOREAN_NAME] for word in words if "가" <= word[0] <= "힣"}
+    for length in range(2, _LONGEST_NAME + 1):
+        for start in range(len(words) - length + 1):
+            names.add(" ".join(words[start : start + length]))
+    return names

@@ -1,0 +1,244 @@
+"""The admin's pages about a person: look-up, consent, export, erasure and receipts."""
+
+import json
+import logging
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Form
+from pydantic import BaseModel, TypeAdapter, ValidationError
+from starlette.responses import Response
+
+from coatcheck import privacy
+from coatcheck.desk.desk import Desk
+from coatcheck.desk.people import joining, lookup
+from coatcheck.desk.web.forms import Text
+from coatcheck.desk.web.rendering import download, redirect
+from coatcheck.desk.web.visits import Admin, Visit
+from coatcheck.errors import InputError, SetupError
+from coatcheck.statuses import explained, status_of
+from coatcheck.vault import Purpose
+
+router = APIRouter(prefix="/admin")
+Answer = Literal["model yes", "model no", "sensitive yes", "sensitive no"]
+_EXPECTED = TypeAdapter(privacy.Expected)
+_RECEIPTS_SHOWN = 20
+_log = logging.getLogger("coatcheck")
+
+
+class Request(BaseModel):
+    """A form about one identifier. It is posted, so no identifier ends up in a URL."""
+
+    step: Literal["look up", "preview", "erase", "export", "export json"] | Answer
+    who: str = ""
+    also: list[str] = []  # the values that the admin has confirmed as theirs
+    keep: list[str] = []  # and those that they have said are not
+    offered: list[str] = []  # the linked values that the page showed
+    ticked: list[str] = []  # and those of them that are still ticked
+    decided: list[str] = []  # "also" or "keep", a space and a doubted value
+    expected: str = ""  # what the preview showed, as JSON
+
+    def choices(self) -> tuple[list[str], list[str]]:
+        """All that is confirmed, and all that is to stay."""
+        also = list(self.also)
+        keep = self.keep + [each for each in self.offered if each not in self.ticked]
+        for decision in self.decided:
+            verdict, _, value = decision.partition(" ")
+            if verdict == "also":
+                also.append(value)
+            elif verdict == "keep":
+                keep.append(value)
+        return also, keep
+
+
+@router.get("/privacy")
+def show_privacy(visit: Admin) -> Response:
+    return _lookup_page(visit)
+
+
+@router.post("/privacy")
+def handle_request(visit: Admin, request: Annotated[Request, Form()]) -> Response:
+    try:
+        if request.step == "look up":
+            return _look_up(visit, request.who)
+        if request.step == "erase":
+            return _erase(visit, request)
+        if request.step in ("export", "export json"):
+            return _export(visit, request)
+        if request.step != "preview":
+            _record_consent(visit, request.who, request.step)
+        return _preview_page(visit, request)
+    except (InputError, SetupError) as error:
+        return _lookup_page(visit, request.who, status_of(error), problem=str(error))
+
+
+def _lookup_page(
+    visit: Visit, who: str = "", status: int = 200, **values: Any
+) -> Response:
+    receipts = privacy.find_receipts(visit.desk.gate, who.strip(), _RECEIPTS_SHOWN)
+    defaults = {"who": who, "people": None, "receipts": receipts}
+    return visit.page("privacy", status, **defaults | values)
+
+
+def _look_up(visit: Visit, who: str) -> Response:
+    people = lookup.people_matching(visit.desk, who)
+    if len(people) == 1 and not privacy.find_receipts(visit.desk.gate, who, 1):
+        return redirect(f"/admin/people/{people[0].id}")
+    visit.desk.audit(visit.user.actor, "reveal", "people")
+    return _lookup_page(visit, who, people=people)
+
+
+def _record_consent(visit: Visit, who: str, answer: Answer) -> None:
+    purpose: Purpose = "model" if answer.startswith("model") else "sensitive"
+    visit.desk.gate.record_consent(
+        privacy.identifier_in(who),
+        granted=answer.endswith("yes"),
+        purpose=purpose,
+        caller=visit.user.actor,
+    )
+
+
+def _export(visit: Visit, request: Request) -> Response:
+    also, _ = request.choices()
+    export = privacy.export(visit.desk.gate, request.who, also, caller=visit.user.actor)
+    return _download(export, "export", as_json=request.step == "export json")
+
+
+def _download(value: Any, name: str, *, as_json: bool) -> Response:
+    if as_json:
+        return download(json.dumps(value, indent=2).encode(), f"{name}.json")
+    text = "\n".join(privacy.readable(value))
+    return download(text.encode(errors="replace"), f"{name}.txt")
+
+
+def _preview_page(
+    visit: Visit, request: Request, status: int = 200, problem: str = ""
+) -> Response:
+    """What was unticked or decided stays on the page, so that it can be undone."""
+    gate = visit.desk.gate
+    also, keep = request.choices()
+    preview = privacy.preview(gate, request.who, also, keep=keep)
+    linked = [*preview.linked, *preview.names]
+    linked += [each for each in request.offered if each in keep]
+    doubts = dict.fromkeys(also + [each for each in keep if each not in linked], "")
+    expected = privacy.Expected(preview.theirs, preview.others, preview.searched)
+    visit.desk.audit(visit.user.actor, "reveal", "erasure preview")
+    return visit.page(
+        "erasure",
+        status,
+        problem=problem,
+        who=request.who,
+        also=also,
+        keep=keep,
+        preview=preview,
+        linked=sorted(set(linked)),
+        doubts=dict(sorted((doubts | preview.to_confirm).items())),
+        expected=_EXPECTED.dump_json(expected).decode(),
+        consent=gate.consent_of([privacy.identifier_in(request.who)]),
+    )
+
+
+def _erase(visit: Visit, request: Request) -> Response:
+    also, keep = request.choices()
+    try:
+        receipt = privacy.begin_erasure(
+            visit.desk.gate,
+            request.who,
+            also,
+            keep=keep,
+            caller=visit.user.actor,
+            expected=_expected(request),
+        )
+    except InputError as error:
+        return _preview_page(visit, request, status_of(error), str(error))
+    check = partial(_self_check, visit.desk, receipt.id)
+    threading.Thread(target=check, daemon=True).start()
+    return redirect(f"/admin/receipts/{receipt.id}")
+
+
+def _expected(request: Request) -> privacy.Expected | None:
+    if not request.expected:
+        return None
+    try:
+        return _EXPECTED.validate_json(request.expected)
+    except ValidationError:
+        raise InputError("The request could not be read.") from None
+
+
+def _self_check(desk: Desk, receipt_id: str) -> None:
+    """If this process stops first, the next housekeeping finishes the erasure."""
+    try:
+        privacy.finish_erasure(desk.gate, receipt_id)
+    except Exception as error:
+        _, cause = explained(error)
+        _log.error("An erasure's self-check did not pass. %s", cause)
+    desk.wake_workers()
+
+
+@router.get("/receipts/{receipt_id}")
+def show_receipt(visit: Admin, receipt_id: str) -> Response:
+    receipt = privacy.receipt_of(visit.desk.gate, receipt_id)
+    return visit.page("receipt", receipt=receipt)
+
+
+@router.get("/receipts/{receipt_id}/{form}")
+def download_receipt(
+    visit: Admin, receipt_id: str, form: Literal["text", "json"]
+) -> Response:
+    receipt = privacy.receipt_of(visit.desk.gate, receipt_id)
+    return _download(receipt.shown(), f"receipt-{receipt.id}", as_json=form == "json")
+
+
+@router.get("/people/{person_id}")
+def show_person(visit: Admin, person_id: int) -> Response:
+    return _person_page(visit, person_id)
+
+
+def _person_page(
+    visit: Visit, person_id: int, status: int = 200, problem: str = ""
+) -> Response:
+    desk = visit.desk
+    visit.audit_reveal(f"person {desk.people.one(person_id).id}")
+    with desk.read():
+        person = desk.people.one(person_id)
+        contact = person.values("contact")[0]
+        return visit.page(
+            "person",
+            status,
+            problem=problem,
+            person=person,
+            who=contact,
+            cases=lookup.cases_of(desk, person),
+            sharing=lookup.sharing_with(desk, person),
+            consent=desk.gate.consent_of([contact]),
+        )
+
+
+def _act(visit: Visit, person_id: int, action: Callable[[], None]) -> Response:
+    try:
+        action()
+    except InputError as error:
+        return _person_page(visit, person_id, status_of(error), str(error))
+    return redirect(f"/admin/people/{person_id}")
+
+
+@router.post("/people/{person_id}/consent")
+def set_consent(
+    visit: Admin, person_id: int, step: Annotated[Answer, Form()]
+) -> Response:
+    contact = visit.desk.people.one(person_id).values("contact")[0]
+    return _act(visit, person_id, partial(_record_consent, visit, contact, step))
+
+
+@router.post("/people/{person_id}/join")
+def join(visit: Admin, person_id: int, value: Text = "") -> Response:
+    action = partial(joining.join, visit.desk, visit.user.actor, person_id, value)
+    return _act(visit, person_id, action)
+
+
+@router.post("/people/{person_id}/split")
+def split(visit: Admin, person_id: int, value: Text = "") -> Response:
+    action = partial(joining.split, visit.desk, visit.user.actor, person_id, value)
+    return _act(visit, person_id, action)

@@ -1,0 +1,121 @@
+"""Tells whether a value that a person gave is used by anybody else."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from sqlalchemy import select
+
+from coatcheck.privacy.matching import Matcher, all_text
+from coatcheck.privacy.person import Footprint
+from coatcheck.store import stores
+from coatcheck.vault import Entry, People, StoredRecord, Vault
+
+
+def editable(vault: Vault, scope_ids: Iterable[str]) -> set[str]:
+    """The scopes, less the staff's and those that seal a person's identities."""
+    left = set(scope_ids)
+    with vault.database.read() as connection:
+        for store in stores():
+            if store.is_staffs:
+                left -= set(connection.scalars(select(store.table.c.scope_id)))
+    return left - People(vault).scopes_of_people(left)
+
+
+class Usage:
+    """What staff and other people wrote in some scopes.
+
+    A value in the same line as the person's name or address is a mention of them. One
+    in a quoted line was written by somebody else. Any other is that writer's own use.
+    """
+
+    def __init__(
+        self, vault: Vault, footprint: Footprint, scope_ids: Collection[str]
+    ) -> None:
+        self._vault = vault
+        self._footprint = footprint
+        self._scope_ids = scope_ids
+        self._them = Matcher([*footprint.contacts, *footprint.names])
+        self._disowned = Matcher(footprint.disowned)
+
+    def used_among(self, values: Sequence[str]) -> set[str]:
+        """Those of the values that somebody else uses."""
+        used = {value for value in values if self._is_in_documents(value)}
+        matchers = {value: Matcher([value]) for value in values}
+        for scope_id in self._scope_ids:
+            if len(used) == len(matchers):
+                break
+            records = list(self._vault.records_of([scope_id]))
+            entries = [stored.entry for stored in self._vault.entries_of([scope_id])]
+            for value, matcher in matchers.items():
+                if value not in used and self._is_used(matcher, records, entries):
+                    used.add(value)
+        return used
+
+    def _is_used(
+        self, value: Matcher, records: Sequence[StoredRecord], entries: Sequence[Entry]
+    ) -> bool:
+        holding = [record for record in records if _holds(record, value)]
+        if not holding:
+            return self._is_used_in_entries(value, entries)
+        return any(self._is_used_in(value, each) for each in self._others(records))
+
+    def _others(self, records: Sequence[StoredRecord]) -> Iterator[StoredRecord]:
+        """The records that are not by, to or about the person."""
+        theirs_by_message = {}
+        for record in records:
+            is_theirs = record.scope_id in self._footprint.own_scopes
+            if record.columns.get("person_id"):
+                is_theirs = self._is_theirs(record)
+            if "thread_id" in record.columns:
+                theirs_by_message[record.columns["id"]] = is_theirs
+            if not theirs_by_message.get(record.columns.get("message_id"), is_theirs):
+                yield record
+
+    def _is_theirs(self, record: StoredRecord) -> bool:
+        writer = record.fields.get("author") or record.fields.get("sender", "")
+        if self._disowned.is_in(writer):
+            return False
+        return record.columns["person_id"] in self._footprint.person_ids
+
+    def _is_used_in(self, value: Matcher, record: StoredRecord) -> bool:
+        content = record.content or b""
+        if value.is_in_bytes(content) and not self._them.is_in_bytes(content):
+            return True
+        # A mail's HTML repeats its text, without the lines.
+        text = all_text(record.fields | {"html": ""})
+        for line in text.splitlines():
+            is_quoted = line.startswith(">")
+            if value.is_in(line) and not is_quoted and not self._them.is_in(line):
+                return True
+        return False
+
+    def _is_used_in_entries(self, value: Matcher, entries: Sequence[Entry]) -> bool:
+        """Without a text, all that is known is which other values the scope has."""
+        if not any(value.is_in(entry.value) for entry in entries):
+            return False
+        subjects = [entry.value for entry in entries if entry.kind == "subject"]
+        if subjects:
+            return not all(map(self._them.is_in, subjects))
+        return not any(self._them.is_in(entry.value) for entry in entries)
+
+    def _is_in_documents(self, value: str) -> bool:
+        """Whether a passage of the knowledge index has the value without the person."""
+        them = [*self._footprint.contacts, *self._footprint.names]
+        return bool(self._passages_with([value]) - self._passages_with(them))
+
+    def _passages_with(self, values: Iterable[str]) -> set[int]:
+        hashes = [each for value in values for each in self._vault.fingerprints(value)]
+        passages: set[int] = set()
+        with self._vault.database.read() as connection:
+            for store in stores():
+                columns = store.table.c
+                if "chunk_id" in columns and "value_hash" in columns:
+                    is_mention = columns.value_hash.in_(hashes)
+                    query = select(columns.chunk_id).where(is_mention)
+                    passages.update(connection.scalars(query))
+        return passages
+
+
+def _holds(record: StoredRecord, value: Matcher) -> bool:
+    if value.is_in(all_text(record.fields)):
+        return True
+    return value.is_in_bytes(record.content or b"")

@@ -220,6 +220,26 @@ def test_an_export_has_her_quarantined_mail_and_nothing_about_another_customer(b
     assert [word for word in ("joris", "77123", "lamp") if word in exported] == []
 
 
+def test_an_export_by_her_number_says_that_a_customer_awaits_confirming(bench):
+    bench.take(mail(f"My zeppelin leaks. My number is {MOBILE}."))
+    exported = privacy.export(bench.gate, MOBILE)
+    assert (exported["held"], exported["customers_to_confirm"]) == ([], 1)
+    assert "zeppelin" in json.dumps(privacy.export(bench.gate, MOBILE, [EMAIL]))
+
+
+def test_words_of_hers_that_were_hidden_by_hand_in_anothers_case_go_with_her(bench):
+    first = mail("One", JORIS)
+    his = bench.take(first)
+    bench.take(mail("Two", JORIS, replying_to=first))
+    bench.take(mail("It is in the blue shed.", replying_to=first))
+    actions.hide(bench.desk, bench.user(), his, "blue shed")
+    merging.split(bench.desk, bench.user(), his, [2])
+    bench.take(mail("Three", JORIS))
+    bench.draft()
+    privacy.erase(bench.gate, EMAIL)
+    assert (texts(bench), "blue shed" in everything_readable(bench.gate)) == (["One", "Two", "Three"], False)
+
+
 def test_a_staff_account_with_her_address_is_untouched(bench):
     user = bench.user(EMAIL)
     bench.take(mail())

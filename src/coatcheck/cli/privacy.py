@@ -122,7 +122,13 @@ def export(who: Who, also: Also = None, as_json: AsJson = False) -> None:
     """Print all that is held on a person, without other people's values."""
     from coatcheck import privacy
 
-    _show(privacy.export(_gate(), who, also or []), as_json)
+    exported = privacy.export(_gate(), who, also or [])
+    _show(exported, as_json)
+    if exported["customers_to_confirm"]:
+        _tell(
+            "A customer who is not in this export gave that as their own. `erase` "
+            "without --yes lists them; add --also ADDRESS if it is the same person."
+        )
 
 
 @commands.command()

@@ -9,7 +9,7 @@ from coatcheck.errors import InputError, NotFoundError
 from coatcheck.gate import LOCAL_CALLER, Gate, redacted, tokens
 from coatcheck.gate.tokens import HIDDEN
 from coatcheck.privacy.display import moment
-from coatcheck.privacy.finding import find_footprint
+from coatcheck.privacy.finding import CLAIMANT, find_footprint
 from coatcheck.privacy.matching import Matcher, each_string
 from coatcheck.privacy.person import Footprint, identifier_in, is_name
 from coatcheck.store import Event, audit, stores, stores_in_use
@@ -58,6 +58,7 @@ def export(
         "consent": gate.consent_of(footprint.identifiers)._asdict(),
         "held": held,
         "mentions_elsewhere": mentions,
+        "customers_to_confirm": list(footprint.to_confirm.values()).count(CLAIMANT),
         "rows_that_refer_to_them": counts,
     }
 

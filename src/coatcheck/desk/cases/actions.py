@@ -145,7 +145,7 @@ def verify(desk: Desk, user: User, case_id: int, seen_revision: int) -> None:
 def hide(desk: Desk, user: User, case_id: int, value: str) -> None:
     """Hides a value that the detector missed, from the model and the search index.
 
-    It stays hidden in all later cases of the customer, and of whoever wrote it here.
+    It stays hidden wherever the person who wrote it writes later.
     """
     with desk.write():
         case = desk.cases.one(case_id)

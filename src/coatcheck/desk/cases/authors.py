@@ -8,6 +8,7 @@ believed. Any other's mail is the stated writer's too, but unverified.
 import re
 from collections.abc import Iterable, Sequence
 
+from coatcheck.desk import quotes
 from coatcheck.desk.cases import claims, recipients
 from coatcheck.desk.desk import Desk, is_listed
 from coatcheck.desk.records import Case, Content, Draft, Message
@@ -113,13 +114,17 @@ def _learn_from_record(desk: Desk, person: Person, found: Iterable[Entry]) -> No
 def keep_hidden(
     desk: Desk, case: Case, messages: Sequence[Message], value: str
 ) -> None:
-    """Notes a value as hidden for the customer, and for all whose messages hold it."""
-    holding = [each for each in messages if value.lower() in each.text.lower()]
-    ids = [case.person_id, *(message.person_id for message in holding)]
-    for person in desk.people.with_ids(ids):
+    """Notes a value as hidden for all whose messages hold it, or for the customer."""
+    holding = [each for each in messages if value.lower() in _wording(each).lower()]
+    ids = [message.person_id for message in holding]
+    for person in desk.people.with_ids(ids or [case.person_id]):
         if value not in person.hidden:
             person.hidden.append(value)
             desk.people.save(person)
+
+
+def _wording(message: Message) -> str:
+    return f"{message.subject}\n{quotes.written(message.text, message.subject)}"
 
 
 def _may_speak_for(person: Person, content: Content) -> bool:

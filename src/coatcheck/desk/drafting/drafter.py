@@ -135,7 +135,8 @@ class _Attempt:
         for message in self._messages:
             people |= consent.people_quoted(self._desk, message)
         origins = [found.origin for result in results for found in result.found]
-        return people | articles.people_behind(self._desk, origins)
+        people |= articles.people_behind(self._desk, origins)
+        return {person.id for person in self._desk.people.with_ids(people)}
 
     def _require_consent(self) -> None:
         if not consent.is_given(self._desk, self._case, self._messages):

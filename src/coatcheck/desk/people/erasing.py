@@ -30,8 +30,11 @@ def part_from_others(gate: Gate, footprint: Footprint, tally: Tally) -> None:
     desk = Desk(gate)
     _split_off_disowned(desk, footprint)
     messages = desk.messages.all(desk.messages.c.person_id.in_(footprint.person_ids))
-    words = _Words(desk, messages)
-    own = set(footprint.own_scopes)
+    people = desk.people.with_ids(footprint.person_ids)
+    hidden = [value for person in people for value in person.hidden]
+    words = _Words(desk, messages, hidden)
+    own = {*footprint.own_scopes, *_scopes_of_records(desk, footprint.person_ids)}
+    footprint.own_scopes = sorted(own)
     changed = _scopes_answering(desk, messages) | set(footprint.other_scopes)
 
     for case in _cases_in(desk, own):
@@ -45,6 +48,10 @@ def part_from_others(gate: Gate, footprint: Footprint, tally: Tally) -> None:
     for case in _cases_in(desk, changed):
         _erase_copies(desk, case, words, tally)
         _drop_unused_values(desk, case, words)
+    # What was hidden by hand for them may have been copied to any case they were in.
+    copies = {each for value in hidden for each in desk.vault.scopes_holding(value)}
+    for case in _cases_in(desk, copies - changed - own):
+        _drop_unused_values(desk, case, words)
     footprint.other_scopes = sorted(changed)
 
 
@@ -54,6 +61,16 @@ def _split_off_disowned(desk: Desk, footprint: Footprint) -> None:
         identity = person and person.identity(contact)
         if person and identity:
             joining.split_off(desk, person, identity)
+
+
+def _scopes_of_records(desk: Desk, person_ids: Collection[int]) -> set[str]:
+    """The scopes of their cases, articles and quarantined mail."""
+    scope_ids: set[str] = set()
+    with desk.read() as connection:
+        for table in (schema.cases, schema.articles, schema.quarantine):
+            query = select(table.c.scope_id).where(table.c.person_id.in_(person_ids))
+            scope_ids.update(connection.scalars(query))
+    return scope_ids
 
 
 def _cases_in(desk: Desk, scope_ids: Collection[str]) -> list[Case]:
@@ -135,7 +152,9 @@ def _withdraw_drafts(
 class _Words:
     """What a person wrote, to be recognised however a mail program has wrapped it."""
 
-    def __init__(self, desk: Desk, messages: Sequence[Message]) -> None:
+    def __init__(
+        self, desk: Desk, messages: Sequence[Message], hidden: list[str]
+    ) -> None:
         self.person_ids = {each.person_id for each in messages}
         self.mail_ids = {each.mail_id for each in messages}
         incoming = [each for each in messages if each.direction == "in"]
@@ -149,7 +168,7 @@ class _Words:
             for each in incoming
             if not conversation.answers_another(desk, each)
         }
-        self._everything = _squeezed(all_text([vars(each) for each in messages]))
+        self._everything = _squeezed(all_text([*map(vars, messages), hidden]))
 
     def is_their_subject(self, subject: str) -> bool:
         bare = quotes.bare_subject(subject)

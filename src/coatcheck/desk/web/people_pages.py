@@ -210,6 +210,7 @@ def _person_page(
             problem=problem,
             person=person,
             who=contact,
+            is_a_name=privacy.is_name(contact),
             cases=lookup.cases_of(desk, person),
             sharing=lookup.sharing_with(desk, person),
             consent=desk.gate.consent_of([contact]),

@@ -21,12 +21,8 @@ _NEVER = "(?!)"
 _ENCODINGS = ("utf-8", "cp949")
 _CONTROL_BYTES = bytes([*range(1, 9), *range(14, 27)])
 _BINARY_SHARE = 0.04  # of control bytes; compressed data has twice as many
-_NOT_ASCII = bytes(range(128, 256))
-_SHORTEST_ASCII = 4
-_ESCAPED_TEXT = re.compile(
-    rb"(?:%[0-9A-Fa-f]{2}|&#?\w{2,8};|\\u[0-9A-Fa-f]{4})[ -~]{6}"
-)
-_AROUND_AN_ESCAPE = 200
+_READABLE = r"[^\ufffd\x01-\x08\x0e-\x1a]"
+_LONG_RUN = 8  # characters; noise has few of these
 # No value matches across it, and it needs no folding.
 _BETWEEN_TEXTS = "\n\N{MULTIPLICATION SIGN}\n"
 
@@ -54,18 +50,6 @@ def _squeezed(text: str) -> bytes:
 def _is_binary(data: bytes) -> bool:
     controls = len(data) - len(data.translate(None, _CONTROL_BYTES))
     return controls > _BINARY_SHARE * len(data)
-
-
-def _holds_short_form(data: bytes, form: str) -> bool:
-    """One with few ASCII letters, such as a Korean name."""
-    squeezed = data.lower().translate(None, _GAP_BYTES)
-    for spelling in {form, form.title(), form.upper()}:
-        for encoding in _ENCODINGS:
-            encoded = spelling.encode(encoding, "ignore").lower()
-            wanted = encoded.translate(None, _GAP_BYTES)
-            if wanted and wanted in squeezed:
-                return True
-    return False
 
 
 class Matcher:
@@ -121,21 +105,16 @@ class Matcher:
 
     def _may_be_in_binary(self, data: bytes) -> bool:
         """Pictures and PDFs are large, and their noise is very slow to fold."""
-        data = data.replace(b"\0", b"")
-        in_ascii = data.lower().translate(None, _GAP_BYTES + _NOT_ASCII)
-        for form in self.forms:
-            letters = _squeezed(form).translate(None, _NOT_ASCII)
-            if len(letters) >= _SHORTEST_ASCII:
-                if letters in in_ascii:
-                    return True
-            elif _holds_short_form(data, form):
-                return True
-        for escape in _ESCAPED_TEXT.finditer(data):
-            start = max(escape.start() - _AROUND_AN_ESCAPE, 0)
-            around = data[start : escape.end() + _AROUND_AN_ESCAPE]
-            if self.is_in(around.decode("utf-8", "ignore")):
-                return True
-        return False
+        least = min([_LONG_RUN, *map(len, self.forms)])
+        readable = re.compile(f"{_READABLE}{{{least},}}")
+        runs = " ".join(readable.findall(data.decode("utf-8", "replace")))
+        if self._may_be_in(lowered(folded(runs))):
+            return True
+        korean = (
+            form.encode("cp949", "ignore") for form in self.forms if not form.isascii()
+        )
+        without_spaces = data.replace(b" ", b"")
+        return any(form in without_spaces for form in korean)
 
     def _may_be_in(self, lower: str) -> bool:
         """Most texts hold none of the values, and this shows it far sooner."""

@@ -98,7 +98,7 @@ def people(part: Part, name: str) -> list[Address]:
     """The names and addresses in a header."""
     value = raw(part, name)
     found = _parse_addresses(value)
-    bracketed = re.findall(r"<([^<>\s]+@[^<>\s]+)>", value)
+    bracketed = re.findall(r"<([^<>\s@]++@[^<>\s]++)>", value)
     if bracketed and len(found) > 1 and "," not in value:
         # One person, whose unquoted name looks like an address too.
         found = [each for each in found if each.address in bracketed]

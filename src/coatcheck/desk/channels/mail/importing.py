@@ -13,7 +13,7 @@ from coatcheck.errors import InputError
 
 # Not every program escapes a "From " that starts a line of text, so a separator needs
 # its time too.
-_SEPARATOR = re.compile(r"From (?:\S+ +\w{3},? .*\d:\d\d.*|-?)\s*")
+_SEPARATOR = re.compile(r"From (?:\S++ ++\w{3},? (?=.*\d:\d\d).*+|-?)\s*+")
 # Files that mail programs and file managers keep for themselves.
 _NOT_MAIL = re.compile(r"\..*|table_of_contents|.*\.msf|Thumbs\.db|desktop\.ini")
 

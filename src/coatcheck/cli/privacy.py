@@ -160,13 +160,18 @@ def consent(
     ] = False,
 ) -> None:
     """Record whether a person's text may go to a model."""
-    from coatcheck.privacy import identifier_in
+    from coatcheck.privacy import identifier_in, is_name
+    from coatcheck.vault import People
 
     gate = _gate()
     who = identifier_in(who)
     if answer:
         purpose: Purpose = "sensitive" if sensitive else "model"
         gate.record_consent(who, granted=answer == "yes", purpose=purpose)
+    is_known = gate.vault.scopes_about([who]) or People(gate.vault).holders(who)
+    if is_name(who) and not is_known:
+        note = "Nobody here goes by that name. For a customer, give their address."
+        print(note, file=sys.stderr)
     given = gate.consent_of([who])
     shown = {
         "masked text may go to a model": given.model,

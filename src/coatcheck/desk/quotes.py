@@ -1,6 +1,7 @@
 """Tells what a writer wrote from what they quoted, greeted and signed with."""
 
 import re
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -27,6 +28,7 @@ _FIELD = re.compile(
     r"\*?(?:Sent|Date|To|Subject|Verzonden|Datum|Aan|Onderwerp|Gesendet|An|Betreff"
     r"|보낸 ?날짜|받는 ?사람|제목) ?:"
 )
+_SUBJECT_FIELD = re.compile(r"[>\s*]{0,20}(?:Subject|Onderwerp|Betreff|제목) ?:\*?(.*)")
 _CLOSING = re.compile(
     r"(?:--|(?:kind |best |warm |with kind )?regards|best(?: wishes)?|sincerely|cheers"
     r"|thanks|thank you|many thanks"
@@ -157,7 +159,7 @@ def borrowed_lines(text: str, subject: str = "") -> list[tuple[str, bool]]:
     for index, line in enumerate(lines):
         has_mark = has_mark or bool(_FORWARD.search(line[:120]))
         borrowed[index] |= has_mark
-    if _FORWARD_SUBJECT.match(subject) and not any(borrowed):
+    if is_forward("", subject) and not any(borrowed):
         borrowed = [True] * len(lines)
     return list(zip(text.splitlines(keepends=True), borrowed, strict=True))
 
@@ -166,3 +168,45 @@ def written(text: str, subject: str = "") -> str:
     """Only what the writer wrote: no quote, and nothing that they forwarded."""
     lines = borrowed_lines(text, subject)
     return "".join(line for line, is_borrowed in lines if not is_borrowed).strip()
+
+
+def is_forward(text: str, subject: str) -> bool:
+    return bool(_FORWARD_SUBJECT.match(subject) or _FORWARD.search(text))
+
+
+def is_header(line: str) -> bool:
+    """Whether it is a line such as "From:" or "Subject:" above a quoted mail."""
+    bare_line = line.lstrip("> ")
+    return bool(_FROM.match(bare_line) or _FIELD.match(bare_line))
+
+
+def subject_in(line: str) -> str:
+    """The bare subject that a quoted mail's header line gives, if any."""
+    field = _SUBJECT_FIELD.match(line)
+    return bare_subject(field[1]) if field else ""
+
+
+def attributed(
+    lines: Sequence[str], names_them: Callable[[str], bool]
+) -> Iterator[bool]:
+    """For each line, whether the "From:" or "... wrote:" above it names the person."""
+    theirs_by_depth: dict[int, bool] = {}
+    previous = ""
+    for index, line in enumerate(lines):
+        depth = _depth(line)
+        text = line.lstrip("> \t").rstrip()[:_LONGEST_ATTRIBUTION]
+        if _FORWARD.search(text) or _ORIGINAL.fullmatch(text):
+            theirs_by_depth[depth] = False
+        if _FROM.match(text):
+            theirs_by_depth[depth] = names_them(text)
+        yield theirs_by_depth.get(depth, False)
+        if text.endswith(":"):
+            whole = text if _is_attribution(text) else f"{previous} {text}"
+            if _is_attribution(whole):
+                below = max(map(_depth, lines[index + 1 : index + 3]), default=depth)
+                theirs_by_depth[min(below, depth + 1)] = names_them(whole)
+        previous = text
+
+
+def _depth(line: str) -> int:
+    return line[: len(line) - len(line.lstrip("> \t"))].count(">")

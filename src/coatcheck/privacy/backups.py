@@ -1,4 +1,4 @@
-"""Backs up the database, and restores it without undoing an erasure.
+"""Backs up the database, and restores it without undoing an erasure or a refusal.
 
 A backup is always one SQLite file.
 """
@@ -25,6 +25,7 @@ from coatcheck.store import (
     audit,
     transfer_data,
 )
+from coatcheck.vault import all_refusals, repeat_refusals
 
 _LOCK_SECONDS = 60
 
@@ -70,9 +71,12 @@ def restore(settings: Settings, source: Path) -> int:
             )
         # Another replica may have erased someone. But the database may also be the
         # very thing that is broken.
+        refusals = []
         with suppress(SetupError), closing(Database(settings)) as live:
             journal.catch_up(live)
+            refusals = all_refusals(live)
         staged = Gate(_staged(settings, scratch))
+        repeat_refusals(staged.database, refusals)
         repeated = len(finish_pending(staged))
         note = f"{repeated} erasures repeated"
         event = Event(LOCAL_CALLER, "restore backup", target=note)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from coatcheck.detect import is_ordinary_word
 from coatcheck.gate import tokens
 from coatcheck.gate.tokens import ERASED
 from coatcheck.privacy.matching import Matcher, each_string
@@ -107,7 +108,9 @@ def _parts_standing_alone(held: Sequence[Entry], names: Sequence[str]) -> set[st
             taken |= _parts(entry.value)
     theirs = {part for name in names for part in _parts(name)}
     hidden = {entry.value.lower() for entry in people}
-    return (theirs & hidden) - taken
+    # "Rose" and "May" are also a flower and a month.
+    words = {part for part in theirs if part.isascii() and is_ordinary_word(part)}
+    return (theirs & hidden) - taken - words
 
 
 def _parts(name: str) -> set[str]:

@@ -108,6 +108,17 @@ class _View:
         ]
         return redacted(text, strangers)
 
+    def mail_text(self, text: str) -> str:
+        """They wrote or received it, so only other customers' values are hidden."""
+        values = {entry.value for entry in self._entries}
+        values.update(text[each.start : each.end] for each in self._gate.scan(text))
+        held_by_others = [
+            value
+            for value in values
+            if self._people.holders(value) and self._is_anothers("", value)
+        ]
+        return Matcher(held_by_others).replaced(text, HIDDEN)
+
     def _value_of(self, token: str) -> str:
         return self._values.get(token, token)
 
@@ -130,6 +141,8 @@ def _held_in(gate: Gate, footprint: Footprint, scope_id: str) -> dict[str, list[
     result: dict[str, list[Any]] = {"values": view.values()}
     for record in records:
         shown = _columns(record) | each_string(_fields(record), view.text)
+        if record.columns.get("direction") in ("in", "out"):
+            shown["text"] = view.mail_text(record.fields["text"])
         if record.content is not None:
             shown["content_base64"] = base64.b64encode(record.content).decode()
         result.setdefault(record.table.removeprefix("desk_"), []).append(shown)

@@ -39,6 +39,7 @@ NAMESAKE = "The name also stands elsewhere, and may be a namesake's."
 CLAIMANT = (
     "This customer gave it as their own. Their cases go only if you confirm them."
 )
+SAME_PERSON = "This customer has the same name, and may be the same person."
 BESIDE = "It stood beside them in a conversation that has no subject."
 
 
@@ -101,6 +102,7 @@ class _Finder:
             self._offer_what_stood_beside()
             self._doubt_namesakes()
             self._doubt_claimants()
+            self._doubt_likely_same(people)
             self._list_mentioned()
         return found
 
@@ -265,6 +267,19 @@ class _Finder:
             contact = person.values("contact")[0]
             if self._is_new(contact):
                 self._doubt(contact, CLAIMANT)
+
+    def _doubt_likely_same(self, people: Sequence[Person]) -> None:
+        """Asks about a namesake who shares a value too, or whose address is unknown."""
+        ids = {
+            each for name in self._found.names for each in self._people.holders(name)
+        }
+        others = sorted(ids - set(self._found.person_ids))[:_MOST_OFFERED]
+        for other in self._people.with_ids(others):
+            contact = other.values("contact")[0]
+            given = other.values("given")
+            shares = any(each.identity(value) for each in people for value in given)
+            if (shares or other.has_no_address) and self._is_new(contact):
+                self._doubt(contact, SAME_PERSON)
 
     def _list_mentioned(self) -> None:
         """Values in their cases that a few others hold, and that are nobody's."""

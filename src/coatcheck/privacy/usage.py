@@ -1,5 +1,6 @@
 """Tells whether a value that a person gave is used by anybody else."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from sqlalchemy import select
@@ -8,6 +9,8 @@ from coatcheck.privacy.matching import Matcher, all_text
 from coatcheck.privacy.person import Footprint
 from coatcheck.store import stores
 from coatcheck.vault import Entry, People, StoredRecord, Vault
+
+_FROM = re.compile(r"\*?(?:From|Van|보낸 ?사람) ?:")
 
 
 def editable(vault: Vault, scope_ids: Iterable[str]) -> set[str]:
@@ -82,8 +85,11 @@ class Usage:
             return True
         # A mail's HTML repeats its text, without the lines.
         text = all_text(record.fields | {"html": ""})
+        is_in_their_mail = False
         for line in text.splitlines():
-            is_quoted = line.startswith(">")
+            if _FROM.match(line):
+                is_in_their_mail = self._them.is_in(line)
+            is_quoted = is_in_their_mail or line.startswith(">")
             if value.is_in(line) and not is_quoted and not self._them.is_in(line):
                 return True
         return False

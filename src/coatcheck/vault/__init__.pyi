@@ -1,12 +1,15 @@
 from .consent import Consent as Consent
 from .consent import Purpose as Purpose
+from .consent import all_refusals as all_refusals
 from .consent import consent_of as consent_of
 from .consent import consent_of_people as consent_of_people
 from .consent import extend_refusals as extend_refusals
 from .consent import record_consent as record_consent
+from .consent import repeat_refusals as repeat_refusals
 from .entry import Entry as Entry
 from .entry import Mark as Mark
 from .people import IDENTIFYING_LABELS as IDENTIFYING_LABELS
+from .people import VIA as VIA
 from .people import Evidence as Evidence
 from .people import Identity as Identity
 from .people import People as People

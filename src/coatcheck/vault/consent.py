@@ -79,6 +79,24 @@ def extend_refusals(database: Database, subject: str, values: Iterable[str]) -> 
             _replace(database, _Hashes(extended, extended), purpose, granted=False)
 
 
+def all_refusals(database: Database) -> list[Row[Any]]:
+    with database.read() as connection:
+        return list(connection.execute(select(consents).where(~consents.c.granted)))
+
+
+def repeat_refusals(database: Database, refusals: Iterable[Row[Any]]) -> None:
+    """Stores another database's refusals, where this one has no later answer."""
+    with database.write() as connection:
+        for refusal in refusals:
+            is_same = (consents.c.value_hash == refusal.value_hash) & (
+                consents.c.purpose == refusal.purpose
+            )
+            answered_at = connection.scalar(select(consents.c.at).where(is_same))
+            if answered_at is None or answered_at < refusal.at:
+                connection.execute(consents.delete().where(is_same))
+                connection.execute(consents.insert(), refusal._asdict())
+
+
 def _refuse_if_ambiguous(people: People, subject: str, granted: bool) -> None:
     if len(people.meant_by(subject)) < 2:
         return

@@ -30,6 +30,7 @@ Evidence = Literal["sender", "header", "own words", "records", "admin"]
 IDENTIFYING_LABELS = frozenset(
     "EMAIL PHONE ADDRESS CARD BANK NATIONAL_ID VEHICLE USERNAME ONLINE_ID".split()
 )
+VIA = " via "  # in the contact of a group's member, of whom only the name is known
 _MOST_OF_A_ROLE = 100  # of what mail can add
 _PAGE = 500
 
@@ -50,6 +51,10 @@ class Person(Record):
 
     def __post_init__(self) -> None:
         self.identities = [Identity(*each) for each in self.identities]
+
+    @property
+    def has_no_address(self) -> bool:
+        return all(VIA in contact for contact in self.values("contact"))
 
     def values(self, role: Role) -> list[str]:
         return [each.value for each in self.identities if each.role == role]

@@ -1,7 +1,7 @@
 """Who wrote a message, and what it shows of them.
 
 A web form or a group is a relay: it sends from its own address, and states the writer
-in a header. Anybody can write such a header, so only the desk's own relays are
+in a header or a field. Anybody can write those, so only the desk's own relays are
 believed. Any other's mail is the stated writer's too, but unverified.
 """
 
@@ -14,7 +14,7 @@ from coatcheck.desk.desk import Desk, is_listed
 from coatcheck.desk.records import Case, Content, Draft, Message
 from coatcheck.gate import tokens
 from coatcheck.text import folded, lowered
-from coatcheck.vault import IDENTIFYING_LABELS, Entry, Evidence, Identity, Person
+from coatcheck.vault import IDENTIFYING_LABELS, VIA, Entry, Evidence, Identity, Person
 
 _PROGRAM = re.compile(
     r"(?:wordpress|www-data|apache|mailer|web-?forms?|contact-?form|forms?|formulier"
@@ -27,6 +27,17 @@ _NO_PERSONS_NAME = re.compile(
     re.IGNORECASE,
 )
 _VIA = re.compile(r"['\"]?(.{1,100}?)['\"]? \(?via ", re.IGNORECASE)
+_ADDRESS_FIELD = re.compile(
+    r"^\*?(?:(?:your|uw|je) )?(?:e-?mail(?: ?ad(?:dress|res))?|이메일(?: 주소)?)"
+    r"\*? ?:\*?\s{0,4}<?([^\s<>@]{1,64}@[\w.\-]{1,255})",
+    re.IGNORECASE | re.MULTILINE,
+)
+_NAME_FIELD = re.compile(
+    r"^\*?(?:(?:your|full|uw|je) )?(?:name|naam|이름|성명)"
+    r"\*? ?:\*? {0,4}(\w[^\n:@]{1,80})$",
+    re.IGNORECASE | re.MULTILINE,
+)
+_LONGEST_FORM = 20_000
 _WORD = re.compile(r"[^\W\d_]{3,}")
 
 
@@ -49,13 +60,24 @@ def is_passed_on(desk: Desk, content: Content) -> bool:
 def state_author(desk: Desk, content: Content) -> None:
     """Fills in the content's author, if its sender only passed it on."""
     stated = _stated_writers(desk, content)
-    if content.author or not stated or content.kind == "bounce":
+    if content.author or content.kind == "bounce":
+        return
+    if not stated:
+        _state_author_by_name(content)
         return
     if _is_senders_own(desk, content, stated[0]):
         return
     content.author = stated[0]
     content.author_name = _name_of_author(content)
     if len(stated) > 1 or not _is_trusted(desk, content.sender):
+        content.is_unverified = True
+
+
+def _state_author_by_name(content: Content) -> None:
+    """All that is known of "Ann via Club" is the name, which keeps members apart."""
+    if via := _VIA.match(content.name):
+        content.author = f"{via[1]}{VIA}{content.sender}"
+        content.author_name = via[1]
         content.is_unverified = True
 
 
@@ -141,7 +163,11 @@ def _shown_by_headers(desk: Desk, content: Content) -> list[Identity]:
     addresses = []
     if not content.author:
         addresses = _stated_writers(desk, content)
-    elif not is_relay(desk, content) and not _is_trusted(desk, content.sender):
+    elif not (
+        _is_from_a_group(content)
+        or is_relay(desk, content)
+        or _is_trusted(desk, content.sender)
+    ):
         addresses = [content.sender]  # it may have been their own after all
     shown = _given(desk, addresses, "header")
     name = content.writer_name.strip()
@@ -150,9 +176,24 @@ def _shown_by_headers(desk: Desk, content: Content) -> list[Identity]:
     return shown
 
 
+def _is_from_a_group(content: Content) -> bool:
+    return bool(content.original_senders or _VIA.match(content.name))
+
+
+def _form_fields(field: re.Pattern[str], content: Content) -> list[str]:
+    written = quotes.written(content.text[:_LONGEST_FORM], content.subject)
+    return [value.strip(" \r.") for value in field.findall(written)]
+
+
 def _stated_writers(desk: Desk, content: Content) -> list[str]:
-    """The addresses that the headers give for the writer, if the sender is not one."""
-    stated = content.original_senders or content.reply_to
+    """The addresses that are given for the writer, if the sender is not one."""
+    writers = _others_among(desk, content, content.original_senders or content.reply_to)
+    if writers or not is_relay(desk, content):
+        return writers
+    return _others_among(desk, content, _form_fields(_ADDRESS_FIELD, content))
+
+
+def _others_among(desk: Desk, content: Content, stated: Sequence[str]) -> list[str]:
     if content.sender.lower() in map(str.lower, stated):
         return []
     # A list sets Reply-To to itself.
@@ -173,6 +214,8 @@ def _is_senders_own(desk: Desk, content: Content, stated: str) -> bool:
     if _NO_PERSONS_NAME.search(content.name):
         return False
     name = _words(content.name)
+    if _names_another_customer(desk, content, stated):
+        return True
     if content.stated_name and name.isdisjoint(_words(content.stated_name)):
         return False
     person = desk.people.with_contact(content.sender)
@@ -183,6 +226,14 @@ def _is_senders_own(desk: Desk, content: Content, stated: str) -> bool:
     # Only a relay keeps stating new addresses.
     evidence = [each.evidence for each in person.identities if each.role == "given"]
     return "header" not in evidence
+
+
+def _names_another_customer(desk: Desk, content: Content, stated: str) -> bool:
+    """Somebody who writes from their own address cannot pass for a known customer."""
+    claimed = desk.people.with_contact(stated)
+    if not (claimed and claimed.is_verified) or _is_from_a_group(content):
+        return False
+    return _is_spelled_in(_words(content.name), content.sender)
 
 
 def _is_trusted(desk: Desk, sender: str) -> bool:
@@ -207,7 +258,7 @@ def _name_of_author(content: Content) -> str:
         return via[1]
     if _is_spelled_in(_words(content.name), content.author):
         return content.name
-    return ""
+    return next(iter(_form_fields(_NAME_FIELD, content)), "")
 
 
 def _words(name: str) -> set[str]:

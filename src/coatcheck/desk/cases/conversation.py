@@ -205,18 +205,25 @@ def append(
 
 def addressee(desk: Desk, case: Case, reply: Content) -> int | None:
     """Whom a reply is for: the customer, unless it goes only to another who wrote."""
-    addressed = []
-    for address in reply.recipients[:_MOST_RECIPIENTS]:
-        if person := desk.people.with_contact(address):
-            addressed.append(person.id)
-    if case.person_id in addressed:
+    if case.person_id in _people_addressed(desk, reply):
         return case.person_id
+    return next(iter(writers_addressed(desk, case.id, reply)), case.person_id)
+
+
+def writers_addressed(desk: Desk, case_id: int, reply: Content) -> list[int]:
+    """Those of a reply's recipients who wrote in the case."""
     messages = desk.messages.c
-    is_incoming = (messages.case_id == case.id) & (messages.direction == "in")
-    for person_id in addressed:
-        if desk.messages.count(is_incoming, messages.person_id == person_id):
-            return person_id
-    return case.person_id
+    is_incoming = (messages.case_id == case_id) & (messages.direction == "in")
+    return [
+        person_id
+        for person_id in _people_addressed(desk, reply)
+        if desk.messages.count(is_incoming, messages.person_id == person_id)
+    ]
+
+
+def _people_addressed(desk: Desk, reply: Content) -> list[int]:
+    people = map(desk.people.with_contact, reply.recipients[:_MOST_RECIPIENTS])
+    return [person.id for person in people if person]
 
 
 def hide_for(desk: Desk, scope: Scope, person_ids: Iterable[int | None]) -> None:

@@ -123,6 +123,8 @@ def _summary(desk: Desk, case: Case, at: float) -> Found:
     title = case.subject
     if theirs and conversation.answers_another(desk, theirs[0]):
         title = ""  # the subject is that other person's
+    if quotes.is_forward("", title):
+        title = ""
     return Found(title, "\n".join(lines), f"case {case.id}")
 
 

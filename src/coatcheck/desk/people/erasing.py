@@ -4,7 +4,6 @@ Their messages leave other people's cases, and other people's messages leave the
 Copies of their words go too: quotes, subjects, and the drafts that held them.
 """
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
@@ -14,28 +13,27 @@ from coatcheck.desk import quotes, schema
 from coatcheck.desk.cases import conversation, drafts, merging
 from coatcheck.desk.desk import Desk
 from coatcheck.desk.people import joining
+from coatcheck.desk.people.words import Words, squeezed, written_by_others
 from coatcheck.desk.records import ACTIVE, Case, Message
 from coatcheck.gate import Gate, tokens
 from coatcheck.gate.tokens import ERASED
-from coatcheck.privacy import Footprint, Tally, all_text
+from coatcheck.privacy import Footprint, Matcher, Tally, all_text
 from coatcheck.store import in_batches
 from coatcheck.vault import Entry
-
-_WORD = re.compile(r"\w+")
-_SHORTEST_RUN = 5  # words, by which part of a line is known to be theirs
 
 
 def part_from_others(gate: Gate, footprint: Footprint, tally: Tally) -> None:
     """Also adds the scopes that it changes to the footprint's `other_scopes`."""
     desk = Desk(gate)
     _split_off_disowned(desk, footprint)
+    shared = _leave_shared_replies(desk, footprint.person_ids)
     messages = desk.messages.all(desk.messages.c.person_id.in_(footprint.person_ids))
     people = desk.people.with_ids(footprint.person_ids)
     hidden = [value for person in people for value in person.hidden]
-    words = _Words(desk, messages, hidden)
+    words = Words(desk, messages, hidden, Matcher(footprint.contacts))
     own = {*footprint.own_scopes, *_scopes_of_records(desk, footprint.person_ids)}
     footprint.own_scopes = sorted(own)
-    changed = _scopes_answering(desk, messages) | set(footprint.other_scopes)
+    changed = _scopes_answering(desk, messages) | set(footprint.other_scopes) | shared
 
     for case in _cases_in(desk, own):
         changed |= _hand_over(desk, case, footprint.person_ids, tally)
@@ -61,6 +59,21 @@ def _split_off_disowned(desk: Desk, footprint: Footprint) -> None:
         identity = person and person.identity(contact)
         if person and identity:
             joining.split_off(desk, person, identity)
+
+
+def _leave_shared_replies(desk: Desk, person_ids: Collection[int]) -> set[str]:
+    """A reply that also went to another writer becomes theirs. Gives the scopes."""
+    columns = desk.messages.c
+    scope_ids = set()
+    for reply in desk.messages.all(
+        columns.person_id.in_(person_ids), columns.direction == "out"
+    ):
+        for person_id in conversation.writers_addressed(desk, reply.case_id, reply):
+            if person_id not in person_ids:
+                desk.messages.set(reply, person_id=person_id)
+                scope_ids.add(reply.scope_id)
+                break
+    return scope_ids
 
 
 def _scopes_of_records(desk: Desk, person_ids: Collection[int]) -> set[str]:
@@ -149,95 +162,11 @@ def _withdraw_drafts(
             desk.vault.rewrite_scope(draft.scope_id, lambda _token, _entry: True)
 
 
-class _Words:
-    """What a person wrote, to be recognised however a mail program has wrapped it."""
-
-    def __init__(
-        self, desk: Desk, messages: Sequence[Message], hidden: list[str]
-    ) -> None:
-        self.person_ids = {each.person_id for each in messages}
-        self.mail_ids = {each.mail_id for each in messages}
-        incoming = [each for each in messages if each.direction == "in"]
-        # An answer to them is theirs as well, and may be quoted in the same way.
-        sent = [each for each in messages if each.direction != "note"]
-        texts = [_spaced(quotes.written(each.text, each.subject)) for each in sent]
-        self._text = "\n".join(texts)
-        self._runs = {run for text in texts for run in _runs(text)}
-        self._subjects = {
-            quotes.bare_subject(conversation.subject_for(each))
-            for each in incoming
-            if not conversation.answers_another(desk, each)
-        }
-        self._everything = _squeezed(all_text([*map(vars, messages), hidden]))
-
-    def is_their_subject(self, subject: str) -> bool:
-        bare = quotes.bare_subject(subject)
-        return bool(bare) and bare in self._subjects
-
-    def holds(self, value: str) -> bool:
-        return _squeezed(value) in self._everything
-
-    def erased_from(self, message: Message, others: str, *, answers_them: bool) -> str:
-        """The message's text, with one mark for each run of lines that quotes them.
-
-        A line that is also in `others`, the other people's own words, stays. One that
-        was changed in quoting is recognised only in an answer to them.
-        """
-        lines: list[str] = []
-        was_theirs = False
-        for line, is_borrowed in quotes.borrowed_lines(message.text, message.subject):
-            spaced = _spaced(line)
-            is_theirs = False
-            if is_borrowed and spaced.strip() and spaced not in others:
-                is_alike = answers_them and not self._runs.isdisjoint(_runs(spaced))
-                is_theirs = is_alike or spaced in self._text
-            if is_theirs and was_theirs:
-                lines.pop()
-            lines.append(_marked(line) if is_theirs else line)
-            was_theirs = is_theirs
-        return "".join(lines)
-
-
-def _written_by_others(
-    desk: Desk, messages: Sequence[Message], person_ids: Collection[int | None]
-) -> str:
-    """What others wrote in these messages, and in the mails that those answer."""
-    ids = {each for message in messages for each in message.references}
-    answered = [conversation.related(desk, [each], own_only=True) for each in ids]
-    texts = [
-        _spaced(quotes.written(message.text, message.subject))
-        for message in [*messages, *filter(None, answered)]
-        if message.person_id not in person_ids
-    ]
-    return "\n".join(texts)
-
-
-def _spaced(text: str) -> str:
-    """Its words in lower case, each between spaces."""
-    return f" {' '.join(_WORD.findall(text.lower()))} "
-
-
-def _runs(spaced: str) -> set[str]:
-    words = spaced.split()
-    starts = range(len(words) - _SHORTEST_RUN + 1)
-    return {" ".join(words[at : at + _SHORTEST_RUN]) for at in starts}
-
-
-def _squeezed(text: str) -> str:
-    return "".join(_WORD.findall(text.lower()))
-
-
-def _marked(line: str) -> str:
-    """The erasure's mark, between the line's own quote marks and ending."""
-    text = line.lstrip("> \t")
-    marks = line[: len(line) - len(text)]
-    ending = text[len(text.rstrip("\r\n")) :]
-    return marks + ERASED + ending
-
-
-def _erase_copies(desk: Desk, case: Case, words: _Words, tally: Tally) -> None:
+def _erase_copies(desk: Desk, case: Case, words: Words, tally: Tally) -> None:
     messages = desk.messages.all(desk.messages.c.case_id == case.id)
-    others = _written_by_others(desk, messages, words.person_ids)
+    others = written_by_others(desk, messages, words.person_ids)
+    for message in messages:
+        words.learn_from_copies(message)
     own_subjects = {
         quotes.bare_subject(each.subject)
         for each in messages
@@ -251,8 +180,7 @@ def _erase_copies(desk: Desk, case: Case, words: _Words, tally: Tally) -> None:
         return subject
 
     for message in messages:
-        answers_them = not words.mail_ids.isdisjoint(message.references)
-        text = words.erased_from(message, others, answers_them=answers_them)
+        text = words.erased_from(message, others)
         subject = erased(message.subject)
         if (text, subject) != (message.text, message.subject):
             if text != message.text:
@@ -273,16 +201,16 @@ def _is_answer(message: Message) -> bool:
     return has_prefix or bool(message.references)
 
 
-def _drop_unused_values(desk: Desk, case: Case, words: _Words) -> None:
+def _drop_unused_values(desk: Desk, case: Case, words: Words) -> None:
     """Drops the values that only their messages had brought into the case's scope."""
     records = desk.vault.records_of([case.scope_id])
     text = all_text([record.fields for record in records])
     used_tokens = set(tokens.find(text))
-    squeezed = _squeezed(text)
+    all_words = squeezed(text)
 
     def keep(token: str, entry: Entry) -> bool:
         if not token or token in used_tokens or not words.holds(entry.value):
             return True
-        return _squeezed(entry.value) in squeezed
+        return squeezed(entry.value) in all_words
 
     desk.vault.rewrite_scope(case.scope_id, keep)

@@ -48,7 +48,7 @@ class _Chooser:
         if record.table == schema.attachments.name:
             message = self._messages[record.columns["message_id"]]
             return record if self._is_theirs(message) else None
-        if not self._is_theirs(record):
+        if not (self._is_theirs(record) or self._is_also_to_them(record)):
             return None
         trim = {
             schema.cases.name: self._case,
@@ -63,6 +63,14 @@ class _Chooser:
         if person_id := record.columns.get("person_id"):
             return person_id in self._footprint.person_ids
         return record.scope_id in self._footprint.own_scopes
+
+    def _is_also_to_them(self, record: StoredRecord) -> bool:
+        if record.columns.get("direction") != "out":
+            return False
+        if record.columns["state"] == "suggested":
+            return False
+        recipients = [*record.fields["to"], *record.fields["cc"]]
+        return Matcher(self._footprint.contacts).is_in(" ".join(recipients))
 
     def _case(self, record: StoredRecord) -> StoredRecord:
         theirs = filter(self._is_theirs, self._messages.values())

@@ -7,6 +7,7 @@ import unicodedata
 from urllib.parse import quote
 
 import pytest
+from sqlalchemy import select
 
 from coatcheck.privacy import matching, sweep
 from coatcheck.privacy.matching import Matcher
@@ -14,7 +15,7 @@ from coatcheck.privacy.sweep import Trace, is_own_name
 from coatcheck.text import folded, lowered, spellings_of
 from coatcheck.vault import ENTRIES, Entry, scanning
 from coatcheck.vault.rows import entry_row
-from coatcheck.vault.tables import entries
+from coatcheck.vault.tables import entries, people
 from tests.support.mail import mail
 
 VALUES = [
@@ -159,7 +160,10 @@ def test_the_sweep_finds_what_reading_each_row_does(bench, monkeypatch):
         files = [("a.bin", b"a"), ("b.bin", b"b")]
         bench.take(mail(sender=f"writer{number}@example.org", files=files))
     vault.create_scope()
-    ids = vault.all_scopes()
+    with vault.database.read() as connection:
+        sealing_a_person = set(connection.scalars(select(people.c.scope_id)))
+    # Those are found by the keyed hashes of their identities, and are not swept.
+    ids = [scope_id for scope_id in vault.all_scopes() if scope_id not in sealing_a_person]
     for scope_id in ids:
         plant(rng, vault, scope_id)
 

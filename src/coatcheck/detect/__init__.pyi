@@ -9,6 +9,7 @@ from .field_names import label_of as label_of
 from .finder import Candidates as Candidates
 from .findings import DENIED as DENIED
 from .findings import HIDDEN_LABELS as HIDDEN_LABELS
+from .findings import SENSITIVE_LABELS as SENSITIVE_LABELS
 from .findings import STRICT_LABELS as STRICT_LABELS
 from .findings import Finding as Finding
 from .findings import merged as merged

@@ -9,10 +9,14 @@ from operator import attrgetter, itemgetter
 from coatcheck.cancellation import cancellable
 from coatcheck.text import unescape
 
+# What is said of a person, and the law guards most. The words alone identify nobody.
+_SENSITIVE = ("HEALTH", "BELIEF", "SEXUAL_ORIENTATION", "ETHNIC_ORIGIN", "CONVICTION")
+SENSITIVE_LABELS = frozenset(_SENSITIVE)
 # Most sensitive first: where findings overlap, their union takes the first label.
 HIDDEN_LABELS = (
     "SECRET", "CARD", "BANK", "NATIONAL_ID", "EMAIL", "ADDRESS", "PHONE", "IP", "GPS",
-    "BIRTH_DATE", "VEHICLE", "ONLINE_ID", "PERSON", "USERNAME", "HEALTH", "BELIEF",
+    "BIRTH_DATE", "VEHICLE", "ONLINE_ID", "CUSTOMER_ID", "PERSON", "USERNAME",
+    *_SENSITIVE,
 )  # fmt: skip
 STRICT_LABELS = ("LOCATION", "ORG")
 LABELS = HIDDEN_LABELS + STRICT_LABELS

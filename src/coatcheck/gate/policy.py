@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from coatcheck.detect import (
     DENIED,
     HIDDEN_LABELS,
+    SENSITIVE_LABELS,
     STRICT_LABELS,
     Detector,
     Recognizer,
@@ -16,8 +17,6 @@ from coatcheck.settings import Action, PolicySettings, RecognizerSettings, Setti
 FILE = "FILE"  # the label of a Base64 file inside a text
 # These open only for trusted tools.
 GUARDED_LABELS = frozenset({"SECRET", "CARD", "BANK", "NATIONAL_ID"})
-# For a known subject, only their consent makes these readable.
-SENSITIVE_LABELS = frozenset({"HEALTH", "BELIEF"})
 
 
 class Policy:

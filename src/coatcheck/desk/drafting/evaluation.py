@@ -12,7 +12,7 @@ from coatcheck.desk.drafting.model import Model
 from coatcheck.desk.drafting.prompts import Instructions
 from coatcheck.desk.learning import articles, outcomes
 from coatcheck.desk.records import Case, Message
-from coatcheck.detect import DENIED
+from coatcheck.detect import DENIED, SENSITIVE_LABELS
 from coatcheck.errors import BlockedError, UpstreamError
 from coatcheck.gate import Masked, Scope
 
@@ -116,7 +116,8 @@ def _known_values(desk: Desk, case: Case, scope: Scope) -> list[str]:
         if may_be_a_word and name != case.name:
             values.discard(name)
     if desk.gate.consent_of([case.customer]).sensitive:
-        values -= {*scope.values("HEALTH"), *scope.values("BELIEF")}
+        for label in SENSITIVE_LABELS:
+            values.difference_update(scope.values(label))
     return [value for value in values if _is_long_enough(value)]
 
 

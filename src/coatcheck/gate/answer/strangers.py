@@ -5,7 +5,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from coatcheck.cancellation import checkpoint
-from coatcheck.detect import STRICT_LABELS, Finding, KnownValues, outside, read
+from coatcheck.detect import (
+    SENSITIVE_LABELS,
+    STRICT_LABELS,
+    Finding,
+    KnownValues,
+    outside,
+    read,
+)
 from coatcheck.gate.answer.addresses import AddressSigns
 from coatcheck.gate.answer.records import Record
 from coatcheck.gate.answer.visible import VisibleText
@@ -13,7 +20,7 @@ from coatcheck.gate.mapping import Mapping
 from coatcheck.gate.policy import Policy
 
 # These stop nothing, so that "Who wrote Hamlet?" gets an answer.
-_COUNTED_ONLY = frozenset({"PERSON", "HEALTH", "BELIEF", *STRICT_LABELS})
+_COUNTED_ONLY = frozenset({"PERSON", *SENSITIVE_LABELS, *STRICT_LABELS})
 
 _DOCUMENTATION_MAIL = re.compile(
     r"[@.](?:example\.(?:com|org|net)|example|test|invalid)$", re.IGNORECASE

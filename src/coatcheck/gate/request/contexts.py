@@ -7,7 +7,7 @@ hide ordinary words in somebody else's.
 import re
 from typing import NamedTuple
 
-from coatcheck.detect import is_ordinary_word, is_stock_password
+from coatcheck.detect import SENSITIVE_LABELS, is_ordinary_word, is_stock_password
 from coatcheck.gate.policy import GUARDED_LABELS
 
 CONTEXT = 48  # characters on each side of a value in which its neighbours are sought
@@ -15,7 +15,7 @@ ALONE = "alone"
 IN_MODELS_TURN = "model"
 WORD = re.compile(r"[0-9A-Za-zÀ-ɏ]{1,32}|[^\W_]")  # each Hangul syllable is one
 
-_RECURS_BY_CHANCE = frozenset("PERSON LOCATION ORG HEALTH BELIEF BIRTH_DATE".split())
+_RECURS_BY_CHANCE = SENSITIVE_LABELS | {"PERSON", "LOCATION", "ORG", "BIRTH_DATE"}
 _COMMON_NUMBER = re.compile(r"(?:19|20)\d\d|\d{1,3}|\d0+|(\d)\1+|12345?|8080")
 _LINE_BREAK = re.compile("<br ?/?>")
 

@@ -7,7 +7,7 @@ import uuid
 
 from aiohttp import web
 
-from benchmarks.answers import long_answer
+from benchmarks.long_answers import long_answer
 
 PIECE, PIECE_SECONDS = 4, 0.02  # 50 tokens a second
 REST = " Thank you for your message. We have looked into the order, and a replacement will leave our depot today."

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks.answers import SIZE, long_answer
+from benchmarks.long_answers import SIZE, long_answer
 from coatcheck import Gate
 
 ROUNDS, PIECE = 60, 4

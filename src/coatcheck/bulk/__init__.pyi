@@ -6,6 +6,8 @@ from .conversions import Restoring as Restoring
 from .converting import convert as convert
 from .files import Source as Source
 from .files import opened as opened
-from .files import write_out as write_out
 from .processes import Pool as Pool
 from .processes import cores as cores
+from .writing import OWNER_ONLY as OWNER_ONLY
+from .writing import replacing as replacing
+from .writing import write_out as write_out

@@ -18,7 +18,8 @@ from rich.progress import Progress
 
 from coatcheck.bulk.chunks import Chunk, chunks_of, form_of
 from coatcheck.bulk.conversions import Conversion
-from coatcheck.bulk.files import opened, write_out
+from coatcheck.bulk.files import opened
+from coatcheck.bulk.writing import write_out
 from coatcheck.errors import InputError
 
 

@@ -95,9 +95,3 @@ def _canonical(encoding: str) -> str:
         raise InputError(
             f"Unknown encoding {encoding!r}. Try cp949 or cp1252."
         ) from None
-
-
-def write_out(text: str) -> None:
-    """Write data to standard output at once, in UTF-8, with its own line ends."""
-    sys.stdout.buffer.write(text.encode("utf-8", "backslashreplace"))
-    sys.stdout.buffer.flush()

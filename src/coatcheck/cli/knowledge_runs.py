@@ -10,6 +10,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from coatcheck.bulk import replacing
 from coatcheck.cli.terminal import counted, printable, say
 from coatcheck.errors import InputError, NotFoundError
 from coatcheck.extras import needing
@@ -86,7 +87,7 @@ def _write(prepared: "Prepared", outputs: Outputs) -> None:
     if outputs.report:
         write_report(prepared, outputs.report)
     if outputs.drops:
-        with output.replacing(outputs.drops) as file:
+        with replacing(outputs.drops) as file:
             output.write_lines((drop._asdict() for drop in prepared.drops), file)
 
 

@@ -1,7 +1,10 @@
 """The standard streams, and what commands say on them."""
 
 import io
+import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 def configure_streams() -> None:
@@ -14,6 +17,23 @@ def configure_streams() -> None:
         if isinstance(stream, io.TextIOWrapper):
             encoding = stream.encoding if stream.isatty() else "utf-8"
             stream.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
+@contextmanager
+def flushing_output() -> Iterator[None]:
+    """Raise OSError at the block's end if standard output could not take its data.
+
+    Python would otherwise notice only as it exits, and print a traceback of its own.
+    """
+    try:
+        yield
+    finally:
+        try:
+            if sys.stdout and not sys.stdout.closed:
+                sys.stdout.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise
 
 
 def say(line: str) -> None:

@@ -1,12 +1,11 @@
 """Chunks as JSON Lines or Parquet."""
 
 import json
-import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
+from coatcheck.bulk import replacing
 from coatcheck.extras import needing, require
 from coatcheck.knowledge.model import RECORD_FIELDS, Chunk
 
@@ -40,26 +39,6 @@ def write_lines(records: Iterable[Mapping[str, object]], file: BinaryIO) -> None
         for separator in _LINE_SEPARATORS:
             line = line.replace(separator, f"\\u{ord(separator):04x}")
         file.write(line.encode() + b"\n")
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Open a file that appears whole or not at all.
-
-    A link, a pipe or a device is simply written to.
-    """
-    if path.is_symlink() or (path.exists() and not path.is_file()):
-        with path.open("wb") as file:
-            yield file
-        return
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        with partial.open("wb") as file:
-            yield file
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def _is_parquet(path: Path) -> bool:

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from importlib.resources import files
 from pathlib import Path
 
+from coatcheck.bulk import replacing
 from coatcheck.extras import needing
 from coatcheck.knowledge.model import Chunk, Drop
-from coatcheck.knowledge.output import replacing
 from coatcheck.knowledge.prepare import Prepared
 from coatcheck.knowledge.prepare.steps import SHOWN_CHARACTERS
 

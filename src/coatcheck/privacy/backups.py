@@ -6,7 +6,8 @@ A backup is always one SQLite file.
 import os
 import sqlite3
 import tempfile
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from pydantic import SecretStr
@@ -28,6 +29,7 @@ from coatcheck.store import (
 from coatcheck.vault import all_refusals, repeat_refusals
 
 _LOCK_SECONDS = 60
+_DISK_ERRORS = ("SQLITE_FULL", "SQLITE_IOERR_WRITE")
 
 
 def back_up(gate: Gate, target: Path) -> None:
@@ -38,7 +40,10 @@ def back_up(gate: Gate, target: Path) -> None:
     finish_pending(gate)
     audit.record(gate.database, [Event(LOCAL_CALLER, "backup")])
     beside = target.resolve().parent
-    with tempfile.TemporaryDirectory(dir=beside, prefix=".coatcheck-") as scratch:
+    with (
+        tempfile.TemporaryDirectory(dir=beside, prefix=".coatcheck-") as scratch,
+        _writing_to(target),
+    ):
         copy = Path(scratch, FILE_NAME)
         if gate.settings.database_url:
             with closing(Database(_staged(gate.settings, scratch))) as staged:
@@ -64,7 +69,10 @@ def restore(settings: Settings, source: Path) -> int:
         )
     settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="coatcheck-") as scratch:
-        if not _is_sound_copy(source, Path(scratch, FILE_NAME)):
+        copy = Path(scratch, FILE_NAME)
+        with _writing_to(copy):
+            is_sound = _is_sound_copy(source, copy)
+        if not is_sound:
             raise InputError(
                 f"{source} is not a Coatcheck backup, or is damaged. "
                 "Nothing was changed."
@@ -91,7 +99,19 @@ def _put_in_place(staged: Database, settings: Settings) -> None:
         with closing(Database(settings)) as live:
             transfer_data(staged, live)
     else:
-        _copy(staged.settings.home / FILE_NAME, settings.home / FILE_NAME)
+        with _writing_to(settings.home / FILE_NAME):
+            _copy(staged.settings.home / FILE_NAME, settings.home / FILE_NAME)
+
+
+@contextmanager
+def _writing_to(target: Path) -> Iterator[None]:
+    """Reports a failure of SQLite's, such as a full disk, as that of a file."""
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        raise InputError(
+            f"Cannot write {target}: {error}. Check that its disk has room."
+        ) from None
 
 
 def _staged(settings: Settings, folder: str) -> Settings:
@@ -128,5 +148,7 @@ def _is_sound_copy(source: Path, copy: Path) -> bool:
             if connection.execute("PRAGMA quick_check").fetchone() != ("ok",):
                 return False
             return connection.execute("SELECT 1 FROM keyring").fetchone() is not None
-    except sqlite3.DatabaseError:
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorname in _DISK_ERRORS:
+            raise
         return False

@@ -1,0 +1,108 @@
+"""The commands that read files: `scan`, `mask`, `restore` and `eval`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Option
+
+from coatcheck.cli.options import Caller, Encoding, File
+from coatcheck.errors import InputError
+
+commands = typer.Typer()
+
+Output = Annotated[
+    Path | None, Option("--output", "-o", help="A file, or a folder if FILE is one.")
+]
+
+
+@commands.command()
+def scan(
+    file: File = None,
+    jsonl: Annotated[
+        bool, Option("--jsonl", help='Read {"text"} lines, write {"spans"} lines.')
+    ] = False,
+    show: Annotated[bool, Option("--show", help="Print the values too.")] = False,
+    encoding: Encoding = None,
+) -> None:
+    """List what the policy hides, and why."""
+    from coatcheck.cli.scan import scan_lines, scan_text
+
+    if jsonl:
+        scan_lines(file, encoding)
+    else:
+        scan_text(file, encoding, show)
+
+
+@commands.command()
+def mask(
+    file: File = None,
+    scope: Annotated[
+        str | None, Option(help="The vault scope that keeps the values.")
+    ] = None,
+    subject: Annotated[str | None, Option(help="Whom the scope is about.")] = None,
+    redact: Annotated[
+        bool, Option("--redact", help="One way: values are replaced and kept nowhere.")
+    ] = False,
+    output: Output = None,
+    form: Annotated[
+        Literal["text", "csv", "jsonl"] | None,
+        Option("--format", help="By default, what the file's name says."),
+    ] = None,
+    jobs: Annotated[
+        int | None, Option(min=1, help="Processes; by default one for each core.")
+    ] = None,
+    ray: Annotated[
+        str | None,
+        Option(
+            metavar="ADDRESS",
+            help="HOST:PORT of a Ray cluster to run on, with --redact.",
+        ),
+    ] = None,
+    encoding: Encoding = None,
+    caller: Caller = "local",
+) -> None:
+    """Swap personal values for tokens, in text, CSV or JSON Lines, or a folder."""
+    if (scope is not None) == redact:
+        raise InputError(
+            "Give --scope NAME, to restore the values later, "
+            "or --redact, to remove them for good."
+        )
+    if ray is not None and not redact:
+        raise InputError(
+            "--ray needs --redact: "
+            "a scope's tokens are issued on this machine, one after another."
+        )
+    from coatcheck.bulk import Masking, RedactingOnCluster, cluster_at, convert, cores
+    from coatcheck.gate import Gate
+
+    gate = Gate()
+    if ray is not None:
+        with cluster_at(ray, gate.settings) as cluster:
+            convert(RedactingOnCluster(gate, cluster), file, output, form, encoding)
+        return
+    vault = None if redact else gate.scope(scope, subject=subject, caller=caller)
+    convert(Masking(gate, vault, jobs or cores()), file, output, form, encoding)
+
+
+@commands.command()
+def restore(
+    scope: Annotated[str, Option(help="The vault scope that issued the tokens.")],
+    file: File = None,
+    output: Output = None,
+    encoding: Encoding = None,
+    caller: Caller = "local",
+) -> None:
+    """Swap a scope's tokens back."""
+    from coatcheck.bulk import Restoring, convert
+    from coatcheck.gate import Gate
+
+    convert(Restoring(Gate(), scope, caller), file, output, None, encoding)
+
+
+@commands.command("eval")
+def evaluate(file: File = None, encoding: Encoding = None) -> None:
+    """Score your own labelled examples, and list the misses."""
+    from coatcheck.cli.evaluate import show_scores
+
+    show_scores(file, encoding)

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from coatcheck.desk import quotes
 from coatcheck.desk.channels.mail import importing, parsing
 from coatcheck.errors import InputError
+from coatcheck.text import quotes
 from tests.support.helpers import COATCHECK, EMAIL, assert_nothing_planted, bytes_under, run
 from tests.support.mail import DESK, mail
 

@@ -18,7 +18,7 @@ PARTS = [part.name for part in pkgutil.iter_modules(coatcheck.__path__) if part.
 HARMLESS = {
     "desk.cases.triage._topic": "is a choice of literal words",
     "desk.drafting.evaluation._any_spelling_of": "is a choice of literal values",
-    "desk.quotes._fits_a_signature": "sees 80 characters at most",
+    "desk.salutations._fits_a_signature": "sees 80 characters at most",
     "formats.site_syntax._unindented": "starts at a line break, and is literal",
     "gate.answer.cues._FIELD_NAME": "sees two words of 48 characters at most",
     "privacy.matching.Matcher": "is made of literal characters and bounded gaps",

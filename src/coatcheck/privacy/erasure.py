@@ -26,7 +26,6 @@ from coatcheck.privacy.person import Footprint, identifier_in, is_name
 from coatcheck.privacy.receipts import Preview, Receipt
 from coatcheck.privacy.removal import mend_indexes, remove, remove_undetected
 from coatcheck.privacy.tally import Tally
-from coatcheck.privacy.usage import editable
 from coatcheck.store import Event, audit, erased_values, erasures, stores
 from coatcheck.vault import Vault
 
@@ -210,7 +209,7 @@ def finish_erasure(gate: Gate, receipt_id: str) -> Receipt:
         if plan is None:
             return receipt  # another process has finished it
         footprint = plan.footprint
-        journal.note(gate.database, _journal_line(gate.vault, receipt, footprint))
+        journal.note(gate.database, journal.line_for(gate.vault, receipt, footprint))
 
     receipt.stores = plan.removed
     progress = _reporter(gate, receipt)
@@ -289,40 +288,10 @@ def _without_file_names(receipt: Receipt) -> Receipt:
     return replace(receipt, still_in=still_in)
 
 
-def _journal_line(vault: Vault, receipt: Receipt, footprint: Footprint) -> journal.Line:
-    contacts = footprint.contacts or footprint.identifiers
-    return journal.Line(
-        receipt.id,
-        receipt.at,
-        subjects=sorted(each.hex() for each in vault.subject_fingerprints(contacts)),
-        values=sorted(each.hex() for each in footprint.fingerprints(vault)),
-        scopes=footprint.own_scopes,
-    )
-
-
 def _repeat(gate: Gate, connection: Connection, line: journal.Line) -> None:
     """Takes the first step again, in a database that was restored from before it."""
-    footprint = _footprint_of(gate.vault, line)
+    footprint = journal.footprint_of(gate.vault, line)
     values = [bytes.fromhex(each) for each in line.values]
     receipt = Receipt(line.id, line.at, {})
     _add_counts(receipt, remove(gate, connection, footprint, values))
     _begin(gate, connection, receipt, footprint, "journal", values)
-
-
-def _footprint_of(vault: Vault, line: journal.Line) -> Footprint:
-    """The journal holds no value, but a restored vault does, under the same hashes."""
-    hashes = [bytes.fromhex(each) for each in line.subjects + line.values]
-    held = vault.entries_with(hashes)
-    subjects = [entry.value for _, _, entry in held if entry.kind == "subject"]
-    others = [entry.value for _, _, entry in held if entry.kind != "subject"]
-    footprint = Footprint([])
-    if subjects:
-        # Whatever else would be linked now was kept then, or is among the others.
-        kept = find_footprint(vault, subjects[0], subjects, searched=()).linked
-        footprint = find_footprint(vault, subjects[0], subjects, kept, searched=())
-    own = {*footprint.own_scopes, *line.scopes}
-    holding = {stored.scope_id for stored in held}
-    footprint.linked = list(dict.fromkeys(others))
-    footprint.own_scopes = sorted(own)
-    footprint.other_scopes = sorted(editable(vault, holding) - own)
-    return footprint

@@ -13,7 +13,8 @@ from coatcheck.privacy.person import (
     name_parts,
     refuse_if_too_short,
 )
-from coatcheck.privacy.usage import Usage, editable
+from coatcheck.privacy.places import editable
+from coatcheck.privacy.usage import Usage
 from coatcheck.text import normalised, spellings_of
 from coatcheck.vault import IDENTIFYING_LABELS, Entry, People, Person, Vault
 

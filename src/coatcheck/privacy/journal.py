@@ -12,8 +12,13 @@ from typing import NamedTuple
 from sqlalchemy import select
 
 from coatcheck.errors import SetupError
+from coatcheck.privacy.finding import find_footprint
+from coatcheck.privacy.person import Footprint
+from coatcheck.privacy.places import editable
+from coatcheck.privacy.receipts import Receipt
 from coatcheck.settings import Settings
 from coatcheck.store import DAY, Database, erasures
+from coatcheck.vault import Vault
 
 
 class Line(NamedTuple):
@@ -89,3 +94,34 @@ def _append(path: Path, lines: list[bytes]) -> None:
         file.writelines(lines)
         file.flush()
         os.fsync(file.fileno())
+
+
+def line_for(vault: Vault, receipt: Receipt, footprint: Footprint) -> Line:
+    """What the journal keeps of an erasure."""
+    contacts = footprint.contacts or footprint.identifiers
+    return Line(
+        receipt.id,
+        receipt.at,
+        subjects=sorted(each.hex() for each in vault.subject_fingerprints(contacts)),
+        values=sorted(each.hex() for each in footprint.fingerprints(vault)),
+        scopes=footprint.own_scopes,
+    )
+
+
+def footprint_of(vault: Vault, line: Line) -> Footprint:
+    """Whom the line erased. It has only hashes, but a restored vault has the values."""
+    hashes = [bytes.fromhex(each) for each in line.subjects + line.values]
+    held = vault.entries_with(hashes)
+    subjects = [entry.value for _, _, entry in held if entry.kind == "subject"]
+    others = [entry.value for _, _, entry in held if entry.kind != "subject"]
+    footprint = Footprint([])
+    if subjects:
+        # Whatever else would be linked now was kept then, or is among the others.
+        kept = find_footprint(vault, subjects[0], subjects, searched=()).linked
+        footprint = find_footprint(vault, subjects[0], subjects, kept, searched=())
+    own = {*footprint.own_scopes, *line.scopes}
+    holding = {stored.scope_id for stored in held}
+    footprint.linked = list(dict.fromkeys(others))
+    footprint.own_scopes = sorted(own)
+    footprint.other_scopes = sorted(editable(vault, holding) - own)
+    return footprint

@@ -9,8 +9,8 @@ from coatcheck.privacy import sweep
 from coatcheck.privacy.editing import edit_scope
 from coatcheck.privacy.matching import Matcher
 from coatcheck.privacy.person import Footprint, is_name
+from coatcheck.privacy.places import editable
 from coatcheck.privacy.tally import Tally
-from coatcheck.privacy.usage import editable
 from coatcheck.store import stores, stores_in_use
 from coatcheck.vault import People, Vault, extend_refusals
 

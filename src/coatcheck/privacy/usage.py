@@ -1,26 +1,12 @@
 """Tells whether a value that a person gave is used by anybody else."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-
-from sqlalchemy import select
 
 from coatcheck.privacy.matching import Matcher, all_text
 from coatcheck.privacy.person import Footprint
-from coatcheck.store import stores
-from coatcheck.vault import Entry, People, StoredRecord, Vault
-
-_FROM = re.compile(r"\*?(?:From|Van|보낸 ?사람) ?:")
-
-
-def editable(vault: Vault, scope_ids: Iterable[str]) -> set[str]:
-    """The scopes, less the staff's and those that seal a person's identities."""
-    left = set(scope_ids)
-    with vault.database.read() as connection:
-        for store in stores():
-            if store.is_staffs:
-                left -= set(connection.scalars(select(store.table.c.scope_id)))
-    return left - People(vault).scopes_of_people(left)
+from coatcheck.privacy.places import passages_with
+from coatcheck.text import quotes
+from coatcheck.vault import Entry, StoredRecord, Vault
 
 
 class Usage:
@@ -41,7 +27,7 @@ class Usage:
 
     def used_among(self, values: Sequence[str]) -> set[str]:
         """Those of the values that somebody else uses."""
-        used = {value for value in values if self._is_in_documents(value)}
+        used = self._used_in_documents(values)
         matchers = {value: Matcher([value]) for value in values}
         for scope_id in self._scope_ids:
             if len(used) == len(matchers):
@@ -84,13 +70,16 @@ class Usage:
         if value.is_in_bytes(content) and not self._them.is_in_bytes(content):
             return True
         # A mail's HTML repeats its text, without the lines.
-        text = all_text(record.fields | {"html": ""})
-        is_in_their_mail = False
-        for line in text.splitlines():
-            if _FROM.match(line):
-                is_in_their_mail = self._them.is_in(line)
+        fields = record.fields | {"html": ""}
+        texts = map(all_text, fields.values())
+        return any(self._is_used_in_text(value, text) for text in texts)
+
+    def _is_used_in_text(self, value: Matcher, text: str) -> bool:
+        lines = text.splitlines()
+        attributed = quotes.attributed(lines, self._them.is_in)
+        for line, is_in_their_mail in zip(lines, attributed, strict=True):
             is_quoted = is_in_their_mail or line.startswith(">")
-            if value.is_in(line) and not is_quoted and not self._them.is_in(line):
+            if not is_quoted and value.is_in(line) and not self._them.is_in(line):
                 return True
         return False
 
@@ -103,22 +92,15 @@ class Usage:
             return not all(map(self._them.is_in, subjects))
         return not any(self._them.is_in(entry.value) for entry in entries)
 
-    def _is_in_documents(self, value: str) -> bool:
-        """Whether a passage of the knowledge index has the value without the person."""
+    def _used_in_documents(self, values: Iterable[str]) -> set[str]:
+        """Those that a passage of the knowledge index has without the person."""
         them = [*self._footprint.contacts, *self._footprint.names]
-        return bool(self._passages_with([value]) - self._passages_with(them))
-
-    def _passages_with(self, values: Iterable[str]) -> set[int]:
-        hashes = [each for value in values for each in self._vault.fingerprints(value)]
-        passages: set[int] = set()
-        with self._vault.database.read() as connection:
-            for store in stores():
-                columns = store.table.c
-                if "chunk_id" in columns and "value_hash" in columns:
-                    is_mention = columns.value_hash.in_(hashes)
-                    query = select(columns.chunk_id).where(is_mention)
-                    passages.update(connection.scalars(query))
-        return passages
+        about_them = passages_with(self._vault, them)
+        return {
+            value
+            for value in values
+            if passages_with(self._vault, [value]) - about_them
+        }
 
 
 def _holds(record: StoredRecord, value: Matcher) -> bool:

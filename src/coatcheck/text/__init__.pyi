@@ -1,3 +1,4 @@
+from . import quotes as quotes
 from .delimited import DELIMITERS as DELIMITERS
 from .delimited import Table as Table
 from .delimited import row_at as row_at

@@ -1,90 +1,19 @@
-"""Who wrote a message, and what it shows of them.
+"""The person who wrote a message, and what it shows of them."""
 
-A web form or a group is a relay: it sends from its own address, and states the writer
-in a header or a field. Anybody can write those, so only the desk's own relays are
-believed. Any other's mail is the stated writer's too, but unverified.
-"""
-
-import re
 from collections.abc import Iterable, Sequence
 
-from coatcheck.desk import quotes
-from coatcheck.desk.cases import claims, recipients
-from coatcheck.desk.desk import Desk, is_listed
+from coatcheck.desk.cases import claims, relays
+from coatcheck.desk.desk import Desk
 from coatcheck.desk.records import Case, Content, Draft, Message
 from coatcheck.gate import tokens
-from coatcheck.text import folded, lowered
-from coatcheck.vault import IDENTIFYING_LABELS, VIA, Entry, Evidence, Identity, Person
-
-_PROGRAM = re.compile(
-    r"(?:wordpress|www-data|apache|mailer|web-?forms?|contact-?form|forms?|formulier"
-    r"|website|notifications?|submissions?)(?:[+\-._][^@]{0,64})?@",
-    re.IGNORECASE,
-)
-_NO_PERSONS_NAME = re.compile(
-    r"\b(?:via|forms?|\w{0,20}formulier|website|site|(?:web)?shop|store|wordpress"
-    r"|contact|support|helpdesk)\b|문의|홈페이지",
-    re.IGNORECASE,
-)
-_VIA = re.compile(r"['\"]?(.{1,100}?)['\"]? \(?via ", re.IGNORECASE)
-_ADDRESS_FIELD = re.compile(
-    r"^\*?(?:(?:your|uw|je) )?(?:e-?mail(?: ?ad(?:dress|res))?|이메일(?: 주소)?)"
-    r"\*? ?:\*?\s{0,4}<?([^\s<>@]{1,64}@[\w.\-]{1,255})",
-    re.IGNORECASE | re.MULTILINE,
-)
-_NAME_FIELD = re.compile(
-    r"^\*?(?:(?:your|full|uw|je) )?(?:name|naam|이름|성명)"
-    r"\*? ?:\*? {0,4}(\w[^\n:@]{1,80})$",
-    re.IGNORECASE | re.MULTILINE,
-)
-_LONGEST_FORM = 20_000
-_WORD = re.compile(r"[^\W\d_]{3,}")
-
-
-def is_relay(desk: Desk, content: Content) -> bool:
-    """Whether the sender is a program's address, which no one person writes from."""
-    sender = content.sender
-    if desk.is_mailbox(sender) or is_listed(sender, desk.settings.relays):
-        return True
-    return recipients.is_unattended(sender) or bool(_PROGRAM.match(sender))
-
-
-def is_passed_on(desk: Desk, content: Content) -> bool:
-    """Whether a mail from our own address is somebody else's, to us."""
-    if not _stated_writers(desk, content):
-        return False
-    is_to_us = all(map(desk.is_own_address, content.to))
-    return is_to_us or bool(content.original_senders)
-
-
-def state_author(desk: Desk, content: Content) -> None:
-    """Fills in the content's author, if its sender only passed it on."""
-    stated = _stated_writers(desk, content)
-    if content.author or content.kind == "bounce":
-        return
-    if not stated:
-        _state_author_by_name(content)
-        return
-    if _is_senders_own(desk, content, stated[0]):
-        return
-    content.author = stated[0]
-    content.author_name = _name_of_author(content)
-    if len(stated) > 1 or not _is_trusted(desk, content.sender):
-        content.is_unverified = True
-
-
-def _state_author_by_name(content: Content) -> None:
-    """All that is known of "Ann via Club" is the name, which keeps members apart."""
-    if via := _VIA.match(content.name):
-        content.author = f"{via[1]}{VIA}{content.sender}"
-        content.author_name = via[1]
-        content.is_unverified = True
+from coatcheck.text import quotes
+from coatcheck.vault import IDENTIFYING_LABELS, Entry, Evidence, Identity, Person
 
 
 def identify(desk: Desk, content: Content) -> Person | None:
     """The person who wrote it, made if new. None if only a program is known."""
-    state_author(desk, content)
-    if not content.writer or (not content.author and is_relay(desk, content)):
+    relays.state_author(desk, content)
+    if not content.writer or (not content.author and relays.is_relay(desk, content)):
         return None
     with desk.write():
         person = desk.people.with_contact(content.writer)
@@ -160,112 +89,8 @@ def _given(desk: Desk, values: Iterable[str], evidence: Evidence) -> list[Identi
 
 
 def _shown_by_headers(desk: Desk, content: Content) -> list[Identity]:
-    addresses = []
-    if not content.author:
-        addresses = _stated_writers(desk, content)
-    elif not (
-        _is_from_a_group(content)
-        or is_relay(desk, content)
-        or _is_trusted(desk, content.sender)
-    ):
-        addresses = [content.sender]  # it may have been their own after all
-    shown = _given(desk, addresses, "header")
+    shown = _given(desk, relays.other_addresses(desk, content), "header")
     name = content.writer_name.strip()
     if name and "@" not in name:
         shown.append(Identity("name", name, "sender"))
     return shown
-
-
-def _is_from_a_group(content: Content) -> bool:
-    return bool(content.original_senders or _VIA.match(content.name))
-
-
-def _form_fields(field: re.Pattern[str], content: Content) -> list[str]:
-    written = quotes.written(content.text[:_LONGEST_FORM], content.subject)
-    return [value.strip(" \r.") for value in field.findall(written)]
-
-
-def _stated_writers(desk: Desk, content: Content) -> list[str]:
-    """The addresses that are given for the writer, if the sender is not one."""
-    writers = _others_among(desk, content, content.original_senders or content.reply_to)
-    if writers or not is_relay(desk, content):
-        return writers
-    return _others_among(desk, content, _form_fields(_ADDRESS_FIELD, content))
-
-
-def _others_among(desk: Desk, content: Content, stated: Sequence[str]) -> list[str]:
-    if content.sender.lower() in map(str.lower, stated):
-        return []
-    # A list sets Reply-To to itself.
-    passed_over = {each.lower() for each in content.to}
-    writers = []
-    for address in stated:
-        is_ours = desk.is_own_address(address) or address.lower() in passed_over
-        if not is_ours and recipients.can_receive(address):
-            passed_over.add(address.lower())
-            writers.append(address)
-    return writers
-
-
-def _is_senders_own(desk: Desk, content: Content, stated: str) -> bool:
-    """Whether a person wrote from their own address, and wants answers at another."""
-    if is_relay(desk, content) or _is_trusted(desk, content.sender):
-        return False
-    if _NO_PERSONS_NAME.search(content.name):
-        return False
-    name = _words(content.name)
-    if _names_another_customer(desk, content, stated):
-        return True
-    if content.stated_name and name.isdisjoint(_words(content.stated_name)):
-        return False
-    person = desk.people.with_contact(content.sender)
-    if person is None:
-        return _is_spelled_in(name, content.sender)
-    if person.identity(stated):
-        return True
-    # Only a relay keeps stating new addresses.
-    evidence = [each.evidence for each in person.identities if each.role == "given"]
-    return "header" not in evidence
-
-
-def _names_another_customer(desk: Desk, content: Content, stated: str) -> bool:
-    """Somebody who writes from their own address cannot pass for a known customer."""
-    claimed = desk.people.with_contact(stated)
-    if not (claimed and claimed.is_verified) or _is_from_a_group(content):
-        return False
-    return _is_spelled_in(_words(content.name), content.sender)
-
-
-def _is_trusted(desk: Desk, sender: str) -> bool:
-    """Whether it is a listed relay, our own address, or a program in our domain."""
-    if desk.is_own_address(sender) or is_listed(sender, desk.settings.relays):
-        return True
-    mailbox = desk.settings.mailbox
-    if mailbox is None:
-        return False
-    own_domain = mailbox.address.lower().rpartition("@")[2]
-    domain = sender.lower().rpartition("@")[2]
-    # Customers may share the mailbox's own domain, as at a public provider.
-    if domain == own_domain:
-        return recipients.is_unattended(sender) or bool(_PROGRAM.match(sender))
-    return domain.endswith(f".{own_domain}")
-
-
-def _name_of_author(content: Content) -> str:
-    if content.stated_name:
-        return content.stated_name
-    if via := _VIA.match(content.name):
-        return via[1]
-    if _is_spelled_in(_words(content.name), content.author):
-        return content.name
-    return next(iter(_form_fields(_NAME_FIELD, content)), "")
-
-
-def _words(name: str) -> set[str]:
-    return set(_WORD.findall(lowered(folded(name))))
-
-
-def _is_spelled_in(name: Iterable[str], address: str) -> bool:
-    """A word that the domain has too names a company."""
-    local_part, _, domain = address.lower().rpartition("@")
-    return any(word in local_part and word not in domain for word in name)

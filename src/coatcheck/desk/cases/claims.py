@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from coatcheck.desk import quotes
-from coatcheck.text import normalised
+from coatcheck.desk import salutations
+from coatcheck.text import normalised, quotes
 from coatcheck.vault import IDENTIFYING_LABELS, Entry
 
 _REACH = 120  # characters around a value that can say whose it is
@@ -77,7 +77,7 @@ def _places_of(value: str, text: str) -> Iterator[tuple[int, int]]:
 
 def _start_of_signature(text: str, name: str) -> int:
     """At the closing, or at a late line with their name. The text's end if neither."""
-    start = len(text) - len(quotes.signature(text))
+    start = len(text) - len(salutations.signature(text))
     their_names = {normalised(each) for each in [name, *name.split()] if each}
     line_start = len(text)
     for line in reversed(text.splitlines(keepends=True)[1:][-_MOST_SIGNATURE_LINES:]):

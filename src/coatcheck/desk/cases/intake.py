@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple
 from sqlalchemy import bindparam, select
 
 from coatcheck.desk import schema
-from coatcheck.desk.cases import authors, conversation
+from coatcheck.desk.cases import authors, conversation, relays
 from coatcheck.desk.desk import Desk
 from coatcheck.desk.records import (
     AUTOMATIC_TOPIC,
@@ -82,7 +82,7 @@ def take(desk: Desk, arrival: Arrival) -> Taken:
     """Adds the message to the case that it belongs to, or to a new one."""
     if duplicate := find_duplicate(desk, arrival.identity):
         return duplicate
-    authors.state_author(desk, arrival.content)
+    relays.state_author(desk, arrival.content)
     # The detector caches this scan, so that it is not done under the write lock.
     passing_scope = desk.gate.scope(on_event=lambda _: None)
     passing_scope.learn(conversation.searchable(arrival.content))

@@ -5,13 +5,13 @@ from typing import Any
 
 from rapidfuzz import fuzz
 
-from coatcheck.desk import quotes
 from coatcheck.desk.cases import conversation
 from coatcheck.desk.desk import ACTOR, Desk
 from coatcheck.desk.learning import outcomes
 from coatcheck.desk.records import ACTIVE, Case, Content, Mail, Message
 from coatcheck.errors import ConflictError, InputError
 from coatcheck.store import DAY
+from coatcheck.text import quotes
 
 _SUGGESTION_DAYS = 14
 _RECENT_DAYS = 30

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from coatcheck.desk import quotes
 from coatcheck.desk.cases import conversation
 from coatcheck.desk.desk import Desk
 from coatcheck.desk.records import Case, Message
 from coatcheck.gate.tokens import HIDDEN
+from coatcheck.text import quotes
 
 _AROUND_ADDRESSES = re.compile(r"""[\s<>()\[\],;:"]+""")
 _MOST_ADDRESSES = 50

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from concurrent.futures import Future
 from typing import Any, NamedTuple
 
-from coatcheck.desk import quotes
+from coatcheck.desk import salutations
 from coatcheck.desk.cases import conversation
 from coatcheck.desk.desk import Desk
 from coatcheck.desk.drafting import consent, sources
@@ -57,7 +57,9 @@ def gather_for_case(
 def _latest_question(messages: Sequence[Message]) -> str:
     for message in reversed(messages):
         if message.direction == "in":
-            return f"{message.subject}\n{quotes.bare(message.text, message.subject)}"
+            return (
+                f"{message.subject}\n{salutations.bare(message.text, message.subject)}"
+            )
     return ""
 
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from coatcheck.desk import quotes
 from coatcheck.desk.cases import triage
 from coatcheck.desk.desk import Desk
 from coatcheck.desk.drafting import consent, evidence
@@ -16,6 +15,7 @@ from coatcheck.desk.records import Case, Message
 from coatcheck.errors import SetupError
 from coatcheck.gate import Masked, Scope
 from coatcheck.gate.tokens import HIDDEN, hint
+from coatcheck.text import quotes
 
 _MOST_MESSAGES = 20
 _LONGEST_MESSAGE = 8000

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from coatcheck.desk import quotes
+from coatcheck.desk import salutations
 from coatcheck.desk.cases import conversation
 from coatcheck.desk.desk import Desk
 from coatcheck.desk.drafting import lookups
@@ -15,6 +15,7 @@ from coatcheck.desk.learning import articles
 from coatcheck.desk.records import Case, Message
 from coatcheck.gate.tokens import HIDDEN
 from coatcheck.settings import SourceSettings
+from coatcheck.text import quotes
 
 KNOWLEDGE = "Knowledge"
 EARLIER_CASES = "Earlier cases"
@@ -123,10 +124,10 @@ def _summary(desk: Desk, case: Case, at: float) -> Found:
     title = case.subject
     if theirs and conversation.answers_another(desk, theirs[0]):
         title = ""  # the subject is that other person's
-    if quotes.is_forward("", title):
+    if quotes.has_forward_prefix(title):
         title = ""
     return Found(title, "\n".join(lines), f"case {case.id}")
 
 
 def _gist(message: Message) -> str:
-    return quotes.bare(quotes.written(message.text, message.subject))
+    return salutations.bare(quotes.written(message.text, message.subject))

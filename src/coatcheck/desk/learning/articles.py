@@ -6,12 +6,13 @@ from collections.abc import Iterable, Sequence
 
 from sqlalchemy import select
 
-from coatcheck.desk import quotes, schema
+from coatcheck.desk import salutations, schema
 from coatcheck.desk.desk import ACTOR, Desk
 from coatcheck.desk.records import Article, Case, Message, User
 from coatcheck.errors import InputError
 from coatcheck.gate import Scope
 from coatcheck.gate.tokens import HIDDEN
+from coatcheck.text import quotes
 from coatcheck.vault import destroy_scopes
 
 # An order number is one customer's too.
@@ -52,7 +53,7 @@ def propose(desk: Desk, case: Case, messages: Sequence[Message]) -> None:
         title = case.topic  # somebody else may have chosen the subject
     chosen = [questions[0], *answers[-_MOST_ANSWERS:]]
     texts = [quotes.written(each.text, each.subject) for each in chosen]
-    body = "\n\n".join(map(quotes.bare, texts))
+    body = "\n\n".join(map(salutations.bare, texts))
     scope = desk.scope(case)
     article = Article(
         scope_id=_new_scope_for(desk, case),

@@ -5,9 +5,10 @@ from typing import Literal, NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from coatcheck.desk import quotes
+from coatcheck.desk import salutations
 from coatcheck.desk.desk import Desk
 from coatcheck.desk.records import Case, Draft, Message
+from coatcheck.text import quotes
 
 REWRITTEN_FROM = 0.5  # of the words
 _CLOCK_SLACK = 2  # a Date header has whole seconds
@@ -20,7 +21,7 @@ class Change(NamedTuple):
 
 
 def _words(text: str) -> list[str]:
-    return quotes.without_signature(quotes.own_words(text)).split()[:_MOST_WORDS]
+    return salutations.without_signature(quotes.own_words(text)).split()[:_MOST_WORDS]
 
 
 def distance(draft: str, reply: str) -> float:

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from sqlalchemy import select
 
-from coatcheck.desk import quotes, schema
+from coatcheck.desk import schema
 from coatcheck.desk.cases import conversation, drafts, merging
 from coatcheck.desk.desk import Desk
 from coatcheck.desk.people import joining
@@ -19,6 +19,7 @@ from coatcheck.gate import Gate, tokens
 from coatcheck.gate.tokens import ERASED
 from coatcheck.privacy import Footprint, Matcher, Tally, all_text
 from coatcheck.store import in_batches
+from coatcheck.text import quotes
 from coatcheck.vault import Entry
 
 

@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from coatcheck.desk import quotes, schema
+from coatcheck.desk import schema
 from coatcheck.desk.cases import conversation, drafts
 from coatcheck.desk.channels.mail import headers
 from coatcheck.desk.desk import Desk
 from coatcheck.gate import Gate
 from coatcheck.gate.tokens import HIDDEN
 from coatcheck.privacy import Footprint, Matcher
-from coatcheck.text import normalised
+from coatcheck.text import normalised, quotes
 from coatcheck.vault import StoredRecord
 
 WITHHELD = f"{HIDDEN} This names somebody else, so it is left out."

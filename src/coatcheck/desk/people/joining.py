@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from coatcheck.desk.cases import authors, conversation, drafts
+from coatcheck.desk.cases import authors, conversation, drafts, relays
 from coatcheck.desk.desk import Desk
 from coatcheck.desk.learning import articles
 from coatcheck.desk.records import Content, Message
@@ -33,7 +33,7 @@ def join(desk: Desk, actor: str, person_id: int, value: str) -> None:
 
 
 def _refuse_unless_one_persons(desk: Desk, value: str) -> None:
-    if is_name(value) or authors.is_relay(desk, Content(sender=value)):
+    if is_name(value) or relays.is_relay(desk, Content(sender=value)):
         raise InputError("Give an address or a number that only this person uses.")
 
 

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Collection, Sequence
 
-from coatcheck.desk import quotes
 from coatcheck.desk.cases import conversation
 from coatcheck.desk.desk import Desk
 from coatcheck.desk.records import Message
 from coatcheck.gate.tokens import ERASED
 from coatcheck.privacy import Matcher, all_text
+from coatcheck.text import quotes
 
 _WORD = re.compile(r"\w+")
 _SHORTEST_RUN = 5  # words, by which part of a line is known to be theirs

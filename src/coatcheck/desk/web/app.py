@@ -22,7 +22,8 @@ from coatcheck.desk.web import (
     case_page,
     intake_api,
     lists,
-    people_pages,
+    person_page,
+    privacy_pages,
     signing_in,
 )
 from coatcheck.desk.web.rendering import public_page, redirect
@@ -139,7 +140,15 @@ def create_app(
     app.add_middleware(_with_security_headers)
     for kind in (SignInNeededError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _refuse)
-    pages = (signing_in, lists, case_page, case_actions, admin, people_pages)
+    pages = (
+        signing_in,
+        lists,
+        case_page,
+        case_actions,
+        admin,
+        privacy_pages,
+        person_page,
+    )
     for part in (*pages, intake_api):
         app.include_router(part.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))

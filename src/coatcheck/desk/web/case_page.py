@@ -6,7 +6,6 @@ import nh3
 from fastapi import APIRouter
 from starlette.responses import HTMLResponse, Response
 
-from coatcheck.desk import quotes
 from coatcheck.desk.cases import conversation, intake, linking, recipients, triage
 from coatcheck.desk.desk import Desk
 from coatcheck.desk.learning import outcomes
@@ -15,6 +14,7 @@ from coatcheck.desk.web.rendering import download
 from coatcheck.desk.web.visits import Operator, Visit
 from coatcheck.gate import Scope
 from coatcheck.settings import Priority
+from coatcheck.text import quotes
 
 router = APIRouter()
 # Mail's own HTML goes in a frame that may run nothing and load nothing.

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
-from coatcheck.desk.cases import authors
+from coatcheck.desk.cases import relays
 from coatcheck.desk.channels.mail import parsing, receiving
 from coatcheck.desk.desk import Desk
 from coatcheck.errors import InputError
@@ -58,7 +58,7 @@ def _is_separator(line: str) -> bool:
 def _is_outgoing(desk: Desk, raw: bytes) -> bool:
     """Whether the mail is from us, to somebody else."""
     content = parsing.parse_headers(raw)
-    if not desk.is_own_address(content.sender) or authors.is_passed_on(desk, content):
+    if not desk.is_own_address(content.sender) or relays.is_passed_on(desk, content):
         return False
     return not all(map(desk.is_own_address, content.to))
 

@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from coatcheck.desk.cases import authors, intake, linking
+from coatcheck.desk.cases import authors, intake, linking, relays
 from coatcheck.desk.cases.intake import Arrival, Taken
 from coatcheck.desk.channels.mail import parsing
 from coatcheck.desk.desk import ACTOR, Desk
@@ -59,14 +59,14 @@ def _is_ours(desk: Desk, content: Content) -> bool:
     """A form or a group may use our address for a customer's mail."""
     if not desk.is_own_address(content.sender):
         return False
-    return not authors.is_passed_on(desk, content)
+    return not relays.is_passed_on(desk, content)
 
 
 def _is_from_web_form(desk: Desk, content: Content) -> bool:
     """A form may mark its mail as automatic, though a person wrote it."""
     if len(content.reply_to) != 1 or content.references:
         return False
-    return desk.is_own_address(content.sender) or authors.is_relay(desk, content)
+    return desk.is_own_address(content.sender) or relays.is_relay(desk, content)
 
 
 def _take_reply(desk: Desk, mail: Mail, was_sent: bool) -> Taken:

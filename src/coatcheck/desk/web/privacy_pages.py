@@ -1,9 +1,8 @@
-"""The admin's pages about a person: look-up, consent, export, erasure and receipts."""
+"""The admin's pages for a privacy request: look-up, export, erasure and receipts."""
 
 import json
 import logging
 import threading
-from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Any, Literal
 
@@ -13,16 +12,14 @@ from starlette.responses import Response
 
 from coatcheck import privacy
 from coatcheck.desk.desk import Desk
-from coatcheck.desk.people import joining, lookup
-from coatcheck.desk.web.forms import Text
+from coatcheck.desk.people import lookup
+from coatcheck.desk.web.person_page import Answer, record_consent
 from coatcheck.desk.web.rendering import download, redirect
 from coatcheck.desk.web.visits import Admin, Visit
 from coatcheck.errors import InputError, SetupError
 from coatcheck.statuses import explained, status_of
-from coatcheck.vault import Purpose
 
 router = APIRouter(prefix="/admin")
-Answer = Literal["model yes", "model no", "sensitive yes", "sensitive no"]
 _EXPECTED = TypeAdapter(privacy.Expected)
 _RECEIPTS_SHOWN = 20
 _log = logging.getLogger("coatcheck")
@@ -68,7 +65,7 @@ def handle_request(visit: Admin, request: Annotated[Request, Form()]) -> Respons
         if request.step in ("export", "export json"):
             return _export(visit, request)
         if request.step != "preview":
-            _record_consent(visit, request.who, request.step)
+            record_consent(visit, request.who, request.step)
         return _preview_page(visit, request)
     except (InputError, SetupError) as error:
         return _lookup_page(visit, request.who, status_of(error), problem=str(error))
@@ -88,16 +85,6 @@ def _look_up(visit: Visit, who: str) -> Response:
         return redirect(f"/admin/people/{people[0].id}")
     visit.desk.audit(visit.user.actor, "reveal", "people")
     return _lookup_page(visit, who, people=people)
-
-
-def _record_consent(visit: Visit, who: str, answer: Answer) -> None:
-    purpose: Purpose = "model" if answer.startswith("model") else "sensitive"
-    visit.desk.gate.record_consent(
-        privacy.identifier_in(who),
-        granted=answer.endswith("yes"),
-        purpose=purpose,
-        caller=visit.user.actor,
-    )
 
 
 def _export(visit: Visit, request: Request) -> Response:
@@ -189,57 +176,3 @@ def download_receipt(
 ) -> Response:
     receipt = privacy.receipt_of(visit.desk.gate, receipt_id)
     return _download(receipt.shown(), f"receipt-{receipt.id}", as_json=form == "json")
-
-
-@router.get("/people/{person_id}")
-def show_person(visit: Admin, person_id: int) -> Response:
-    return _person_page(visit, person_id)
-
-
-def _person_page(
-    visit: Visit, person_id: int, status: int = 200, problem: str = ""
-) -> Response:
-    desk = visit.desk
-    visit.audit_reveal(f"person {desk.people.one(person_id).id}")
-    with desk.read():
-        person = desk.people.one(person_id)
-        contact = person.values("contact")[0]
-        return visit.page(
-            "person",
-            status,
-            problem=problem,
-            person=person,
-            who=contact,
-            is_a_name=privacy.is_name(contact),
-            cases=lookup.cases_of(desk, person),
-            sharing=lookup.sharing_with(desk, person),
-            consent=desk.gate.consent_of([contact]),
-        )
-
-
-def _act(visit: Visit, person_id: int, action: Callable[[], None]) -> Response:
-    try:
-        action()
-    except InputError as error:
-        return _person_page(visit, person_id, status_of(error), str(error))
-    return redirect(f"/admin/people/{person_id}")
-
-
-@router.post("/people/{person_id}/consent")
-def set_consent(
-    visit: Admin, person_id: int, step: Annotated[Answer, Form()]
-) -> Response:
-    contact = visit.desk.people.one(person_id).values("contact")[0]
-    return _act(visit, person_id, partial(_record_consent, visit, contact, step))
-
-
-@router.post("/people/{person_id}/join")
-def join(visit: Admin, person_id: int, value: Text = "") -> Response:
-    action = partial(joining.join, visit.desk, visit.user.actor, person_id, value)
-    return _act(visit, person_id, action)
-
-
-@router.post("/people/{person_id}/split")
-def split(visit: Admin, person_id: int, value: Text = "") -> Response:
-    action = partial(joining.split, visit.desk, visit.user.actor, person_id, value)
-    return _act(visit, person_id, action)

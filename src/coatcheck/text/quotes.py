@@ -1,4 +1,4 @@
-"""Tells what a writer wrote from what they quoted, greeted and signed with."""
+"""Tells what the writer of a mail wrote from what they quoted or forwarded."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -29,22 +29,7 @@ _FIELD = re.compile(
     r"|보낸 ?날짜|받는 ?사람|제목) ?:"
 )
 _SUBJECT_FIELD = re.compile(r"[>\s*]{0,20}(?:Subject|Onderwerp|Betreff|제목) ?:\*?(.*)")
-_CLOSING = re.compile(
-    r"(?:--|(?:kind |best |warm |with kind )?regards|best(?: wishes)?|sincerely|cheers"
-    r"|thanks|thank you|many thanks"
-    r"|(?:met )?(?:vriendelijke |hartelijke )?groet(?:en|jes)?|mvg"
-    r"|감사합니다|고맙습니다|.{0,30} (?:드림|올림)"
-    r"|sent from my .{2,30}|verstuurd vanaf .{2,30}|.{2,20}에서 보냄)[,.!]?\s*",
-    re.IGNORECASE,
-)
-_GREETING = re.compile(
-    r"\A(?:hi|hello|hey|dear|good \w+|hoi|hallo|beste|geachte|dag|goede\w+|안녕하세요"
-    r"|.{0,20}님,? 안녕하세요)\b.{0,40}\n+",
-    re.IGNORECASE,
-)
 _LONGEST_ATTRIBUTION = 400
-_SIGNATURE_LINES = 8
-_SIGNATURE_WIDTH = 80
 
 
 class Segment(NamedTuple):
@@ -68,7 +53,7 @@ def segments(text: str, subject: str = "") -> list[Segment]:
 
 def _mark_quotes(lines: list[str], subject: str) -> list[bool]:
     """For each line, whether it is quoted. A forwarded mail is content, not a quote."""
-    if _FORWARD_SUBJECT.match(subject):
+    if has_forward_prefix(subject):
         return [False] * len(lines)
     quoted = [line.startswith(">") for line in lines]
     for index, line in enumerate(lines):
@@ -117,38 +102,9 @@ def own_words(text: str, subject: str = "") -> str:
     )
 
 
-def without_signature(text: str) -> str:
-    """The text up to its closing, if nothing but short lines follows that."""
-    lines = text.rstrip().splitlines()
-    for index in range(max(len(lines) - _SIGNATURE_LINES, 1), len(lines)):
-        is_tail = all(map(_fits_a_signature, lines[index + 1 :]))
-        if is_tail and _CLOSING.fullmatch(lines[index]):
-            return "\n".join(lines[:index]).rstrip()
-    return text.rstrip()
-
-
-def _fits_a_signature(line: str) -> bool:
-    """Short, and not a sentence."""
-    if len(line) >= _SIGNATURE_WIDTH:
-        return False
-    return not re.search(r"\w+ \w+ \w+ \w+[.?!]$", line)
-
-
-def signature(text: str) -> str:
-    """The closing and the short lines below it, if the text ends like that."""
-    normal = "\n".join(text.splitlines())
-    return normal[len(without_signature(normal)) :].strip()
-
-
 def bare_subject(subject: str) -> str:
     """The subject in lower case, without "Re:" and the like."""
     return _SUBJECT_PREFIXES.sub("", subject).strip().lower()
-
-
-def bare(text: str, subject: str = "") -> str:
-    """The text without quotes, greeting and signature."""
-    unsigned = without_signature(own_words(text, subject))
-    return _GREETING.sub("", unsigned.lstrip(), count=1)
 
 
 def borrowed_lines(text: str, subject: str = "") -> list[tuple[str, bool]]:
@@ -159,7 +115,7 @@ def borrowed_lines(text: str, subject: str = "") -> list[tuple[str, bool]]:
     for index, line in enumerate(lines):
         has_mark = has_mark or bool(_FORWARD.search(line[:120]))
         borrowed[index] |= has_mark
-    if is_forward("", subject) and not any(borrowed):
+    if has_forward_prefix(subject) and not any(borrowed):
         borrowed = [True] * len(lines)
     return list(zip(text.splitlines(keepends=True), borrowed, strict=True))
 
@@ -170,8 +126,14 @@ def written(text: str, subject: str = "") -> str:
     return "".join(line for line, is_borrowed in lines if not is_borrowed).strip()
 
 
+def has_forward_prefix(subject: str) -> bool:
+    """Whether the subject starts with "Fwd:" or the like."""
+    return bool(_FORWARD_SUBJECT.match(subject))
+
+
 def is_forward(text: str, subject: str) -> bool:
-    return bool(_FORWARD_SUBJECT.match(subject) or _FORWARD.search(text))
+    """Whether the mail passes another on, by its subject or by a line of its text."""
+    return has_forward_prefix(subject) or bool(_FORWARD.search(text))
 
 
 def is_header(line: str) -> bool:

@@ -1,0 +1,84 @@
+"""A person's page, where an admin sees and changes their identities and consent."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Form
+from starlette.responses import Response
+
+from coatcheck import privacy
+from coatcheck.desk.people import joining, lookup
+from coatcheck.desk.web.forms import Text
+from coatcheck.desk.web.rendering import redirect
+from coatcheck.desk.web.visits import Admin, Visit
+from coatcheck.errors import InputError
+from coatcheck.statuses import status_of
+from coatcheck.vault import Purpose
+
+router = APIRouter(prefix="/admin")
+Answer = Literal["model yes", "model no", "sensitive yes", "sensitive no"]
+
+
+@router.get("/people/{person_id}")
+def show_person(visit: Admin, person_id: int) -> Response:
+    return _person_page(visit, person_id)
+
+
+def _person_page(
+    visit: Visit, person_id: int, status: int = 200, problem: str = ""
+) -> Response:
+    desk = visit.desk
+    visit.audit_reveal(f"person {desk.people.one(person_id).id}")
+    with desk.read():
+        person = desk.people.one(person_id)
+        contact = person.values("contact")[0]
+        return visit.page(
+            "person",
+            status,
+            problem=problem,
+            person=person,
+            who=contact,
+            is_a_name=privacy.is_name(contact),
+            cases=lookup.cases_of(desk, person),
+            sharing=lookup.sharing_with(desk, person),
+            consent=desk.gate.consent_of([contact]),
+        )
+
+
+def _act(visit: Visit, person_id: int, action: Callable[[], None]) -> Response:
+    try:
+        action()
+    except InputError as error:
+        return _person_page(visit, person_id, status_of(error), str(error))
+    return redirect(f"/admin/people/{person_id}")
+
+
+def record_consent(visit: Visit, who: str, answer: Answer) -> None:
+    purpose: Purpose = "model" if answer.startswith("model") else "sensitive"
+    visit.desk.gate.record_consent(
+        privacy.identifier_in(who),
+        granted=answer.endswith("yes"),
+        purpose=purpose,
+        caller=visit.user.actor,
+    )
+
+
+@router.post("/people/{person_id}/consent")
+def set_consent(
+    visit: Admin, person_id: int, step: Annotated[Answer, Form()]
+) -> Response:
+    contact = visit.desk.people.one(person_id).values("contact")[0]
+    return _act(visit, person_id, partial(record_consent, visit, contact, step))
+
+
+@router.post("/people/{person_id}/join")
+def join(visit: Admin, person_id: int, value: Text = "") -> Response:
+    action = partial(joining.join, visit.desk, visit.user.actor, person_id, value)
+    return _act(visit, person_id, action)
+
+
+@router.post("/people/{person_id}/split")
+def split(visit: Admin, person_id: int, value: Text = "") -> Response:
+    action = partial(joining.split, visit.desk, visit.user.actor, person_id, value)
+    return _act(visit, person_id, action)

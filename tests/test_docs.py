@@ -28,7 +28,7 @@ def setting_names(model, prefix=""):
         yield from setting_names(type(default), f"{name}.") if isinstance(default, BaseModel) else [prefix + name]
 
 
-@pytest.mark.parametrize("name", ["../README.md", "library.md", "detection.md"])
+@pytest.mark.parametrize("name", ["../README.md", "library.md", "detection.md", "files.md"])
 def test_the_python_examples_run_in_order(name):
     session = {}
     for number, block in enumerate(blocks(name, "python"), 1):

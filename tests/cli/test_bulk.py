@@ -1,10 +1,10 @@
 import csv
-import io
 import json
 from pathlib import Path
 
 import pytest
 
+from tests.support.files import as_csv
 from tests.support.helpers import ADDRESS, EMAIL, NAME, PHONE, assert_nothing_planted, bytes_under, run
 
 ROWS = [
@@ -17,12 +17,6 @@ REDACTED = [
     ["7", "[hidden]", "[hidden]", 'Moved to [hidden].\nSaid "thanks"', "12.50"],
     ["8", "[hidden]", "", "", "3"],
 ]
-
-
-def as_csv(rows, **dialect):
-    text = io.StringIO()
-    csv.writer(text, **dialect).writerows(rows)
-    return text.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -97,3 +91,12 @@ def test_a_large_csv_gives_the_same_result_on_any_number_of_cores():
     assert masked[0] == masked[1]
     assert "10000" not in masked[0]
     assert run("restore", "--scope", "export", given=masked[0]) == as_csv(rows)
+
+
+def test_scan_a_pipe_and_a_named_file_find_the_same():
+    table = "Export\nid;last_name;note\n" + "1;;late again\n" * 8000 + '2;Page;"a;\nb"\n'
+    Path("people.csv").write_text(table)
+    assert run("mask", "--redact", given=table) == table.replace("Page", "[hidden]")
+    listed = run("scan", "--show", "people.csv")
+    assert listed == run("scan", "--show", given=table)
+    assert (listed.split()[:2], listed.count("\n")) == (["8003:3", "PERSON"], 1)

@@ -1,21 +1,19 @@
-"""Cuts a file into pieces that are masked apart and joined again, byte for byte."""
+"""Cuts a file into pieces that are converted apart and joined again, byte for byte."""
 
 import csv
-from collections import Counter
+import io
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
-from pathlib import Path
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from coatcheck.bulk.files import Source
-from coatcheck.detect import label_of
+from coatcheck.bulk.headers import Headers
+from coatcheck.bulk.layout import Form, Layout, layout_of
+from coatcheck.detect import Analysis
 from coatcheck.errors import InputError
-from coatcheck.text import DELIMITERS, MAX_CHARACTERS, is_json, row_at
+from coatcheck.text import MAX_CHARACTERS, is_json
 
 CHUNK_CHARACTERS = 100_000
-_LINES_ABOVE_A_HEADER = 12
-_LONGEST_COLUMN_NAME = 40
-_FORMS = {".csv": "csv", ".tsv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 
 
 class Chunk(NamedTuple):
@@ -23,34 +21,27 @@ class Chunk(NamedTuple):
 
     text: str
     delimiter: str | None = None
-    repeats_header: bool = False  # as context; `own_part` takes it off again
-
-    def own_part(self, result: str) -> str:
-        """What this chunk's converted text adds to the output."""
-        if not (self.delimiter and self.repeats_header):
-            return result
-        _, header_end = row_at(result, 0, self.delimiter)
-        return result[header_end:]
+    header: str = ""  # rows of an earlier chunk, which the detector reads first
+    analysis: Analysis | None = None  # of the header and the text, once it is scanned
 
 
-def form_of(path: Path | None) -> str:
-    """`csv`, `jsonl` or `text`, by the file's suffix."""
-    if path is None:
-        return "text"
-    return _FORMS.get(path.suffix.lower(), "text")
+def chunks_of(source: Source, form: Form | None) -> Iterator[Chunk]:
+    """Records in batches; or a text whole, since it has no safe place to cut.
 
-
-def chunks_of(source: Source, form: str) -> Iterator[Chunk]:
-    """Records in batches; or a text whole, since it has no safe place to cut."""
-    if form == "csv":
-        yield from _csv_chunks(source)
-    elif form == "jsonl":
-        yield from map(Chunk, _batches(_json_lines(source)))
+    Without a `form`, the content tells it.
+    """
+    head = source.head(CHUNK_CHARACTERS)
+    layout = layout_of(head, form)
+    if layout.form == "csv":
+        yield from _csv_chunks(source, head, layout)
+    elif layout.form == "jsonl":
+        yield from _json_chunks(source, head, is_strict=form is not None)
     else:
-        yield Chunk(source.whole())
+        yield Chunk(source.whole(head))
 
 
-def _batches(records: Iterable[str]) -> Iterator[str]:
+def batches(records: Iterable[str]) -> Iterator[str]:
+    """The records joined, about a chunk's worth at a time."""
     batch: list[str] = []
     size = 0
     for record in records:
@@ -64,68 +55,68 @@ def _batches(records: Iterable[str]) -> Iterator[str]:
         yield "".join(batch)
 
 
-def _json_lines(source: Source) -> Iterator[str]:
-    for number, line in enumerate(source.lines(), 1):
-        if line.strip() and not is_json(line):
+def _lines(head: str, source: Source) -> Iterator[str]:
+    return chain(io.StringIO(head, newline=""), source.lines())
+
+
+def _json_chunks(source: Source, head: str, *, is_strict: bool) -> Iterator[Chunk]:
+    """Lines that are not JSON are refused if `is_strict`, and are otherwise text."""
+    header = ""
+    number = 1
+    for are_records, lines in groupby(_lines(head, source), _is_json_line):
+        if is_strict and not are_records:
             raise InputError(
                 f"Line {number} of {source.name} is not a JSON object or array. "
                 "Mend it, or pass --format text."
             )
-        yield line
+        for batch in batches(lines):
+            yield Chunk(batch, header=header if are_records else "")
+            if number == 1:
+                header = _array_of_names(batch)
+            number += batch.count("\n")
 
 
-def _csv_chunks(source: Source) -> Iterator[Chunk]:
-    lines = source.lines()
-    top = list(islice(lines, _LINES_ABOVE_A_HEADER))
-    if not top:
-        return
-    delimiter = max(DELIMITERS, key=lambda each: _evenness(top, each))
-    above = _header_line(top, delimiter)
-    if above:
-        yield Chunk("".join(top[:above]), delimiter)
-    records = _csv_records(chain(top[above:], lines), delimiter, source.name, above)
-    header = next(records)
-    batches = _batches(records)
-    yield Chunk(header + next(batches, ""), delimiter)
-    for batch in batches:
-        yield Chunk(header + batch, delimiter, repeats_header=True)
+def _is_json_line(line: str) -> bool:
+    return not line.strip() or is_json(line)
 
 
-def _cells(line: str, delimiter: str) -> list[str]:
-    spans, _ = row_at(line, 0, delimiter)
-    return [line[start:end].strip() for start, end in spans]
+def _array_of_names(batch: str) -> str:
+    """The first line, if it is an array that may name the items of the others."""
+    line = batch.lstrip().partition("\n")[0]
+    if line.startswith("[") and len(line) < CHUNK_CHARACTERS:
+        return line + "\n"
+    return ""
 
 
-def _evenness(lines: list[str], delimiter: str) -> tuple[int, int]:
-    """How many lines this delimiter cuts into equally many cells, and into how many."""
-    widths = Counter(len(_cells(line, delimiter)) for line in lines)
-    tables = [(count, width) for width, count in widths.items() if width > 1]
-    return max(tables, default=(0, 0))
-
-
-def _header_line(lines: list[str], delimiter: str) -> int:
-    """The index of the header, above which titles may stand.
-
-    Of the rows that are mostly full, it is the one that names the most personal fields.
-    If none names any, it is the first that is at least half full.
-    """
-    rows = [list(filter(None, _cells(line, delimiter))) for line in lines]
-    half = max(map(len, rows)) / 2
-    named = [_personal_fields(row) if len(row) > half else 0 for row in rows]
-    if any(named):
-        return named.index(max(named))
-    return next(index for index, row in enumerate(rows) if len(row) >= half)
-
-
-def _personal_fields(row: list[str]) -> int:
-    names = (cell for cell in row if len(cell) < _LONGEST_COLUMN_NAME)
-    return sum(1 for name in names if label_of(name) is not None)
+def _csv_chunks(source: Source, head: str, layout: Layout) -> Iterator[Chunk]:
+    prose = head[: layout.prose]
+    if prose:
+        yield Chunk(prose)
+    lines = _lines(head[layout.prose :], source)
+    records = _csv_records(lines, layout.delimiter, source.name, prose.count("\n"))
+    headers = Headers()
+    header = ""
+    chunk = Chunk("", layout.delimiter)
+    rows: list[str] = []
+    size = 0
+    for row, cells in records:
+        is_header = headers.takes(cells)
+        if is_header or size > CHUNK_CHARACTERS:
+            yield chunk._replace(text="".join(rows))
+            chunk = chunk._replace(header="" if is_header else header)
+            rows = []
+            size = 0
+        if is_header:
+            header = row
+        rows.append(row)
+        size += len(row)
+    yield chunk._replace(text="".join(rows))
 
 
 def _csv_records(
     lines: Iterator[str], delimiter: str, name: str, skipped: int
-) -> Iterator[str]:
-    """Each record as it was written, line breaks inside quotes included."""
+) -> Iterator[tuple[str, list[str]]]:
+    """Each record as it was written, over however many lines; and its cells."""
     record: list[str] = []
 
     def recorded_lines() -> Iterator[str]:
@@ -136,8 +127,8 @@ def _csv_records(
     csv.field_size_limit(MAX_CHARACTERS)
     reader = csv.reader(recorded_lines(), delimiter=delimiter, skipinitialspace=True)
     try:
-        for _ in reader:
-            yield "".join(record)
+        for cells in reader:
+            yield "".join(record), cells
             record.clear()
     except csv.Error:
         line = reader.line_num + skipped

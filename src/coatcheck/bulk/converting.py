@@ -1,204 +1,196 @@
 """Takes a file or a folder through a conversion.
 
-An output file appears whole or not at all.
+It reads all the input before it writes, and each output appears whole or not at all.
 """
 
 import sys
-import tempfile
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
-from itertools import chain, groupby
+from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from rich.console import Console
-from rich.progress import Progress
-
-from coatcheck.bulk.chunks import Chunk, chunks_of, form_of
-from coatcheck.bulk.conversions import Conversion
-from coatcheck.bulk.files import opened
-from coatcheck.bulk.writing import write_out
+from coatcheck.bulk.chunks import Chunk, chunks_of
+from coatcheck.bulk.files import Encoding, is_standard_input, opened
+from coatcheck.bulk.folders import Found, contents, overlap
+from coatcheck.bulk.layout import Form, form_by_name
+from coatcheck.bulk.names import FreeNames
+from coatcheck.bulk.spool import spooled
+from coatcheck.bulk.writing import ANY_ACCESS, make_folder, replacing, write_out
 from coatcheck.errors import InputError
 
 
-class _Piece(NamedTuple):
-    """One chunk's converted text, or the failure that ended its file."""
+class Conversion(Protocol):
+    access: int  # the most permissions that a result may have
+
+    def study(self, chunks: Iterable[Chunk], names: Iterable[str]) -> Iterator[Chunk]:
+        """The first pass, which gives each chunk back for the second."""
+
+    def text(self, chunk: Chunk) -> str:
+        """The result for a chunk."""
+
+    def name(self, name: str) -> str:
+        """The result for the name of a file or a folder."""
+
+
+class Options(NamedTuple):
+    form: Form | None = None
+    encoding: str | None = None
+    shows_progress: bool = False
+
+
+@dataclass
+class _Input:
+    """A file, or standard input, and what the first pass learnt of it."""
 
     path: Path | None
-    encoding: str = ""
-    size: int = 0  # of the chunk, in bytes
-    text: str = ""
-    failure: InputError | None = None
+    chunks: int = 0
+    encoding: Encoding = field(default_factory=Encoding)
+    access: int = ANY_ACCESS
+    problem: str = ""
 
 
 def convert(
-    conversion: Conversion,
-    path: Path | None,
-    output: Path | None,
-    form: str | None,
-    encoding: str | None,
+    conversion: Conversion, path: Path | None, output: Path | None, options: Options
 ) -> None:
     """Convert `path` into `output`. None stands for standard input or output.
 
-    A folder's files that cannot be read are named and left out, and InputError is
-    raised after the others are written.
+    What cannot be converted in a folder is left out, and InputError names it after
+    the rest is written.
     """
-    if path and output and _overlap(path, output):
+    if is_standard_input(path):
+        path = None
+    if path and output and overlap(path, output):
         raise InputError(
             "--output must lie apart from the input, "
             "so that no original is overwritten."
         )
     if path is None or not path.is_dir():
-        with _progress_bar([path], output) as advance:
-            _write(_converted(conversion, [path], form, encoding), output, advance)
+        _convert_file(conversion, _Input(path), output, options)
     elif output:
-        _convert_folder(conversion, path, output, form, encoding)
+        _convert_folder(conversion, path, output, options)
     else:
         raise InputError("A folder needs a folder to write to: pass --output.")
 
 
-def _overlap(path: Path, output: Path) -> bool:
-    path = path.resolve()
-    output = output.resolve()
-    if output.is_relative_to(path):
-        return True
-    return path.is_dir() and path.is_relative_to(output)
+def _convert_file(
+    conversion: Conversion, file: _Input, output: Path | None, options: Options
+) -> None:
+    if output and output.is_dir():
+        raise InputError(f"{output} is a folder. Give --output the name of a file.")
+    with _progress_bar([file], output, options) as counted:
+        studied = conversion.study(_read(file, options), ())
+        with spooled(counted(studied)) as chunks:
+            _write(conversion, file, counted(chunks), output)
 
 
 def _convert_folder(
-    conversion: Conversion,
-    folder: Path,
-    output: Path,
-    form: str | None,
-    encoding: str | None,
+    conversion: Conversion, folder: Path, output: Path, options: Options
 ) -> None:
-    paths = sorted(path for path in folder.rglob("*") if path.is_file())
-    pieces = _converted(conversion, paths, form, encoding)
-    taken: set[Path] = set()
-    skipped = 0
-    with _progress_bar(paths, output) as advance:
-        for path, own_pieces in groupby(pieces, key=lambda piece: piece.path):
-            assert path is not None
-            wanted = output / _converted_path(conversion, path.relative_to(folder))
-            try:
-                _write(own_pieces, _claim(wanted, taken), advance)
-            except InputError as error:
-                skipped += 1
-                print(f"coatcheck: left out. {error}", file=sys.stderr)
-    if skipped:
-        raise InputError(
-            f"{skipped} of {len(paths)} files could not be read and were left out. "
-            f"The others are in {output}."
-        )
+    found = list(contents(folder, output))
+    problems = [each.problem for each in found if each.problem]
+    usable = [each for each in found if not each.problem]
+    files = {each.path: _Input(each.path) for each in usable if not each.is_folder}
+    names = [each.path.name for each in usable]
+    with _progress_bar(list(files.values()), output, options) as counted:
+        studied = conversion.study(_read_all(files.values(), options), names)
+        with spooled(counted(studied)) as chunks:
+            targets = _targets(conversion, folder, usable, output)
+            for path, file in files.items():
+                own_chunks = counted(islice(chunks, file.chunks))
+                _write_or_leave_out(conversion, file, own_chunks, targets[path])
+    problems += [file.problem for file in files.values() if file.problem]
+    if problems:
+        raise InputError(_left_out(problems, output))
+
+
+def _left_out(problems: list[str], output: Path) -> str:
+    listed = "".join(f"\n  {problem}" for problem in problems)
+    return f"Left out {len(problems):,}, and wrote the other files in {output}:{listed}"
+
+
+def _read(file: _Input, options: Options) -> Iterator[Chunk]:
+    with opened(file.path, options.encoding) as source:
+        file.encoding = source.encoding
+        file.access = source.access
+        for chunk in chunks_of(source, options.form or form_by_name(file.path)):
+            file.chunks += 1
+            yield chunk
+
+
+def _read_all(files: Iterable[_Input], options: Options) -> Iterator[Chunk]:
+    """All files flow through as one stream, so small ones keep every core busy too."""
+    for file in files:
+        try:
+            yield from _read(file, options)
+        except InputError as error:
+            file.problem = str(error)
+        except OSError as error:
+            file.problem = f"{file.path}: {error.strerror}."
+
+
+def _targets(
+    conversion: Conversion, folder: Path, found: Sequence[Found], output: Path
+) -> dict[Path, Path]:
+    """The path of each result, with its name converted. The folders are made."""
+    free_names = FreeNames()
+    targets = {folder: output}
+    make_folder(output, conversion.access & folder.stat().st_mode)
+    for path, is_folder, _ in found:
+        target = free_names.claim(targets[path.parent], conversion.name(path.name))
+        if target.is_symlink():  # it might lead to an original
+            target.unlink()
+        if is_folder:
+            make_folder(target, conversion.access & path.stat().st_mode)
+        targets[path] = target
+    return targets
+
+
+def _write_or_leave_out(
+    conversion: Conversion, file: _Input, chunks: Iterator[Chunk], target: Path
+) -> None:
+    try:
+        if not file.problem:
+            _write(conversion, file, chunks, target)
+    except InputError as error:
+        file.problem = f"{file.path}: {error}"
+    for _ in chunks:  # the next file's come after these
+        pass
+
+
+def _write(
+    conversion: Conversion, file: _Input, chunks: Iterable[Chunk], target: Path | None
+) -> None:
+    """A file gets the encoding that its source had; standard output gets UTF-8."""
+    texts = map(conversion.text, chunks)
+    if target is None:
+        for text in texts:
+            write_out(text)
+        return
+    with replacing(target, conversion.access & file.access) as written:
+        written.writelines(file.encoding.encoded(texts))
 
 
 @contextmanager
 def _progress_bar(
-    paths: Sequence[Path | None], output: Path | None
-) -> Iterator[Callable[[int], None]]:
-    """Gives a function that moves the bar on by so many bytes."""
-    total = sum(path.stat().st_size for path in paths if path and path.is_file())
+    files: Sequence[_Input], output: Path | None, options: Options
+) -> Iterator[Callable[[Iterable[Chunk]], Iterator[Chunk]]]:
+    """Gives a function that moves the bar on as chunks go through it, in each pass."""
     data_is_on_screen = output is None and sys.stdout.isatty()
-    progress = Progress(
-        console=Console(stderr=True),
-        redirect_stdout=False,
-        disable=data_is_on_screen or not sys.stderr.isatty(),
-    )
-    with progress:
-        task = progress.add_task("Converting", total=total or None)
-        yield partial(progress.advance, task)
-        progress.update(task, completed=total or None)
-
-
-def _converted(
-    conversion: Conversion,
-    paths: Sequence[Path | None],
-    form: str | None,
-    encoding: str | None,
-) -> Iterator[_Piece]:
-    """All files flow through as one stream, so small ones keep every core busy too."""
-    waiting: deque[_Piece] = deque()
-
-    def chunks() -> Iterator[Chunk]:
-        for path in paths:
-            for piece, chunk in _read(path, form or form_of(path), encoding):
-                waiting.append(piece)
-                yield chunk
-
-    for text in conversion.chunks(chunks()):
-        yield waiting.popleft()._replace(text=text)
-
-
-def _read(
-    path: Path | None, form: str, encoding: str | None
-) -> Iterator[tuple[_Piece, Chunk]]:
-    """The file's chunks. The last is empty, so that even an empty file has one."""
-    try:
-        with opened(path, encoding) as source:
-            for chunk in chain(chunks_of(source, form), [Chunk("")]):
-                size = len(chunk.text.encode("utf-8", "replace"))
-                yield _Piece(path, source.encoding, size), chunk
-    except InputError as error:
-        yield _Piece(path, failure=error), Chunk("")
-
-
-def _converted_path(conversion: Conversion, relative: Path) -> Path:
-    """Names of files and folders may be personal too."""
-    names = [conversion.name(folder) for folder in relative.parent.parts]
-    names.append(conversion.name(relative.stem) + relative.suffix)
-    return Path(*map(_harmless, names))
-
-
-def _harmless(name: str) -> str:
-    """A restored name must not lead to another folder."""
-    if not name.strip("."):
-        return "_"
-    return name.replace("/", "_")
-
-
-def _claim(wanted: Path, taken: set[Path]) -> Path:
-    """The path, with a number if another file's name was converted to it first."""
-    target = wanted
-    number = 1
-    while target in taken:
-        number += 1
-        target = wanted.with_stem(f"{wanted.stem} {number}")
-    taken.add(target)
-    return target
-
-
-def _write(
-    pieces: Iterator[_Piece], target: Path | None, advance: Callable[[int], None]
-) -> None:
-    """A file gets the encoding that its source had; standard output gets UTF-8."""
-    pieces = _checked(pieces, advance)
-    first = next(pieces)
-    texts = (piece.text for piece in chain([first], pieces))
-    if target:
-        _write_file(texts, target, first.encoding)
+    if data_is_on_screen or not (options.shows_progress and sys.stderr.isatty()):
+        yield iter
         return
-    for text in texts:
-        write_out(text)
+    from rich.console import Console
+    from rich.progress import Progress
 
+    def counted(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
+        for chunk in chunks:
+            yield chunk
+            progress.advance(task, len(chunk.text.encode("utf-8", "replace")))
 
-def _checked(
-    pieces: Iterable[_Piece], advance: Callable[[int], None]
-) -> Iterator[_Piece]:
-    for piece in pieces:
-        if piece.failure:
-            raise piece.failure
-        advance(piece.size)
-        yield piece
-
-
-def _write_file(texts: Iterable[str], target: Path, encoding: str) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".coatcheck-") as folder:
-        part = Path(folder, "part")
-        with part.open(
-            "w", encoding=encoding, errors="backslashreplace", newline=""
-        ) as file:
-            file.writelines(texts)
-        part.replace(target)
+    total = 2 * sum(file.path.stat().st_size for file in files if file.path) or None
+    with Progress(console=Console(stderr=True), redirect_stdout=False) as progress:
+        task = progress.add_task("Converting", total=total)
+        yield counted
+        progress.update(task, completed=total)

@@ -7,10 +7,15 @@ import typer
 from typer import Option
 
 from coatcheck.cli.options import Caller, Encoding, File
+from coatcheck.cli.terminal import counted, say
 from coatcheck.errors import InputError
 
 commands = typer.Typer()
 
+Format = Annotated[
+    Literal["text", "csv", "jsonl"] | None,
+    Option("--format", help="By default, what the file's name or content says."),
+]
 Output = Annotated[
     Path | None, Option("--output", "-o", help="A file, or a folder if FILE is one.")
 ]
@@ -23,6 +28,7 @@ def scan(
         bool, Option("--jsonl", help='Read {"text"} lines, write {"spans"} lines.')
     ] = False,
     show: Annotated[bool, Option("--show", help="Print the values too.")] = False,
+    form: Format = None,
     encoding: Encoding = None,
 ) -> None:
     """List what the policy hides, and why."""
@@ -31,7 +37,7 @@ def scan(
     if jsonl:
         scan_lines(file, encoding)
     else:
-        scan_text(file, encoding, show)
+        scan_text(file, form, encoding, show)
 
 
 @commands.command()
@@ -45,10 +51,7 @@ def mask(
         bool, Option("--redact", help="One way: values are replaced and kept nowhere.")
     ] = False,
     output: Output = None,
-    form: Annotated[
-        Literal["text", "csv", "jsonl"] | None,
-        Option("--format", help="By default, what the file's name says."),
-    ] = None,
+    form: Format = None,
     jobs: Annotated[
         int | None, Option(min=1, help="Processes; by default one for each core.")
     ] = None,
@@ -73,16 +76,19 @@ def mask(
             "--ray needs --redact: "
             "a scope's tokens are issued on this machine, one after another."
         )
-    from coatcheck.bulk import Masking, RedactingOnCluster, cluster_at, convert, cores
+    from coatcheck import bulk
     from coatcheck.gate import Gate
 
     gate = Gate()
+    options = bulk.Options(form, encoding, shows_progress=True)
     if ray is not None:
-        with cluster_at(ray, gate.settings) as cluster:
-            convert(RedactingOnCluster(gate, cluster), file, output, form, encoding)
+        with bulk.cluster_at(ray, gate.settings) as cluster:
+            redacting = bulk.Masking(gate, None, bulk.on_cluster(cluster))
+            bulk.convert(redacting, file, output, options)
         return
     vault = None if redact else gate.scope(scope, subject=subject, caller=caller)
-    convert(Masking(gate, vault, jobs or cores()), file, output, form, encoding)
+    masking = bulk.Masking(gate, vault, bulk.on_cores(gate, jobs or bulk.cores()))
+    bulk.convert(masking, file, output, options)
 
 
 @commands.command()
@@ -90,14 +96,21 @@ def restore(
     scope: Annotated[str, Option(help="The vault scope that issued the tokens.")],
     file: File = None,
     output: Output = None,
+    form: Format = None,
     encoding: Encoding = None,
     caller: Caller = "local",
 ) -> None:
     """Swap a scope's tokens back."""
-    from coatcheck.bulk import Restoring, convert
+    from coatcheck.bulk import Options, Restoring, convert
     from coatcheck.gate import Gate
 
-    convert(Restoring(Gate(), scope, caller), file, output, None, encoding)
+    restoring = Restoring(Gate().scope(scope, caller=caller))
+    convert(restoring, file, output, Options(form, encoding, shows_progress=True))
+    if restoring.closed:
+        say(
+            f"coatcheck: {counted(restoring.closed, 'token')} stayed closed: another "
+            "scope's, erased, or in a link that the masked text did not have."
+        )
 
 
 @commands.command("eval")

@@ -4,31 +4,37 @@ import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from coatcheck.bulk import opened, write_out
+from coatcheck.bulk import Form, cores, opened, scan_file, write_out
 from coatcheck.cli.terminal import say
 from coatcheck.detect import Finding
 from coatcheck.gate import Gate
 
 
-def scan_text(path: Path | None, encoding: str | None, show: bool) -> None:
-    """Print a row for each finding in one text, with its value only if `show`."""
-    with opened(path, encoding) as source:
-        text = source.whole()
-    findings = Gate().scan(text)
-    rows = []
-    for finding, place in zip(findings, _places(text, findings), strict=True):
-        row = f"{place:<8} {finding.label:<12} {finding.score:.2f}  {finding.reason}"
-        if show:
-            row += f"  {text[finding.start : finding.end]!r}"
-        rows.append(row + "\n")
-    write_out("".join(rows))
-    if not findings:
+def scan_text(
+    path: Path | None, form: Form | None, encoding: str | None, show: bool
+) -> None:
+    """Print a row for each finding in a file, with its value only if `show`."""
+    first_line = 1
+    is_clean = True
+    for text, findings in scan_file(Gate(), path, form, encoding, cores()):
+        rows = []
+        places = _places(text, findings, first_line)
+        for finding, place in zip(findings, places, strict=True):
+            row = (
+                f"{place:<8} {finding.label:<12} {finding.score:.2f}  {finding.reason}"
+            )
+            if show:
+                row += f"  {text[finding.start : finding.end]!r}"
+            rows.append(row + "\n")
+        write_out("".join(rows))
+        first_line += text.count("\n")
+        is_clean = is_clean and not findings
+    if is_clean:
         say("Nothing to hide.")
 
 
-def _places(text: str, findings: Sequence[Finding]) -> Iterator[str]:
-    """`LINE:COLUMN` of each finding, in one pass over the text."""
-    line = 1
+def _places(text: str, findings: Sequence[Finding], line: int) -> Iterator[str]:
+    """`LINE:COLUMN` of each finding, in a text that starts on this line."""
     line_start = 0
     previous = 0
     for finding in findings:

@@ -4,8 +4,10 @@ from .edits import substituted as substituted
 from .gate import LOCAL_CALLER as LOCAL_CALLER
 from .gate import Gate as Gate
 from .gate import OnEvent as OnEvent
+from .mapping import Change as Change
 from .mapping import TokenMaker as TokenMaker
 from .masked import Masked as Masked
+from .policy import FILE as FILE
 from .request.segments import MODEL_ROLE as MODEL_ROLE
 from .request.segments import MaskedSegment as MaskedSegment
 from .request.segments import Message as Message

@@ -1,0 +1,1 @@
+"""pandas and Arrow tables, which the core does not require."""

@@ -51,6 +51,9 @@ def test_each_chunk_knows_its_header(gate, table, name):
         "     1\tid,dob\n     2\t1,1984-03-12\n",
         "1:id,dob\n2:1,1984-03-12\n",
         "diff --git a/a b/a\n--- a/a\n+++ b/a\n@@ -1,2 +1,2 @@\n id,dob\n-1,1984-03-12\n+1,1984-03-13\n",
+        "i want to change my address\n5060\nyes\n",
+        "Please send me your name, address\nThanks, Tobias\n",
+        "標高1,600-2,200メートルの山地にある。",
         "Password\n\nChoose a long one.\n",
     ],
 )

@@ -26,6 +26,7 @@ _DELIMITERS = "\t;,|"  # in a tie the earlier wins: cells often hold commas
 _ROWS_READ = 300
 _SHARE_OF_OTHER_LINES = 0.2
 _LONGEST_LONE_CELL = 100
+_CLAUSE = re.compile(r"\A\s*+(?:\S++\s++){4}\S|[。、!?]|\.\.|[a-z]{4}[.:]\Z|\b[Mm]y ")
 _DECLARATION = re.compile(r'"?sep=([\t;,|])"?[\r\n]', re.IGNORECASE)
 _JSON_START = re.compile(
     r'\s*+(?:\{\s*+["}]|\[\s*+(?:["\[\]]|\{\s*+"|-?\d++\s*+[,\]]))'
@@ -98,9 +99,11 @@ def _table_in(head: str, delimiter: str) -> list[_Row]:
     """The rows from the first on that is no line of prose."""
 
     def is_prose(row: _Row) -> bool:
+        if len(row.cells) < 2:
+            return True
         if row.is_packed or row.text.startswith('"'):
             return False
-        return delimiter == "|" or len(row.cells) < 2 or not is_header(row.cells)
+        return delimiter == "|" or not _is_plain_header(row.cells)
 
     return list(dropwhile(is_prose, _rows(head, delimiter)))
 
@@ -118,17 +121,21 @@ def _fit(rows: list[_Row]) -> tuple[int, int]:
 
 
 def _is_table(rows: list[_Row]) -> bool:
-    if _LINE_PREFIX.match(rows[0].text):
+    first = rows[0]
+    if _LINE_PREFIX.match(first.text):
         return False
-    width = len(rows[0].cells)
     if len(rows) == 1:
-        return width > 2 and not any(cell.startswith(" ") for cell in rows[0].cells)
-    others = [row for row in rows if not row.is_packed and len(row.cells) != width]
-    if any(is_header(row.cells) for row in rows[:-1] if len(row.cells) > 1):
-        return len(others) <= max(len(rows) * _SHARE_OF_OTHER_LINES, len(rows) > 2)
+        has_spaces = any(cell.startswith(" ") for cell in first.cells)
+        return len(first.cells) > 2 and not has_spaces and _are_terse(first.cells)
+    most_others = len(rows) * _SHARE_OF_OTHER_LINES
+    if any(_is_plain_header(row.cells) for row in rows[:-1] if len(row.cells) > 1):
+        if len(rows) > 2:
+            most_others = max(most_others, 1)  # such as a total, or a code fence
+        loose = [row for row in rows if not row.is_packed]
+        return sum(len(row.cells) != len(first.cells) for row in loose) <= most_others
     widths = Counter(len(row.cells) for row in rows if row.is_packed)
     even = max(widths.values(), default=0)
-    return even > 1 and len(rows) - even <= len(rows) * _SHARE_OF_OTHER_LINES
+    return even > 1 and len(rows) - even <= most_others
 
 
 def _is_one_column(head: str) -> bool:
@@ -137,7 +144,16 @@ def _is_one_column(head: str) -> bool:
     if len(rows) < 2 or any(len(cells) > 1 for cells in rows):
         return False
     values = [cells[0] for cells in rows]
-    is_sentence = any(value.endswith((".", ":", "?")) for value in values[:2])
-    if is_sentence or not values[1] or max(map(len, values)) > _LONGEST_LONE_CELL:
+    if not values[1] or max(map(len, values)) > _LONGEST_LONE_CELL:
         return False
-    return is_header(rows[0])
+    is_prose = len(values[0].split()) > 3 or values[1].endswith((".", ":", "?"))
+    return not is_prose and _is_plain_header(rows[0])
+
+
+def _is_plain_header(cells: list[str]) -> bool:
+    return _are_terse(cells) and is_header(cells)
+
+
+def _are_terse(cells: list[str]) -> bool:
+    """Unlike the clauses of a sentence."""
+    return not any(map(_CLAUSE.search, cells))

@@ -104,3 +104,9 @@ def test_values_that_the_first_release_stored_as_their_cells_spelled_them(scope)
     original = table.format(*(entry.value for entry in entries.values()))
     assert restored(table.format(*entries), scope) == original
     assert restored(f"id,name\n1,{name}\n", scope) == 'id,name\n1,"Tobias ""Toby"" Wren"\n'
+
+
+def test_a_closing_quote_that_the_first_release_masked(scope):
+    token = "{k3v9x2m7qa4d}"
+    scope.mapping.change(lambda change: change.adopt([(token, Entry("open", "PERSON", 'Wren"'))]))
+    assert restored(f'id,note\n1,"From:\n{token}\n2,ok\n', scope) == 'id,note\n1,"From:\nWren"\n2,ok\n'

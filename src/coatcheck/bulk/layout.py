@@ -103,7 +103,9 @@ def _table_in(head: str, delimiter: str) -> list[_Row]:
             return True
         if row.is_packed or row.text.startswith('"'):
             return False
-        return delimiter == "|" or not _is_plain_header(row.cells)
+        if delimiter == "|" or not row.cells[1].strip():
+            return True
+        return not _is_plain_header(row.cells)
 
     return list(dropwhile(is_prose, _rows(head, delimiter)))
 

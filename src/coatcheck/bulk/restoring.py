@@ -69,15 +69,19 @@ class Restoring:
 
     def _table(self, text: str, delimiter: str) -> str:
         every_cell = cells_of(text, delimiter)
+        if _has_open_quote(every_cell):  # version 0.1.0 could mask the closing one
+            as_text: str = self._scope.restore(text)
+            if not _has_open_quote(cells_of(as_text, delimiter)):
+                return as_text
         cells = [cell for cell in every_cell if self._may_change(cell.value)]
         values = from_array(self._scope.restore(as_array(cells)))
+        in_rows = {}
         if any(map(self._mapping.tokens_in, values)):
             in_rows = self._restored_in_rows(text, delimiter, every_cell)
-            for index, cell in enumerate(cells):
-                if self._mapping.tokens_in(values[index]):
-                    values[index] = in_rows.get(cell, values[index])
         spellings = []
         for cell, value in zip(cells, values, strict=True):
+            if in_rows and self._mapping.tokens_in(value):
+                value = in_rows[cell]
             if not keeps_its_value(self._scope, cell):
                 value = _disarmed(self._without_old_escapes(cell, value), cell)
             spellings.append(self._spelling(cell, value, delimiter))
@@ -117,6 +121,10 @@ class Restoring:
         if breaks_row or ('"' in value and not stays_unquoted(self._scope, masked)):
             return '"' + value.replace('"', '""') + '"'
         return value
+
+
+def _has_open_quote(cells: list[Cell]) -> bool:
+    return any(cell.value.startswith('"') and not cell.is_quoted for cell in cells)
 
 
 def _disarmed(restored: str, masked: Cell) -> str:

@@ -33,7 +33,7 @@ def replacing(path: Path, access: int = ANY_ACCESS) -> Iterator[BinaryIO]:
     """
     try:
         if _is_stream(path):
-            with path.open("wb") as file:
+            with path.open("ab") as file:
                 yield file
             return
         target = path.resolve()

@@ -48,6 +48,12 @@ SHAPES = [
     ('{"phone":[', "5550134,", "1]}"),
     ('["', "\\n", '"]'),
     ("", "[]", ""),
+    ("", "call 415-555-\n", "0143"),
+    ("", "bWFyaXRAcG9zdHZhay5ubA== ", ""),
+    ("", "bWFyaXRAcG9zdHZhay5ubCwg\n", ""),
+    ("", "=C3=AB=\n", ""),
+    ("", "I was convicted and am gay ", ""),
+    ("", "Anna Bloom has had a long line that is\n", "diabetes"),
 ]
 
 

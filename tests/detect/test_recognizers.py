@@ -8,12 +8,9 @@ from stdnum import iban, numdb
 from coatcheck.detect.findings import LABELS
 from coatcheck.detect.rules.patterns import Patterns
 from coatcheck.detect.rules.recognizers import BUILT_IN, countries
+from tests.support.marked import marked_values, unmarked
 
 each_recognizer = pytest.mark.parametrize("recognizer", BUILT_IN, ids=lambda recognizer: recognizer.name)
-
-
-def unmarked(example):
-    return re.sub("[‹›]", "", example)
 
 
 @each_recognizer
@@ -23,14 +20,14 @@ def test_finds_exactly_the_marked_values(recognizer):
     for example in recognizer.examples:
         text = unmarked(example)
         found = [text[each.start : each.end] for each in Patterns([recognizer]).find(text)]
-        assert found == re.findall("‹(.*?)›", example, re.DOTALL)
+        assert found == marked_values(example)
 
 
 @each_recognizer
 def test_its_examples_are_hidden_by_the_whole_detector(recognizer, gate):
     for example in recognizer.examples:
         redacted = gate.redact(unmarked(example))
-        assert not [value for value in re.findall("‹(.*?)›", example, re.DOTALL) if value in redacted]
+        assert not [value for value in marked_values(example) if value in redacted]
 
 
 @pytest.mark.parametrize(

@@ -1,20 +1,23 @@
 """The first step of detection: everything that a text holds, whatever the policy."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from coatcheck.cancellation import cancellable
 from coatcheck.detect.code import is_code
 from coatcheck.detect.dictionary import is_only_a_korean_noun, is_ordinary_word
+from coatcheck.detect.encodings import find_encoded
 from coatcheck.detect.field_names import NAME_OF_A_THING
 from coatcheck.detect.field_values import inline_fields
 from coatcheck.detect.findings import Finding, merged, outside
-from coatcheck.detect.reading import Reading
+from coatcheck.detect.reading import Reading, read
 from coatcheck.detect.rules.patterns import Patterns
 from coatcheck.detect.rules.recognizer import Recognizer
 from coatcheck.detect.rules.recognizers import BUILT_IN
+from coatcheck.detect.rules.recognizers.finance import without_false_cards
+from coatcheck.detect.rules.wraps import WrappedValues
 from coatcheck.detect.tagger import models
 from coatcheck.detect.tagger.spans import tag
 from coatcheck.detect.terms import find_terms
@@ -22,6 +25,7 @@ from coatcheck.detect.terms import find_terms
 _DETERMINER = re.compile("^(?:제|내|저희|우리|이|그|저) ")
 _HONORIFIC = re.compile(" ?[님씨]")  # before it, any noun is a nickname
 _QUERY_VALUE = re.compile(r"[?&][\w.\-\[\]]{1,64}=[^&?\s+]{1,200}+\+[^&?\s]*+")
+_MOST_ENCODINGS = 3  # inside one another
 _SURE = 0.8
 _SHORTEST = {"ADDRESS": 7}
 
@@ -49,8 +53,14 @@ class Finder:
         self._patterns = Patterns([*BUILT_IN, *recognizers])
         self._model = models.load(tagger, threads)
 
-    def find(self, reading: Reading, with_tagger: bool) -> Candidates:
+    def find(self, reading: Reading, with_tagger: bool, depth: int = 0) -> Candidates:
+        """`depth` counts the encodings that the reading's source was wrapped in."""
         certain = self._patterns.find(reading.text)
+        if "\n" in reading.text:
+            certain += WrappedValues(self._patterns, reading.text, certain).find()
+        certain = without_false_cards(certain, reading.text)
+        if depth < _MOST_ENCODINGS:
+            certain += self._in_encodings(reading.text, with_tagger, depth + 1)
         certain += reading.keyed()
         certain += inline_fields(reading.text)
         spaced = _with_form_spaces(reading.text)
@@ -62,8 +72,18 @@ class Finder:
             tagged, maybe_names = tag(self._model, spaced)
             guessed = _plausible(tagged, certain, reading)
         people = [each.start for each in certain + guessed if each.label == "PERSON"]
-        guessed += find_terms(reading.lower, sorted(people))
+        terms = list(find_terms(reading.lower, sorted(people)))
+        guessed = _without_origins(guessed, terms, reading.text) + terms
         return Candidates(certain, guessed, maybe_names)
+
+    def _in_encodings(self, text: str, with_tagger: bool, depth: int) -> list[Finding]:
+        def scan(decoded: str) -> Iterator[Finding]:
+            reading = read(decoded)
+            found = self.find(reading, with_tagger, depth)
+            yield from reading.place(found.certain)
+            yield from reading.place(found.guessed, in_identifiers=False)
+
+        return find_encoded(text, scan)
 
 
 def _with_form_spaces(text: str) -> str:
@@ -71,6 +91,20 @@ def _with_form_spaces(text: str) -> str:
     if "+" not in text:
         return text
     return _QUERY_VALUE.sub(lambda value: value[0].replace("+", " "), text)
+
+
+def _without_origins(
+    guesses: list[Finding], terms: list[Finding], text: str
+) -> list[Finding]:
+    """The tagger sees a name in "ik ben Marokkaans". A short one may be: "I'm Sami"."""
+    if not terms:
+        return guesses
+    ends = {}  # of the origins, by their starts
+    for term in terms:
+        is_long = len(text[term.start : term.end].encode()) > 5
+        if term.label == "ETHNIC_ORIGIN" and is_long:
+            ends[term.start] = term.end
+    return [guess for guess in guesses if guess.end > ends.get(guess.start, 0)]
 
 
 def _plausible(
@@ -90,6 +124,8 @@ def _is_plausible(guess: Finding, reading: Reading) -> bool:
     if len(word) < _SHORTEST.get(guess.label, 2):
         return False
     if is_code(reading.text, guess.start, guess.end):
+        return False
+    if word.endswith("nummer") and word.isalpha():  # Dutch makes ever new labels of it
         return False
     if guess.score < _SURE and word.islower() and is_ordinary_word(word):
         return False

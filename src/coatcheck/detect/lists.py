@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from coatcheck.cancellation import cancellable
+from coatcheck.detect.encodings import find_encoded
 from coatcheck.detect.findings import DENIED, Finding
 from coatcheck.detect.phrases import Phrases
 from coatcheck.detect.reading import Reading
@@ -21,9 +22,19 @@ class DenyList:
 
     def __init__(self, listed: Sequence[str]) -> None:
         self._phrases = _phrases(listed)
+        self._is_empty = not listed
 
     def find(self, reading: Reading) -> Iterator[Finding]:
-        for start, end, _ in self._phrases.find(reading.lower):
+        if self._is_empty:
+            return
+        yield from self._in_lower_case(reading.lower)
+        yield from find_encoded(reading.text, self._in_any_case)
+
+    def _in_any_case(self, text: str) -> Iterator[Finding]:
+        return self._in_lower_case(lowered(text))
+
+    def _in_lower_case(self, lower: str) -> Iterator[Finding]:
+        for start, end, _ in self._phrases.find(lower):
             yield Finding(start, end, DENIED, 1.0, "the deny list")
 
 

@@ -25,6 +25,10 @@ _PARTICLES = frozenset(
 _NAME_PART = re.compile(r"[^\W\d_]{2,}(?:'[^\W\d_]{2,})?")
 _HANGUL = re.compile("[가-힣]*")
 _NUMBER = re.compile(r"[\d\W]*")
+# A repeat of these, with other separators, has no form that would give it away.
+_KNOWN_BY_THEIR_NAME = frozenset({"NATIONAL_ID", "BANK", "CUSTOMER_ID"})
+_GROUPED_NUMBER = re.compile(r"\d(?:[ \-]?\d){8,18}")
+_GROUP_SEPARATOR = re.compile(r"[ \-]")
 _IN_A_LONGER_NUMBER = re.compile(r"\d[.,:/\-]\d")
 _NAMES_A_REFERENCE = re.compile(
     r"(?:order|ticket|invoice|bestel(?:ling)?|factuur|주문)"
@@ -145,9 +149,12 @@ def _is_another_number(lower: str, start: int, end: int) -> bool:
 
 
 def _phrases(whole: str, label: str) -> list[str]:
-    """A value, and for a name its parts too."""
+    """A value, with a name's parts and a long number's other spellings."""
     if not whole:
         return []
+    if label in _KNOWN_BY_THEIR_NAME and _GROUPED_NUMBER.fullmatch(whole):
+        groups = _GROUP_SEPARATOR.split(whole)
+        return sorted({whole, "".join(groups), " ".join(groups), "-".join(groups)})
     if label != "PERSON":
         return [whole]
     if _HANGUL.fullmatch(whole):
@@ -180,8 +187,10 @@ def believable(
 
 
 def _is_doubtful(phrase: str, label: str) -> bool:
-    if label in ("HEALTH", "BELIEF", DENIED):
+    if label in ("HEALTH", "BELIEF", "CONVICTION", DENIED):
         return False
+    if label in ("ETHNIC_ORIGIN", "SEXUAL_ORIENTATION"):
+        return True  # a token in "Turkish coffee" would tell what it stands for
     if len(phrase) < 3 and not is_hangul(phrase[0]):
         return True
     if label != "PERSON":

@@ -4,6 +4,9 @@ from .delimited import Table as Table
 from .delimited import row_at as row_at
 from .delimited import tables_in as tables_in
 from .delimited import whole_table as whole_table
+from .encoded import Encoded as Encoded
+from .encoded import encoded_in as encoded_in
+from .folding import LINE_BREAK as LINE_BREAK
 from .folding import fold as fold
 from .folding import folded as folded
 from .folding import lowered as lowered
@@ -25,4 +28,5 @@ from .limits import MAX_READ_CHARACTERS as MAX_READ_CHARACTERS
 from .offsets import Origin as Origin
 from .offsets import Rewritten as Rewritten
 from .offsets import trace as trace
+from .offsets import words_around as words_around
 from .spellings import spellings_of as spellings_of

@@ -1,6 +1,7 @@
 """The copy of a text that detection reads.
 
-It is in NFKC, with invisible characters left out and escapes read.
+It is in NFKC, with invisible characters left out, escapes read and hyphenated words
+made whole.
 """
 
 import html
@@ -11,6 +12,9 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from coatcheck.text.offsets import Rewritten
+
+# With the spaces around it, and the marks of a quoted mail.
+LINE_BREAK = r" {0,2}\r?\n[ >]{0,16}+"
 
 # Accents, and the vowels and finals of decomposed Hangul.
 _MARKS = "\u0300-\u036f\u1160-\u11ff"
@@ -34,6 +38,12 @@ _FOLDABLE = re.compile(
 _FOLDABLE_WITH_ACCENTS = re.compile(
     rf"[A-Za-z][\u0300-\u036f]{{1,8}} | {_FOLDABLE.pattern}", re.VERBOSE
 )
+_HYPHENATION = re.compile(rf"[\-\xad‐](?<=[a-zà-ÿ]{{2}}.){LINE_BREAK}(?=[a-zà-ÿ]{{2}})")
+_FOLDABLE_WITH_HYPHENATION = re.compile(
+    rf"(?P<hyphenation>(?-x:{_HYPHENATION.pattern}))"
+    rf"|{_FOLDABLE_WITH_ACCENTS.pattern}",
+    re.VERBOSE,
+)
 _LOOSE_ACCENT = re.compile("[\u0300-\u036f]")
 _WINDOWS_PATH = re.compile(r"(?:\b[A-Za-z]:|\\Users|\\\\\w+)(?:\\[^\s\"']*)?$")
 _SAME_SIGN = str.maketrans("‐‑‒–−’ʼ\u2028\u2029\x0b\x0c\x85", "-----''\n\n\n\n\n")
@@ -42,10 +52,13 @@ _BLANK_LETTERS = "\u115f\u1160\u3164\uffa0\u034f" + _VARIATION_SELECTORS
 _SEPARATORS = re.compile(r"[\W_]+")
 _ESCAPED_PERCENT = re.compile("%(?:25)+(?=..)")
 _PATH_REACH = 120
+_LONGEST_WORD = 30
 
 
 def fold(text: str) -> Rewritten:
     """The folded text, which can point back into this one."""
+    if _is_hyphenated(text):
+        return Rewritten(text, _FOLDABLE_WITH_HYPHENATION, _folded_or_joined)
     if not _SUSPECT.search(text):
         return Rewritten(text)
     if not text.isascii() and _LOOSE_ACCENT.search(text):
@@ -55,7 +68,7 @@ def fold(text: str) -> Rewritten:
 
 def folded(text: str) -> str:
     """The folded text alone, for when no offsets are needed."""
-    if not _SUSPECT.search(text):
+    if not _SUSPECT.search(text) and not _is_hyphenated(text):
         return text
     return fold(text).text
 
@@ -71,6 +84,19 @@ def normalised(value: str) -> str:
     if "@" in lower:
         return lower.strip()
     return _SEPARATORS.sub("", lower) or lower
+
+
+def _is_hyphenated(text: str) -> bool:
+    return "\n" in text and _HYPHENATION.search(text) is not None
+
+
+def _folded_or_joined(match: re.Match[str]) -> str:
+    if not match["hyphenation"]:
+        return _folded_match(match)
+    before = match.string[max(match.start() - _LONGEST_WORD, 0) : match.start()]
+    is_long = len(before) == _LONGEST_WORD and before.isalnum()
+    is_base64 = is_long and not before.islower()
+    return match[0] if is_base64 else ""
 
 
 def _folded_match(match: re.Match[str]) -> str:

@@ -1,5 +1,6 @@
 """A rewritten text that can still point into its source."""
 
+import re
 from array import array
 from bisect import bisect_right
 from collections.abc import Callable
@@ -8,6 +9,7 @@ from re import Match, Pattern
 from coatcheck.cancellation import checkpoint
 
 _EDIT_SIZE = 4  # start and end in the new text, then start and end in the source
+_SPACE = re.compile(r"\s")
 
 
 class Rewritten:
@@ -34,6 +36,17 @@ class Rewritten:
     def source_span(self, start: int, end: int) -> tuple[int, int]:
         """The least stretch of the source that gave `text[start:end]`."""
         return self._source_start(start), self._source_end(end)
+
+    def offset_of(self, place: int) -> int:
+        """Where a place of the source, outside any replaced part, is in `text`."""
+        source_ends = range(_EDIT_SIZE - 1, len(self._edits), _EDIT_SIZE)
+        count = bisect_right(source_ends, place, key=self._edits.__getitem__)
+        if count == 0:
+            return place
+        _, end, _, source_end = self._edits[
+            (count - 1) * _EDIT_SIZE : count * _EDIT_SIZE
+        ]
+        return end + place - source_end
 
     def _rewrite(
         self, pattern: Pattern[str], replace: Callable[[Match[str]], str]
@@ -90,3 +103,13 @@ def trace(start: int, end: int, origin: Origin) -> tuple[int, int]:
         start += offset
         end += offset
     return start, end
+
+
+def words_around(text: str, start: int, end: int, reach: int) -> tuple[int, int]:
+    """The stretch with about `reach` added on each side, cut between words."""
+    first = max(start - reach, 0)
+    if first and (space := _SPACE.search(text, first, start)):
+        first = space.end()
+    if space := _SPACE.search(text, end + reach, end + 2 * reach):
+        return first, space.start()
+    return first, min(end + 2 * reach, len(text))

@@ -12,7 +12,8 @@ JUST_BEFORE = 20
 _NUMBER = re.compile(rb"\d(?:[ .\-]?\d){4,}")
 # Possessive, since a bracket fits two alternatives: each pair would double the work.
 _LIST_SEPARATOR = re.compile(
-    r"(?:\([^()]{0,24}\)|[\W_]|account|and|or|en|of|to|naar"
+    r"(?:\([^()]{0,24}\)|[\W_]|account|also|written|as|ook|geschreven|als"
+    r"|(?:and|or|en|of)(?: [A-Za-z]{2,16}){1,2} (?:on|at|op)\b|and|or|en|of|to|naar"
     r"|와|과|및|또는|이랑|랑|하고|에서)*+"
 )
 _NEXT_FIELD = re.compile(rb"""[\w ]{0,12}["']?\s?[:=]""")

@@ -186,7 +186,7 @@ def _finding(
     is_checked: bool,
 ) -> Finding:
     reason = recognizer.name
-    tenths = 8
+    tenths = recognizer.score * 10
     if is_checked:
         reason += ", check passed"
         tenths += 1

@@ -30,6 +30,8 @@ class Recognizer:
     requires   With both context and check: must `all` of them hold, or `any`?
     unless     Words that, just before the match, make it something else, such as an
                order number.
+    score      Of a bare match. Context and a passed check each add a tenth. Of two
+               findings with one label in one place, the higher gives the reason.
     """
 
     name: str
@@ -41,6 +43,7 @@ class Recognizer:
     unless: Sequence[str] = ()
     examples: Sequence[str] = ()
     counterexamples: Sequence[str] = ()
+    score: float = 0.8
 
     @cached_property
     def needs_context(self) -> bool:

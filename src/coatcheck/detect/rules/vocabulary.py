@@ -103,5 +103,9 @@ class Vocabulary:
 def _spellings_of(listed: str, lists: list[int]) -> list[_Spelling]:
     word = listed.rstrip("*")
     forms = {word.lower().replace(" ", joiner) for joiner in (" ", "_", "-", "")}
+    if not word.isascii():  # Korean may drop any one of its spaces
+        first, _, rest = word.lower().partition(" ")
+        forms.add(f"{first} {rest.replace(' ', '')}".rstrip())
+        forms.add(first + rest)
     may_go_on = listed.endswith("*")
     return [_Spelling(form.encode(), word, may_go_on, lists) for form in forms]

@@ -1,21 +1,32 @@
-"""Health and belief: listed terms, where the sentence is about a person."""
+"""The sensitive labels: listed terms, where the sentence is about a person."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from ahocorasick_rs import Implementation
 
 from coatcheck.cancellation import checkpoint
-from coatcheck.detect.findings import Finding
+from coatcheck.detect.findings import SENSITIVE_LABELS, Finding
 from coatcheck.detect.phrases import Automaton, is_whole
 from coatcheck.detect.rules.recognizer import words
+from coatcheck.detect.terms.subjects import Sentence, sentence_around
+from coatcheck.text import LINE_BREAK, Rewritten
 
-_REACH = 160
 _LONGEST_STEM = 30
-_SENTENCE_END = re.compile(r"[.!?]\s|\n")
+_CONVICTION_STEP = 60  # a word this near the last was read with its whole statement
+# A break inside a sentence: after a full line or a linking word, and before no field.
+_LINKING_WORDS = "with of for has have had am is was a an as met van voor heb heeft ben"
+_AFTER_A_LINK = "".join(rf"|(?<=\ {word}\n)" for word in _LINKING_WORDS.split())
+_WRAP = re.compile(
+    rf"""\n (?<![.!?:\n]\n) (?<![.!?:\n]\r\n) (?!\r?\n)
+    (?: (?<=[^\n]{{32}}\n) {_AFTER_A_LINK} )
+    [ >]{{0,16}}+ (?=\w) (?![\w ]{{1,24}}[:=])""",
+    re.VERBOSE,
+)
+_BREAK = re.compile(LINE_BREAK)
 _ENGLISH_PERSON = (
     "i|im|me|my|he|she|his|her|him|you|your|patient|customer|caller|client|member"
     r"|employee|wife|husband|son|daughter|mother|father|child|diagnos\w+|prescri\w+"
@@ -47,16 +58,42 @@ _NOT_MEDICAL = frozenset(
 )
 _WORD_CHARACTER = re.compile(r"\w")
 _STEM = re.compile(r"[^\W\d_]{2,30}$")
+# A request for an explanation names its asker, and tells nothing about them.
+_ASKS = re.compile(
+    r"\b(?:(?:can|could|would|will|do) you|(?:explain(?: to)?|tell|teach) me"
+    r"|i(?: want|'d like| would like) to (?:know|learn|understand)"
+    r"|(?:kun|kan|kunt|weet) (?:je|jij|u)(?: mij)?|(?:leg|vertel) mij)\b"
+)
+_ASKED_ABOUT = re.compile(
+    r"\b(?:what(?: is| are|'s| causes)?|how|explain|about"
+    r"|wat(?: is| zijn)?|hoe|over) \Z"
+)
+_KOREAN_ORIGINS = ("계", "인", " 사람", " 출신")
+
+
+class _Term(NamedTuple):
+    label: str
+    doubt: str = ""  # its mark in the list
 
 
 @cache
-def _terms() -> tuple[Automaton, list[str]]:
-    """An automaton of the terms and then the endings, and the label of each term."""
-    labels: dict[str, str] = {}
-    for label in ("HEALTH", "BELIEF"):
-        labels |= dict.fromkeys(_listed(f"{label.lower()}.txt"), label)
-    automaton = Automaton([*labels, *_ENDINGS], Implementation.ContiguousNFA)
-    return automaton, list(labels.values())
+def _terms() -> tuple[Automaton, list[_Term]]:
+    """An automaton of the terms and then the endings, and what each term is."""
+    terms: dict[str, _Term] = {}
+    for label in sorted(SENSITIVE_LABELS):
+        for listed in _listed(f"{label.lower()}.txt"):
+            term = _Term(label, listed[0] if listed[0] in "?!" else "")
+            terms |= dict.fromkeys(_forms(listed.lstrip("?!"), label), term)
+    automaton = Automaton([*terms, *_ENDINGS], Implementation.ContiguousNFA)
+    return automaton, list(terms.values())
+
+
+def _forms(term: str, label: str) -> list[str]:
+    if term.startswith("+"):
+        return [term[1:] + ending for ending in _KOREAN_ORIGINS]
+    if label == "ETHNIC_ORIGIN" and term.endswith("s"):
+        return [term, f"{term}e"]
+    return [term]
 
 
 def _listed(name: str) -> Iterator[str]:
@@ -67,33 +104,67 @@ def _listed(name: str) -> Iterator[str]:
 
 def find_terms(text: str, people: Sequence[int]) -> Iterator[Finding]:
     """`text` is in lower case. `people` holds the sorted places where a name starts."""
-    for start, end, label in _candidates(text):
+    if not _WRAP.search(text):
+        yield from _in_sentences(text, people)
+        return
+    wraps = {wrap.end() for wrap in _WRAP.finditer(text)}
+    joined = Rewritten(text, _BREAK, lambda cut: " " if cut.end() in wraps else cut[0])
+    for finding in _in_sentences(joined.text, list(map(joined.offset_of, people))):
+        yield finding.at(*joined.source_span(finding.start, finding.end))
+
+
+def _in_sentences(text: str, people: Sequence[int]) -> Iterator[Finding]:
+    convictions_read = 0
+    for start, end, term in _candidates(text):
         checkpoint()
-        first, last = _sentence(text, start, end)
-        is_named = bisect_left(people, first) < bisect_left(people, last)
-        if is_named or _PERSON.search(text, first, last):
-            reason = f"{label.lower()} term said of a person"
-            yield Finding(start, end, label, 0.8, reason)
+        if term.label == "CONVICTION" and end <= convictions_read:
+            continue
+        sentence = sentence_around(text, start, end, people)
+        if term.label == "CONVICTION":
+            convictions_read = min(sentence.end, end + _CONVICTION_STEP)
+        for span in _said_of_a_person(sentence, start, end, term):
+            reason = f"{term.label.lower().replace('_', ' ')} term said of a person"
+            yield Finding(*span, term.label, 0.8, reason)
 
 
-def _candidates(text: str) -> Iterator[tuple[int, int, str]]:
-    automaton, labels = _terms()
+def _said_of_a_person(
+    sentence: Sentence, start: int, end: int, term: _Term
+) -> Iterator[tuple[int, int]]:
+    """The grammars load at their first term, since they take long to compile."""
+    if term.label in ("HEALTH", "BELIEF"):
+        if _mentions_a_person(sentence, start):
+            yield start, end
+    elif term.label == "CONVICTION":
+        from coatcheck.detect.terms.convictions import convictions_in
+
+        yield from convictions_in(sentence)
+    else:
+        from coatcheck.detect.terms.traits import end_of_trait
+
+        if trait_end := end_of_trait(sentence, start, end, term.doubt):
+            yield start, trait_end
+
+
+def _mentions_a_person(sentence: Sentence, term_start: int) -> bool:
+    text, first, last, _ = sentence
+    if sentence.last_name_before(last) is not None:
+        return True
+    if not _PERSON.search(text, first, last):
+        return False
+    if _ASKED_ABOUT.search(text, max(first, term_start - 12), term_start):
+        return _PERSON.search(_ASKS.sub("", text[first:last])) is not None
+    return True
+
+
+def _candidates(text: str) -> Iterator[tuple[int, int, _Term]]:
+    automaton, terms = _terms()
     last_ending = 0
     for index, start, end in automaton.find(text):
-        if index < len(labels):
+        if index < len(terms):
             if is_whole(text, start, end):
-                yield start, end, labels[index]
+                yield start, end, terms[index]
         elif end > last_ending and not _WORD_CHARACTER.match(text, end):
             last_ending = end  # of `aemia` and `emia`, the longer comes first
             stem = _STEM.search(text, max(start - _LONGEST_STEM, 0), start)
             if stem and text[stem.start() : end] not in _NOT_MEDICAL:
-                yield stem.start(), end, "HEALTH"
-
-
-def _sentence(text: str, start: int, end: int) -> tuple[int, int]:
-    first = max(start - _REACH, 0)
-    for earlier_stop in _SENTENCE_END.finditer(text, first, start):
-        first = earlier_stop.end()
-    if stop := _SENTENCE_END.search(text, end, end + _REACH):
-        return first, stop.start()
-    return first, end + _REACH
+                yield stem.start(), end, _Term("HEALTH")

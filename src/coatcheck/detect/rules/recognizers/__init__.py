@@ -7,6 +7,8 @@ from coatcheck.detect.rules.recognizers import (
     dates,
     finance,
     korea,
+    labelled,
+    names,
     netherlands,
     online,
     secrets,
@@ -24,5 +26,7 @@ _MODULES = (
     korea,
     netherlands,
     countries,
+    labelled,
+    names,
 )
 BUILT_IN = tuple(recognizer for module in _MODULES for recognizer in module.RECOGNIZERS)

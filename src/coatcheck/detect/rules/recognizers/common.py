@@ -6,7 +6,8 @@ from itertools import product
 from coatcheck.detect.rules.recognizer import words
 
 
-def _phrases(things: str, endings: Sequence[str]) -> list[str]:
+def phrases(things: str, endings: Sequence[str]) -> list[str]:
+    """Each of the words in `things`, followed by each ending."""
     return [f"{thing} {ending}" for thing, ending in product(things.split(), endings)]
 
 
@@ -27,13 +28,18 @@ NOT_PERSONAL = (
         kenmerk, betalingskenmerk, artikel, zending, kvk, referentie, dossiernummer,
         ticketnummer, retournummer, versie, 버전"""
     ),
-    *_phrases(
+    *phrases(
         """ticket case ref reference transaction txn trace request booking confirmation
         po error job event message""",
         ("id", "no", "number", "code", "#"),
     ),
-    *_phrases("접수 예약 승인 거래 상품 제품 문서 사건 계약 관리", ("번호", "코드")),
+    *phrases("접수 예약 승인 거래 상품 제품 문서 사건 계약 관리", ("번호", "코드")),
 )
+SPOKEN_DIGITS = {
+    "ko": "[공영일이삼사오육륙칠팔구]",
+    "en": "(?:zero|oh|one|two|three|four|five|six|seven|eight|nine|double|triple)",
+    "nl": "(?:nul|een|één|twee|drie|vier|vijf|zes|zeven|acht|negen)",
+}
 PASSPORT = words(
     """passport*, paspoort*, 여권, reisepass, passeport, pasaporte, travel document,
     reisdocument*"""

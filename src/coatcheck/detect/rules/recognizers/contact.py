@@ -5,7 +5,7 @@ import re
 import phonenumbers
 
 from coatcheck.detect.rules.recognizer import Recognizer, digits, words
-from coatcheck.detect.rules.recognizers.common import CODES, NOT_PERSONAL
+from coatcheck.detect.rules.recognizers.common import CODES, NOT_PERSONAL, SPOKEN_DIGITS
 
 _LETTER = r"A-Za-z0-9\x{C0}-\x{24F}"
 _DOMAIN = rf"(?:[{_LETTER}][{_LETTER}\-]*\.)+[A-Za-z]{{2,24}}"
@@ -30,11 +30,7 @@ _DATE_OR_AMOUNT = re.compile(
     r"|(?:19|20)\d\d ?- ?(?:19|20)\d\d$|\d{1,3}(?:\.\d{3})+$|\d+\.\d+$"
     r"|(?:\d{1,3}\.){3}\d{1,3}$|\d\d?\.\d\d ?- ?\d\d?\.\d\d$|1[568]\d\d-?\d{4}$"
 )
-_SPOKEN = {
-    "ko": "[공영일이삼사오육륙칠팔구]",
-    "en": "(?:zero|oh|one|two|three|four|five|six|seven|eight|nine|double|triple)",
-    "nl": "(?:nul|een|één|twee|drie|vier|vijf|zes|zeven|acht|negen)",
-}
+_DIGIT_OR_SYLLABLE = rf"[ .\-에]{{0,2}}(?:\d|{SPOKEN_DIGITS['ko']})"
 _EXTENSION = r"(?: ?(?:x|ext\.? ?)\d{1,5})?"
 _KOREAN_OR_SERVICE = re.compile("010.{8}|0[89]0[0689]")
 _SIGNED_AMOUNT = re.compile(r"\+\d+\.\d+|\+\d{1,3}(?:[ .]000)+")
@@ -93,6 +89,12 @@ RECOGNIZERS = (
         ],
     ),
     Recognizer(
+        "e-mail addresses that share a domain",
+        "EMAIL",
+        rf"[{{\[(] ?[\w.\-]+(?: ?[,;|] ?[\w.\-]+)+ ?[}}\])] ?@{_DOMAIN}",
+        examples=["‹{a.lee, tkim}@example.edu›"],
+    ),
+    Recognizer(
         "e-mail address in Hangul",
         "EMAIL",
         rf"[가-힣]{{2,12}}[0-9]*@(?:{_DOMAIN}|[가-힣]+\.한국)",
@@ -119,8 +121,9 @@ RECOGNIZERS = (
     Recognizer(
         "North American phone number",
         "PHONE",
-        r"(?:(?:00)?1[ .\-]?)?(?:\(\d{3}\) ?-?\d{3}[ .\-]?|\d{3}[\-/]\d{3}-"
-        rf"|\d{{3}}\.\d{{3}}\.|[2-9]\d\d [2-9]\d\d[ \-])\d{{4}}{_EXTENSION}",
+        r"(?:(?:00)?1[ .\-]?)?(?:\(\d{3}\) {0,3}-? ?\d{3}[ .\-]?|\d{3}[\-/]\d{3}-"
+        r"|\d{3}\.\d{3}\.|[2-9]\d\d(?: {1,2}| - )[2-9]\d\d(?:[ \-]| - |  ))"
+        rf"\d{{4}}{_EXTENSION}",
         unless=CODES,
         examples=["‹(415) 555-0199›", "‹1-212-555-0123 x45›"],
         counterexamples=["part no. 310-555-2200"],
@@ -129,7 +132,8 @@ RECOGNIZERS = (
         "Korean phone number",
         "PHONE",
         r"\(?0(?:1[016-9]|2|[3-6][1-5]|[78]0|50\d?)(?:\) ?|[ .\-]| - )\d{3,4}"
-        r"(?:[ .\-]| - )\d{4}|01[016-9]-?\d{3,4}-?\d{4}|8210\d{8}",
+        r"(?:[ .\-]| - )\d{4}|01[016-9]-?\d{3,4}-?\d{4}"
+        r"|82[ .\-]?0?10[ .\-]?\d{4}[ .\-]?\d{4}",
         unless=CODES,
         examples=["‹010-2345-6789›이고", "‹02)345-6789›", "‹01023456789›요"],
         counterexamples=["고객센터 1588-1234", "주문번호 01023456789"],
@@ -154,12 +158,21 @@ RECOGNIZERS = (
         counterexamples=["I called on 2026-03-14", "call about order 58213377"],
     ),
     Recognizer(
+        "Korean mobile number, partly in words",
+        "PHONE",
+        rf"[공영]일[공영](?:{_DIGIT_OR_SYLLABLE}){{8}}|010(?:[ .\-]?\d){{0,6}}[ .\-]?"
+        rf"{SPOKEN_DIGITS['ko']}(?:{_DIGIT_OR_SYLLABLE}){{1,7}}",
+        check=lambda value: sum(map(str.isalnum, value.replace("에", ""))) >= 11,
+        examples=["‹010 이삼45 6789›로"],
+        counterexamples=["010 2345 678이 맞나요"],
+    ),
+    Recognizer(
         "phone number in words",
         "PHONE",
         r"(?i)[공영](?:일[공영일]|이|삼[일이삼])"
-        rf"(?:[ \-에]{{0,2}}{_SPOKEN['ko']}){{7,8}}"
-        rf"|{_SPOKEN['en']}(?:[ ,\-]{{1,2}}{_SPOKEN['en']}){{8,15}}"
-        rf"|{_SPOKEN['nl']}(?:[ ,\-]{{1,2}}{_SPOKEN['nl']}){{8,15}}",
+        rf"(?:[ \-에]{{0,2}}{SPOKEN_DIGITS['ko']}){{7,8}}"
+        rf"|{SPOKEN_DIGITS['en']}(?:[ ,\-]{{1,2}}{SPOKEN_DIGITS['en']}){{8,15}}"
+        rf"|{SPOKEN_DIGITS['nl']}(?:[ ,\-]{{1,2}}{SPOKEN_DIGITS['nl']}){{8,15}}",
         examples=[
             "‹공일공 이삼사오 육칠팔구›예요",
             "‹nul zes een twee drie vier vijf zes zeven acht›",

@@ -1,11 +1,15 @@
 """Payment cards and bank accounts."""
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
+from collections.abc import Iterable
+from operator import itemgetter
 
-from stdnum import iban, luhn, numdb
+from stdnum import luhn, numdb
 from stdnum.iso7064 import mod_97_10
 
+from coatcheck.detect.findings import Finding, merged
 from coatcheck.detect.rules.recognizer import Recognizer, digits, words
 from coatcheck.detect.rules.recognizers.common import CODES, NOT_PERSONAL
 
@@ -23,6 +27,8 @@ _DATE_OR_AMOUNT = re.compile(
 _DATE_OR_KOREAN_PHONE = re.compile(r"20\d\d-\d\d-\d\d|0\d\d?-\d{3,4}-\d{4}$|010\d{8}$")
 # The registry writes four letters and ten digits as `4!a10!n`.
 _REGISTRY_FIELD = re.compile(r"(\d{1,2})!([nac])")
+_GAP = r"[ .\-/_]"
+_SEPARATORS = re.compile(r"[\W_]")
 _IBAN_CHARACTER = r"(?:[ .\-]?[A-Z0-9])"
 
 
@@ -51,7 +57,7 @@ def _account_pattern(structure: str) -> str:
     )
 
 
-def _is_card(value: str) -> bool:
+def is_card(value: str) -> bool:
     number = digits(value)
     return _ISSUED.fullmatch(number) is not None and luhn.is_valid(number)
 
@@ -60,9 +66,35 @@ def _is_korean_account(value: str) -> bool:
     return 10 <= len(digits(value)) <= 16 and not _DATE_OR_KOREAN_PHONE.match(value)
 
 
-def _is_iban(value: str) -> bool:
-    compact = iban.compact(value)
-    return len(digits(value)) > 8 and mod_97_10.is_valid(compact[4:] + compact[:4])
+def is_iban(value: str) -> bool:
+    compact = _SEPARATORS.sub("", value).upper()
+    if len(digits(value)) <= 8 or not compact[:2].isalpha():
+        return False
+    return mod_97_10.is_valid(compact[4:] + compact[:4])
+
+
+def without_false_cards(findings: list[Finding], text: str) -> list[Finding]:
+    """Part of an IBAN may pass a card's check, and a loyalty card pays nothing."""
+    if not any(each.label == "CARD" for each in findings):
+        return findings
+    ibans = _spans(each for each in findings if each.reason.startswith("IBAN"))
+    members = _spans(each for each in findings if each.label == "CUSTOMER_ID")
+
+    def is_false(card: Finding) -> bool:
+        if _lies_in(ibans, card):
+            return True
+        return _lies_in(members, card) and not is_card(text[card.start : card.end])
+
+    return [each for each in findings if each.label != "CARD" or not is_false(each)]
+
+
+def _spans(findings: Iterable[Finding]) -> list[tuple[int, int]]:
+    return [(each.start, each.end) for each in merged(findings)]
+
+
+def _lies_in(spans: list[tuple[int, int]], finding: Finding) -> bool:
+    index = bisect_right(spans, finding.start, key=itemgetter(0)) - 1
+    return index >= 0 and finding.end <= spans[index][1]
 
 
 RECOGNIZERS = (
@@ -72,7 +104,7 @@ RECOGNIZERS = (
         r"\d{4}(?:[ .\-]{1,3}\d{4}){3}|\d{4}[ \-]\d{6}[ \-]\d{4,5}"
         r"|\d{4}(?:\r?\n| )\d{4}(?:\r?\n| )\d{4}(?:\r?\n| )\d{4}|\d{12,19}",
         context=CARD_WORDS,
-        check=_is_card,
+        check=is_card,
         requires="any",
         unless=(
             *CODES,
@@ -95,22 +127,40 @@ RECOGNIZERS = (
         examples=["‹4111-11**-****-1111›"],
     ),
     Recognizer(
-        "card security code",
+        "payment card in unusual groups",
         "CARD",
-        r"(?i)(?:cv[vc]2?|security code|보안 ?코드)(?: code| ?번호)?"
-        r"(?: is|[는은])?[\"':= ]{0,4}(?P<value>\d{3,4})",
-        context=words("cvv*, cvc*, security code, 보안 코드"),
-        examples=["CVV: ‹737›"],
+        rf"[2-69]\d{{3}}(?:{_GAP}\d{{4}}){{2,3}}{_GAP}\d{{1,4}}"
+        rf"|[2-69]\d{{3,7}}{_GAP}\d{{5,8}}{_GAP}\d{{3,8}}|[2-69]\d{{7}}{_GAP}\d{{7,8}}",
+        check=is_card,
+        unless=NOT_PERSONAL,
+        examples=["‹3714 4963 5398 431›", "‹41111111-11111111›"],
+        counterexamples=["4111 2024 1999 12", "order 4111-1111-1111-1111"],
+    ),
+    Recognizer(
+        "payment card in any groups",
+        "CARD",
+        r"\d(?:[ .\-/_,]{0,3}\d){12,18}",
+        context=CARD_WORDS,
+        check=is_card,
+        unless=NOT_PERSONAL,
+        examples=["charge my card, ‹411 111 111 111 1111›"],
     ),
     Recognizer(
         "IBAN",
         "BANK",
-        f"(?i){_any_iban()}",
+        f"(?i)(?:IBAN)?(?P<value>{_any_iban()})",
         context=words("iban, rekening*, account"),
-        check=_is_iban,
+        check=is_iban,
         requires="any",
         examples=["‹NL91 ABNA 0417 1643 00› t.n.v.", "‹de89370400440532013000›"],
         counterexamples=["My account is 25 days overdue and I want you to"],
+    ),
+    Recognizer(
+        "IBAN with unusual separators",
+        "BANK",
+        r"[A-Z]{2}[ .\-/_]{0,3}\d\d(?:(?:[ \t]{2}| - |[\t.\-/_])[A-Z\d]{1,12}){3,8}",
+        check=is_iban,
+        examples=["‹DE89  3704  0044  0532  0130  00›", "‹NL91/ABNA/0417/1643/00›"],
     ),
     Recognizer(
         "Dutch IBAN by its shape",

@@ -61,7 +61,7 @@ RECOGNIZERS = (
     Recognizer(
         "Korean resident number, mistyped or in part",
         "NATIONAL_ID",
-        r"\d{6} ?- ?\d{6,8}|\d{6}-[1-8]|[1-8]\d{6}|\d{6}",
+        r"\d{6} ?[\-./] ?\d{6,8}|\d(?:[ \-]?\d){12}|\d{6}-[1-8]|[1-8]\d{6}|\d{6}",
         context=words("주민 번호, 주민 등록 번호, 외국인 등록 번호, 민번, rrn"),
         unless=NOT_PERSONAL,
         examples=["주민번호 뒷자리는 ‹2948271›"],

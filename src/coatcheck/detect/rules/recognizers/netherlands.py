@@ -20,7 +20,7 @@ RECOGNIZERS = (
     Recognizer(
         "Dutch citizen service number",
         "NATIONAL_ID",
-        r"\d{8,9}|\d{3,4}[ .\-]\d{2,3}[ .\-]\d{3}",
+        r"\d(?:[ .\-]?\d){8}|\d{8}|\d{3}[ .\-]\d\d[ .\-]\d{3}",
         context=words(
             """bsn*, burgerservice*, burger service*, sofi*, citizen service,
             persoonsnummer, fiscaal nummer"""

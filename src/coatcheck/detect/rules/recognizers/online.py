@@ -105,7 +105,9 @@ RECOGNIZERS = (
         check=_is_personal_ip,
         unless=words(
             """version, ver, v, build, firmware, release, section, chrome, oid, versie,
-            버전, 펌웨어, driver, upgraded to"""
+            버전, 펌웨어, driver, upgraded to, paragraph, para, clause, subsection,
+            chapter, article, appendix, annex, figure, §, paragraaf, artikel, hoofdstuk,
+            sectie, bijlage, 조항"""
         ),
         examples=["from ‹203.0.113.9›:443", "‹10.4.7.21›에서"],
         counterexamples=["listen on 127.0.0.1", "version 4.2.1.7", "1.3.6.1.4.1"],
@@ -187,11 +189,12 @@ RECOGNIZERS = (
         "USERNAME",
         r"(?i)(?:(?:user ?name|user id|login(?: name| id)?|screen name"
         r"|gamertag|handle|gebruikersnaam|inlognaam)(?: is|:)? ['\"]?"
-        r"|(?:아이디|닉네임|계정명?|카톡 ?id)(?:[는은가]| ?:)? ?['\"]?"
+        r"|(?:아이디|닉네임|계정명?|카톡 ?id|(?:사용자|유저) ?(?:이름|명|id))"
+        r"(?:[는은가]| ?:)? ?['\"]?"
         rf"|(?:user|username|login|user_?id)=)(?P<value>{_HANDLE})",
         context=words(
             """user, user name, login, screen name, gamertag, handle, gebruikersnaam,
-            inlognaam, 아이디, 닉네임, 계정, 카톡"""
+            inlognaam, 아이디, 닉네임, 계정, 카톡, 사용자, 유저"""
         ),
         check=_is_chosen_name,
         examples=["my username is ‹wren_88›", "아이디는 ‹minji0412›입니다"],

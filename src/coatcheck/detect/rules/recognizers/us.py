@@ -26,7 +26,7 @@ RECOGNIZERS = (
     Recognizer(
         "US social security or tax number",
         "NATIONAL_ID",
-        r"\d{3}[ .]?\d{2}[ .]?\d{4}|\d\d-\d{7}",
+        r"\d(?:[ .\-/]?\d){8}",
         context=words(
             "ssn, ss#, social security, social, itin, tin, tax id, taxpayer, ein"
         ),

@@ -19,6 +19,7 @@ HARMLESS = {
     "desk.cases.triage._topic": "is a choice of literal words",
     "desk.drafting.evaluation._any_spelling_of": "is a choice of literal values",
     "desk.salutations._fits_a_signature": "sees 80 characters at most",
+    "detect.terms.convictions._statement": "is tried as _STATEMENTS",
     "formats.site_syntax._unindented": "starts at a line break, and is literal",
     "gate.answer.cues._FIELD_NAME": "sees two words of 48 characters at most",
     "privacy.matching.Matcher": "is made of literal characters and bounded gaps",

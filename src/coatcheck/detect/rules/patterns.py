@@ -58,6 +58,8 @@ class Patterns:
             found += _Search(rule, data, mentions).anywhere()
         for rule in self._called_for(mentions):
             found += _Search(rule, data, mentions).near_its_words()
+        if len(found) > 1:
+            found = _without_repeats(found)
         if len(data) == len(text):
             return found
         return _in_code_points(found, data)
@@ -201,6 +203,16 @@ def _is_inside_longer_number(data: bytes, start: int, end: int) -> bool:
     if start > 1 and _JOINED_BEFORE.match(data, start - 2):
         return True
     return _JOINED_AFTER.match(data, end - 1) is not None
+
+
+def _without_repeats(findings: list[Finding]) -> list[Finding]:
+    """Of those with one label in one place, the surest."""
+    surest: dict[tuple[int, int, str], Finding] = {}
+    for finding in cancellable(findings):
+        key = finding.start, finding.end, finding.label
+        if key not in surest or finding.score > surest[key].score:
+            surest[key] = finding
+    return list(surest.values())
 
 
 def _in_code_points(findings: list[Finding], data: bytes) -> list[Finding]:

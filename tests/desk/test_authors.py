@@ -168,3 +168,24 @@ def test_a_value_is_theirs_only_if_they_give_it_as_theirs(text, is_given):
     phone = "06 2468 1357"
     given = claims.given_values(text.replace("X", phone), "", NAME, [Entry("open", "PHONE", phone)])
     assert given == [phone] * is_given
+
+
+@pytest.mark.parametrize(
+    ("subject", "text", "name"),
+    [
+        ("Question", "First name: Marit\nLast name: Oosterhuis\nWhere is it?", NAME),
+        ("Vraag", "Voornaam: Marit\r\nAchternaam: Oosterhuis\r\nWaar blijft het?", NAME),
+        ("Question", f"From: {NAME} <{EMAIL}>\nWhere is it?", NAME),
+        ("Question", f"Where is it? Joris Bakhuizen has his.\n\nKind regards,\n{NAME}", NAME),
+        (f"New message from {NAME}", "Where is it?", NAME),
+        ("Question", "My husband Piet Oosterhuis ordered it.", ""),
+    ],
+)
+def test_a_form_that_gives_no_name_in_its_headers_may_show_it_in_its_text(bench, subject, text, name):
+    case_id = bench.take(mail(text, "Web form <noreply@shop.test>", subject, Reply_To=EMAIL))
+    assert bench.case(case_id).name == name
+
+
+def test_a_group_that_shows_an_address_for_a_name_states_its_writer(bench):
+    case = bench.case(bench.take(mail("Hello", f"\"'{EMAIL}' via Club\" <club@groups.test>")))
+    assert (case.customer, case.is_unverified) == (EMAIL, True)

@@ -8,7 +8,7 @@ import pytest
 
 from coatcheck.desk import users
 from coatcheck.desk.web import rendering
-from coatcheck.privacy import erasure, finding, receipts, tally
+from coatcheck.privacy import doubts, erasure, places, receipts, tally
 from coatcheck.store import audit
 from tests.support.desk import PASSPHRASE, Visitor
 from tests.support.helpers import COATCHECK, EMAIL, ROOT, assert_nothing_planted, free_port, is_listening, run, wait_for
@@ -125,11 +125,12 @@ def test_every_string_of_a_template_is_translated():
 
 
 def test_every_string_of_a_preview_or_a_receipt_is_translated():
-    doubts = [value for name, value in vars(finding).items() if name.isupper() and isinstance(value, str)]
-    words = [*tally._THEIRS.values(), *tally._EDITED.values(), *tally._DELETED.values(), *finding._KINDS.values()]
+    reasons = [value for name, value in vars(doubts).items() if name.isupper() and isinstance(value, str)]
+    words = [*tally._THEIRS.values(), *tally._EDITED.values(), *tally._DELETED.values(), *doubts._KINDS.values()]
+    words += [*places._WITH_OWN_SCOPE.values(), places._MORE_CASES, places._PASSAGES]
     counted = tally.Tally(values=Counter(knowledge_documents=1), conversations_destroyed=1, conversations_edited=1)
     counted.cases_opened = 1
-    strings = {*doubts, *words, *counted.theirs(), *counted.others(), *receipts.BEYOND_REACH}
+    strings = {*reasons, *words, *counted.theirs(), *counted.others(), *receipts.BEYOND_REACH}
     assert {*strings, *get_args(receipts.Outcome)} - rendering.TRANSLATIONS.keys() == set()
 
 

@@ -213,7 +213,7 @@ def test_the_command_previews_and_then_gives_a_receipt():
     assert json.loads(run("erase", EMAIL, "--json"))["linked"] == [MOBILE]
     assert run("restore", "--scope", "a", given=masked) == MOBILE
     receipt = run("erase", EMAIL, "--yes")
-    assert ("the mail server" in receipt, "Vault entries: 2" in receipt) == (True, True)
+    assert ("the mail server" in receipt, "Conversations through the gate: 1" in receipt) == (True, True)
     assert_nothing_planted(receipt + run("audit", "--action", "erase"))
 
 
@@ -251,7 +251,7 @@ erasure.erase(Gate(), sys.argv[2])
 
 @pytest.mark.parametrize(
     "step",
-    ["removal.edit_scope", "erasure._begin", "erasure._journal_line", "journal.note", "erasure.remove_undetected"],
+    ["removal.edit_scope", "erasure._begin", "journal.line_for", "journal.note", "erasure.remove_undetected"],
 )
 def test_an_erasure_that_was_killed_is_finished_by_the_next(planted, step, home):
     killed = subprocess.run(

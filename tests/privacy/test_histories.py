@@ -38,14 +38,18 @@ class Written:
     quoted: Customer | None = None
     quote: str = ""
     raw: bytes = b""
+    inline: str = ""  # an answer below a quote that has no marks
 
     def expected(self, erased):
         text = self.text
         if self.mentioned:
             mention = f"{self.mentioned.name} ({self.mentioned.addresses[0]})"
             text += f"\nPlease also ask {'[erased] ([erased])' if self.mentioned in erased else mention}."
-        if self.quoted:
-            text += f"\n\n> {'[erased]' if self.quoted in erased else self.quote}"
+        quote = "[erased]" if self.quoted in erased else self.quote
+        if self.inline:
+            text += f"\n\n-----Original Message-----\n{quote}\n{self.inline}"
+        elif self.quoted:
+            text += f"\n\n> {quote}"
         return text
 
 
@@ -99,6 +103,8 @@ class History:
             options = {"subject": f"Re: {self.desk.messages.one(earlier.id).subject}", "replying_to": earlier.raw}
             written.quoted = earlier.owner
             written.quote = earlier.text.splitlines()[0]
+            if self.chance(0.5) and not earlier.mentioned and not earlier.inline:
+                written.inline = f"Yes, {self.plant(customer.words)}."
         if self.chance(0.3):
             options["Cc"] = self.random.choice(others).addresses[0]
         if self.chance(0.3):

@@ -12,7 +12,7 @@ from coatcheck.desk.cases import actions, intake, merging, worklist
 from coatcheck.desk.people import joining, lookup
 from coatcheck.desk.records import Content, SavedReply
 from coatcheck.errors import ConflictError, InputError, NoConsentError
-from coatcheck.privacy import finding
+from coatcheck.privacy import doubts
 from coatcheck.proxy.app import create_app
 from coatcheck.serving.running import in_background
 from tests.proxy.conftest import Proxy
@@ -105,7 +105,7 @@ def test_whoever_wrote_in_her_case_keeps_their_words_but_not_their_quotes_of_her
 def test_what_stood_beside_her_is_offered_and_the_receipt_says_what_stayed():
     gate = Gate()
     masked = gate.scope("chat").mask(f"I am {NAME}, {EMAIL}, {MOBILE}, {IBAN}")
-    assert privacy.preview(gate, EMAIL).to_confirm == dict.fromkeys([NAME, MOBILE, IBAN], finding.BESIDE)
+    assert privacy.preview(gate, EMAIL).to_confirm == dict.fromkeys([NAME, MOBILE, IBAN], doubts.BESIDE)
     receipt = privacy.erase(gate, EMAIL, also=[IBAN])
     assert (receipt.outcome, receipt.checked) == ("awaiting confirmation", 0)
     assert receipt.stayed == {"names": 1, "phone numbers": 1}
@@ -175,7 +175,7 @@ def test_a_shared_number_or_name_carries_no_answer_from_one_person_to_another(be
     for subject, granted in ((MOBILE, True), (NAME, False)):
         with pytest.raises(InputError, match="Several people"):
             bench.gate.record_consent(subject, granted=granted)
-    assert privacy.preview(bench.gate, EMAIL).to_confirm[MOBILE] == finding.GIVEN_BY_ANOTHER
+    assert privacy.preview(bench.gate, EMAIL).to_confirm[MOBILE] == doubts.GIVEN_BY_ANOTHER
 
 
 def test_after_a_refusal_no_model_gets_her_words_by_any_way(make_bench, upstream):

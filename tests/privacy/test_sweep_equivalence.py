@@ -7,7 +7,6 @@ import unicodedata
 from urllib.parse import quote
 
 import pytest
-from sqlalchemy import select
 
 from coatcheck.privacy import matching, sweep
 from coatcheck.privacy.matching import Matcher
@@ -15,7 +14,7 @@ from coatcheck.privacy.sweep import Trace, is_own_name
 from coatcheck.text import folded, lowered, spellings_of
 from coatcheck.vault import ENTRIES, Entry, scanning
 from coatcheck.vault.rows import entry_row
-from coatcheck.vault.tables import entries, people
+from coatcheck.vault.tables import entries
 from tests.support.mail import mail
 
 VALUES = [
@@ -160,10 +159,7 @@ def test_the_sweep_finds_what_reading_each_row_does(bench, monkeypatch):
         files = [("a.bin", b"a"), ("b.bin", b"b")]
         bench.take(mail(sender=f"writer{number}@example.org", files=files))
     vault.create_scope()
-    with vault.database.read() as connection:
-        sealing_a_person = set(connection.scalars(select(people.c.scope_id)))
-    # Those are found by the keyed hashes of their identities, and are not swept.
-    ids = [scope_id for scope_id in vault.all_scopes() if scope_id not in sealing_a_person]
+    ids = vault.all_scopes()
     for scope_id in ids:
         plant(rng, vault, scope_id)
 
@@ -176,7 +172,7 @@ def test_the_sweep_finds_what_reading_each_row_does(bench, monkeypatch):
         among = {trace for trace in expected if trace.scope_id in some}
         assert set(sweep.in_scopes(vault, matcher, some)) == among
         stores.update(trace.store for trace in expected)
-    assert stores >= {ENTRIES, "desk_cases", "desk_messages", "desk_attachments"}
+    assert stores >= {ENTRIES, "desk_cases", "desk_messages", "desk_attachments", "people"}
 
 
 @pytest.mark.parametrize(

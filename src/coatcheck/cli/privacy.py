@@ -14,7 +14,7 @@ from coatcheck.errors import InputError, NotFoundError
 
 if TYPE_CHECKING:
     from coatcheck.gate import Gate
-    from coatcheck.privacy import Preview
+    from coatcheck.privacy import Preview, Receipt
     from coatcheck.store import Event, MasterKeys
     from coatcheck.vault import Purpose
 
@@ -77,10 +77,14 @@ def erase(
 
     if yes:
         receipt = privacy.erase(_gate(), who, also or [], keep=keep or [])
-        _show(receipt.shown(), as_json)
+        _show(_receipt_shown(receipt, as_json), as_json)
     else:
         preview = privacy.preview(_gate(), who, also or [], keep=keep or [])
         _show_preview(preview, as_json)
+
+
+def _receipt_shown(receipt: "Receipt", as_json: bool) -> dict[str, Any]:
+    return receipt.shown() if as_json else receipt.in_plain_words()
 
 
 def _show_preview(preview: "Preview", as_json: bool) -> None:
@@ -89,11 +93,16 @@ def _show_preview(preview: "Preview", as_json: bool) -> None:
             "No store has that identifier on record. "
             "With --yes, the files in the data folder are searched for it too."
         )
-    doubts = [{"value": value, "why": why} for value, why in preview.to_confirm.items()]
+    doubts = []
+    for value, why in preview.to_confirm.items():
+        doubts.append({"value": value, "why": why, "where": str(preview.places[value])})
     shown = asdict(preview) | {"to_confirm": doubts}
     del shown["searched"]
     if not as_json:
-        del shown["stores"]
+        del shown["stores"], shown["places"]
+        shown["mentioned"] = [
+            f"{value}, also in {preview.places[value]}" for value in preview.mentioned
+        ]
     _show(shown, as_json)
     advice = "Add --yes to erase"
     if doubts:
@@ -114,7 +123,7 @@ def receipts(
     found = find_receipts(_gate(), wanted)
     if not found:
         raise NotFoundError("There is no such receipt.")
-    _show([receipt.shown() for receipt in found], as_json)
+    _show([_receipt_shown(receipt, as_json) for receipt in found], as_json)
 
 
 @commands.command()
@@ -126,8 +135,8 @@ def export(who: Who, also: Also = None, as_json: AsJson = False) -> None:
     _show(exported, as_json)
     if exported["customers_to_confirm"]:
         _tell(
-            "A customer who is not in this export gave that as their own. `erase` "
-            "without --yes lists them; add --also ADDRESS if it is the same person."
+            "A customer who is not in this export may be the same person. `erase` "
+            "without --yes lists them; add --also VALUE to confirm one."
         )
 
 

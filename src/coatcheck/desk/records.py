@@ -138,6 +138,8 @@ class Message(Record, Content):
     author_id: int | None = None  # the user who wrote it
     # The person who wrote it. For a reply or a note, whom it is to or about.
     person_id: int | None = None
+    # A note in a case with several writers, of which nobody said whom it is about.
+    may_be_about_others: bool = False
     lease_until: float | None = None
     problem: str = ""
     linked_by: str = ""

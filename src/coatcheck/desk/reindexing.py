@@ -25,6 +25,7 @@ def follow_consent(gate: Gate) -> None:
 def _reindex_cases(desk: Desk, scope_id: str) -> None:
     for case in desk.cases.all(desk.cases.c.scope_id == scope_id):
         scope = desk.scope(case)
+        conversation.hide_for(desk, scope, conversation.people_of(desk, case))
         for message in desk.messages.all(desk.messages.c.case_id == case.id):
             conversation.index(desk, scope, message)
         # An open page still shows the erased values, so make it stale.

@@ -4,6 +4,13 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
+_TITLES = {
+    "theirs": "Theirs, erased whole",
+    "others": "Changes for other people",
+    "stayed": "Stayed, since nobody confirmed them",
+    "cases_changed": "Other people's cases that change",
+}
+
 
 def moment(at: float) -> str:
     """A timestamp in ISO 8601, in UTC and to the second."""
@@ -25,7 +32,7 @@ def _titled(value: Any) -> list[tuple[str, Any]]:
     if not isinstance(value, dict):
         return [("-", inner) for inner in value]
     return [
-        (key.replace("_", " ").capitalize() + ":", inner)
+        (_TITLES.get(key, key.replace("_", " ").capitalize()) + ":", inner)
         for key, inner in value.items()
         if key != "content_base64"
     ]

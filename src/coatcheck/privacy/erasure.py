@@ -23,6 +23,7 @@ from coatcheck.gate import LOCAL_CALLER, Gate
 from coatcheck.privacy import journal, receipts, sweep
 from coatcheck.privacy.finding import find_footprint
 from coatcheck.privacy.person import Footprint, identifier_in, is_name
+from coatcheck.privacy.places import cases_changed, places_of
 from coatcheck.privacy.receipts import Preview, Receipt
 from coatcheck.privacy.removal import mend_indexes, remove, remove_undetected
 from coatcheck.privacy.tally import Tally
@@ -60,15 +61,18 @@ def preview(
     with suppress(_DryRunError), gate.database.write() as connection:
         tally = remove(gate, connection, found)
         raise _DryRunError
+    undecided = [*found.to_confirm, *found.mentioned]
     return Preview(
         identifiers=found.identifiers,
         linked=found.linked,
-        names=found.names,
+        names=[name for name in found.names if name not in found.to_confirm],
         to_confirm=found.to_confirm,
         stores=tally.by_store(),
         theirs=tally.theirs(),
         others=tally.others(),
+        cases_changed=cases_changed(gate.vault, found, tally),
         mentioned=found.mentioned,
+        places={value: places_of(gate.vault, found, value) for value in undecided},
         searched=found.searched,
     )
 

@@ -9,7 +9,8 @@ from coatcheck.errors import InputError, NotFoundError
 from coatcheck.gate import LOCAL_CALLER, Gate, redacted, tokens
 from coatcheck.gate.tokens import HIDDEN
 from coatcheck.privacy.display import moment
-from coatcheck.privacy.finding import CLAIMANT, find_footprint
+from coatcheck.privacy.doubts import CLAIMANT, SAME_PERSON
+from coatcheck.privacy.finding import find_footprint
 from coatcheck.privacy.matching import Matcher, each_string
 from coatcheck.privacy.person import Footprint, identifier_in, is_name
 from coatcheck.store import Event, audit, stores, stores_in_use
@@ -21,7 +22,9 @@ _OTHER_COLUMNS = frozenset(
     "id case_id message_id status topic priority direction state".split()
 )
 # Repeats, and ids that may name others.
-_LEFT_OUT = frozenset({"html", "instructions", "prompt", "mail_id", "references"})
+_LEFT_OUT = frozenset(
+    "html instructions prompt mail_id references may_be_about_others".split()
+)
 _ALWAYS_SOMEBODY_ELSE = ("PERSON", "EMAIL")  # unless shown to be theirs
 
 
@@ -43,7 +46,9 @@ def export(
         held = [_held_in(gate, footprint, scope_id) for scope_id in sorted(scope_ids)]
         mentions = _mentions(gate, footprint, set(footprint.other_scopes) - scope_ids)
         counts = _referring_rows(gate, footprint)
-    if not (held or counts):
+    reasons = list(footprint.to_confirm.values())
+    to_confirm = reasons.count(CLAIMANT) + reasons.count(SAME_PERSON)
+    if not (held or counts or to_confirm):
         raise NotFoundError(
             "Nothing is held under that identifier. Check its spelling, or try another."
         )
@@ -58,7 +63,7 @@ def export(
         "consent": gate.consent_of(footprint.identifiers)._asdict(),
         "held": held,
         "mentions_elsewhere": mentions,
-        "customers_to_confirm": list(footprint.to_confirm.values()).count(CLAIMANT),
+        "customers_to_confirm": to_confirm,
         "rows_that_refer_to_them": counts,
     }
 

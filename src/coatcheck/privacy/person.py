@@ -1,14 +1,16 @@
 """A person's footprint: their values, the scopes that hold those, and the doubts."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from coatcheck.errors import InputError
-from coatcheck.text import normalised
-from coatcheck.vault import Entry, Vault
+from coatcheck.text import normalised, spellings_of
+from coatcheck.vault import IDENTIFYING_LABELS, Entry, Vault
 
 _SHORTEST_NAME = 2
 _SHORTEST_IDENTIFIER = 4
+_SHORTEST_LINK = 7
 _NAME = re.compile(r"[^\W\d_]++(?:(?:\.? |['\-])[^\W\d_]++)*+")
 _NAME_PART = re.compile(r"[^\W\d_]{3,}")
 _BRACKETED = re.compile(r"<(?:mailto:)?([^<>\s]{3,320})>")
@@ -64,6 +66,21 @@ def is_name(identifier: str) -> bool:
 def name_parts(text: str) -> set[str]:
     """The runs of three or more letters, in lower case."""
     return set(_NAME_PART.findall(text.lower()))
+
+
+def forms_of(values: Iterable[str]) -> set[str]:
+    """Every normalised form of each of the values."""
+    return {form for value in values for form in spellings_of(value)}
+
+
+def is_long_enough_to_link(value: str) -> bool:
+    return len(normalised(value)) >= _SHORTEST_LINK
+
+
+def identifies(entry: Entry) -> bool:
+    """Whether the entry's value could point to one person."""
+    is_identifying = entry.kind == "open" and entry.label in IDENTIFYING_LABELS
+    return is_identifying and is_long_enough_to_link(entry.value)
 
 
 def is_own_name(entry: Entry) -> bool:

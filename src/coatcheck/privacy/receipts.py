@@ -10,7 +10,8 @@ from coatcheck.errors import NotFoundError
 from coatcheck.gate import Gate
 from coatcheck.privacy.display import moment
 from coatcheck.privacy.person import identifier_in
-from coatcheck.store import Database, erased_values, erasures
+from coatcheck.privacy.places import Places
+from coatcheck.store import Database, erased_values, erasures, stores
 
 Outcome = Literal[
     "checking", "checked", "awaiting confirmation", "incomplete", "not recorded"
@@ -22,6 +23,7 @@ BEYOND_REACH = (
     "the model provider, which received masked text",
     "old backups and PostgreSQL's own log, until `keys rotate` retires their "
     "master key",
+    "the disk's snapshots, and system folders such as the trash and `lost+found`",
     "pictures and compressed files attached to other people's cases, which cannot "
     "be searched",
 )
@@ -38,7 +40,9 @@ class Preview:
     stores: dict[str, int]  # rows to delete or edit
     theirs: dict[str, int]  # what goes whole, in plain words
     others: dict[str, int]  # what changes for other people
+    cases_changed: list[int]  # the numbers of those people's cases
     mentioned: list[str]  # by them, but not as theirs: these stay unless confirmed
+    places: dict[str, Places]  # where else each doubted or mentioned value stands
     searched: list[str]  # the scopes that the search found, to spare `erase` another
 
 
@@ -62,7 +66,7 @@ class Receipt:
     beyond_reach: Sequence[str] = BEYOND_REACH
 
     def shown(self) -> dict[str, Any]:
-        """As JSON for people to read."""
+        """Every field, as JSON."""
         shown = asdict(self)
         shown["at"] = moment(self.at)
         shown["seconds"] = {step: round(took, 2) for step, took in self.seconds.items()}
@@ -70,6 +74,23 @@ class Receipt:
         if self.outcome != "checking":
             del shown["progress"]
         return shown
+
+    def in_plain_words(self) -> dict[str, Any]:
+        """As JSON to hand to the person: without table names, timings and zeros."""
+        holds = {store.table.name: store.holds for store in stores()}
+        shown = {
+            "id": self.id,
+            "at": moment(self.at),
+            "outcome": self.outcome,
+            "theirs": self.theirs,
+            "others": self.others,
+            "stores_found_clean": self.checked,
+            "stayed": self.stayed,
+            "values_kept": self.kept,
+            "still_in": [holds.get(place, place) for place in self.still_in],
+            "beyond_reach": list(self.beyond_reach),
+        }
+        return {name: value for name, value in shown.items() if value}
 
 
 def save(database: Database, receipt: Receipt) -> None:

@@ -8,11 +8,12 @@ from coatcheck.gate import Gate
 from coatcheck.privacy import sweep
 from coatcheck.privacy.editing import edit_scope
 from coatcheck.privacy.matching import Matcher
+from coatcheck.privacy.other_people import edit_people
 from coatcheck.privacy.person import Footprint, is_name
-from coatcheck.privacy.places import editable
+from coatcheck.privacy.places import count_conversations, editable
 from coatcheck.privacy.tally import Tally
 from coatcheck.store import stores, stores_in_use
-from coatcheck.vault import People, Vault, extend_refusals
+from coatcheck.vault import People, Person, Vault, extend_refusals
 
 
 def remove(
@@ -30,10 +31,11 @@ def remove(
     for store in stores_in_use(connection):
         if store.before_erasure:
             store.before_erasure(gate, footprint, tally)
-    _end_identities(vault, footprint)
+    _keep_refusals(vault, footprint)
 
-    tally.conversations_destroyed = _count_conversations(vault, footprint.own_scopes)
+    tally.conversations_destroyed = count_conversations(vault, footprint.own_scopes)
     tally.destroyed += vault.destroy(footprint.own_scopes)
+    edit_people(vault, _people_near(vault, footprint), footprint, tally)
     _edit(vault, footprint.other_scopes, footprint, tally)
     hashes = {*hashes, *footprint.fingerprints(vault)}
     for store in stores():
@@ -44,28 +46,27 @@ def remove(
     return tally
 
 
-def _end_identities(vault: Vault, footprint: Footprint) -> None:
-    """Their refusals stay. Whoever else claimed one of their values loses it."""
-    people = People(vault)
+def _keep_refusals(vault: Vault, footprint: Footprint) -> None:
+    """Stores their refusals under each of their values, which are linked no longer."""
     values = [value for value in footprint.values if not is_name(value)]
-    for person in people.with_ids(footprint.person_ids):
+    for person in People(vault).with_ids(footprint.person_ids):
         extend_refusals(vault.database, person.values("contact")[0], values)
-    for value in values:
-        others = people.holders(value).keys() - footprint.person_ids
-        for person in people.with_ids(others):
-            identity = person.identity(value)
-            if identity and identity.role == "given":
-                people.drop(person, identity)
 
 
-def _count_conversations(vault: Vault, scope_ids: Collection[str]) -> int:
-    return len(vault.keys_of(scope_ids).keys() - vault.kept_among(scope_ids))
+def _people_near(vault: Vault, footprint: Footprint) -> list[Person]:
+    """Those whose record may hold the person, or who are in a scope that does."""
+    people = People(vault)
+    ids = people.in_scopes(footprint.other_scopes)
+    ids.update(person.id for person in people.sealed_in(footprint.searched))
+    for value in footprint.values:
+        ids.update(people.holders(value))
+    return people.with_ids(ids)
 
 
 def _edit(
     vault: Vault, scope_ids: Collection[str], footprint: Footprint, tally: Tally
 ) -> None:
-    tally.conversations_edited += _count_conversations(vault, scope_ids)
+    tally.conversations_edited += count_conversations(vault, scope_ids)
     for scope_id in scope_ids:
         edit_scope(vault, scope_id, footprint, tally)
 
@@ -84,9 +85,10 @@ def remove_undetected(
     namesakes = {trace.scope_id for trace in traces if trace.is_own_name}
     tally = Tally()
     with gate.database.write() as connection:
-        found = editable(vault, {trace.scope_id for trace in traces})
-        spared = namesakes | vault.begun_since(bookmark, found)
-        edited = sorted(found - spared)
+        found = {trace.scope_id for trace in traces} - namesakes
+        found -= vault.begun_since(bookmark, found)
+        edit_people(vault, People(vault).sealed_in(found), footprint, tally)
+        edited = sorted(editable(vault, found))
         _edit(vault, edited, footprint, tally)
         mend_indexes(gate, connection, edited)
     return edited, tally

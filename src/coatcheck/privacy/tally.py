@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 Row = tuple[str, int]  # a table's name, and an id in it
 
+PEOPLE = "people"
 _THEIRS = {
     "desk_cases": "cases",
     "desk_messages": "messages and notes",
@@ -23,6 +24,7 @@ _EDITED = {
     "desk_articles": "articles edited",
     "desk_quarantine": "mails in quarantine edited",
     "desk_saved_replies": "saved replies edited",
+    PEOPLE: "customers' identities or hidden values edited",
 }
 _DELETED = {
     "desk_attachments": "files deleted",

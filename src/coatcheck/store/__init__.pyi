@@ -16,6 +16,7 @@ from .sqlite import MARK_AS_LIVE as MARK_AS_LIVE
 from .sqlite import MARK_AS_MOVED as MARK_AS_MOVED
 from .tables import DAY as DAY
 from .tables import LONG_ID as LONG_ID
+from .tables import audit_events as audit_events
 from .tables import erased_values as erased_values
 from .tables import erasures as erasures
 from .tables import keyring as keyring

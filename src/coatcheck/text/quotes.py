@@ -26,7 +26,8 @@ _SUBJECT_PREFIXES = re.compile(
 _FROM = re.compile(r"\*?(?:From|Van|Von|De|보낸 ?사람) ?:\*? \S")
 _FIELD = re.compile(
     r"\*?(?:Sent|Date|To|Subject|Verzonden|Datum|Aan|Onderwerp|Gesendet|An|Betreff"
-    r"|보낸 ?날짜|받는 ?사람|제목) ?:"
+    r"|Cc|CC|Importance|Urgentie|Attachments|Bijlagen"
+    r"|보낸 ?날짜|받는 ?사람|제목|참조|중요도) ?:"
 )
 _SUBJECT_FIELD = re.compile(r"[>\s*]{0,20}(?:Subject|Onderwerp|Betreff|제목) ?:\*?(.*)")
 _LONGEST_ATTRIBUTION = 400
@@ -140,6 +141,14 @@ def is_header(line: str) -> bool:
     """Whether it is a line such as "From:" or "Subject:" above a quoted mail."""
     bare_line = line.lstrip("> ")
     return bool(_FROM.match(bare_line) or _FIELD.match(bare_line))
+
+
+def introduces_a_mail(line: str) -> bool:
+    """Whether it is a divider, a "From:" or a "... wrote:" above a quoted mail."""
+    text = line.strip()[:_LONGEST_ATTRIBUTION]
+    if _FORWARD.search(text) or _ORIGINAL.fullmatch(text):
+        return True
+    return bool(_FROM.match(text)) or _is_attribution(text)
 
 
 def subject_in(line: str) -> str:

@@ -13,7 +13,7 @@ from sqlalchemy import Row, select
 from coatcheck.errors import InputError
 from coatcheck.store import Database, Event, audit
 from coatcheck.vault.people import People
-from coatcheck.vault.tables import consents
+from coatcheck.vault.tables import consents, identities
 from coatcheck.vault.vault import Vault
 
 Purpose = Literal["model", "sensitive"]
@@ -60,9 +60,9 @@ def consent_of(database: Database, subjects: Collection[str]) -> Consent:
 
 def consent_of_people(database: Database, person_ids: Iterable[int | None]) -> Consent:
     """What all of these people allow."""
-    people = People(Vault(database))
+    vault = Vault(database)
     with database.read():
-        everyone = [_with_person(people, each, ()) for each in set(person_ids) if each]
+        everyone = [_with_person(vault, each, ()) for each in set(person_ids) if each]
         return _allowed_by_all(database, everyone)
 
 
@@ -108,19 +108,44 @@ def _refuse_if_ambiguous(people: People, subject: str, granted: bool) -> None:
 
 def _hashes_of(vault: Vault, subject: str) -> list[_Hashes]:
     """One for each person whom the subject may mean, or for the subject alone."""
-    people = People(vault)
     own = set(vault.fingerprints(subject))
-    meant = [_with_person(people, each, own) for each in people.meant_by(subject)]
+    ids = People(vault).meant_by(subject)
+    meant = [_with_person(vault, each, own) for each in ids]
     return meant or [_Hashes(own, own)]
 
 
-def _with_person(people: People, person_id: int, own: Collection[bytes]) -> _Hashes:
+def _with_person(vault: Vault, person_id: int, own: Collection[bytes]) -> _Hashes:
+    people = People(vault)
     roles = people.own_hashes(person_id)
     contacts = [each for each, role in roles.items() if role == "contact"]
     # An answer under their name would be a later namesake's too.
     no_names = [each for each in own if roles.get(each) != "name"]
     nearby = people.hashes_of_likely_same(person_id)
+    nearby |= _refusals_by_name(vault, person_id)
     return _Hashes({*no_names, *contacts}, {*own, *roles}, nearby)
+
+
+def _refusals_by_name(vault: Vault, person_id: int) -> set[bytes]:
+    """The hashes of the refusals that only a name could tie to the person.
+
+    Of a group's member only the name may be known. Any refusal may then be theirs,
+    unless it is that of a person with another name. And theirs may be a namesake's.
+    """
+    is_held = identities.c.value_hash == consents.c.value_hash
+    refusals = select(consents.c.value_hash, identities.c.person_id)
+    refusals = refusals.outerjoin(identities, is_held).where(~consents.c.granted)
+    people = People(vault)
+    with vault.database.read() as connection:
+        person = next(iter(people.with_ids([person_id])), None)
+        if person is None:
+            return set()
+        if not person.has_no_address:
+            is_namesakes = identities.c.person_id.in_(people.namesakes_of(person))
+            refusals = refusals.where(is_namesakes)
+        rows = connection.execute(refusals).all()
+        refusers = people.with_ids(row.person_id for row in rows)
+    ruled_out = {each.id for each in refusers if not person.may_be(each)}
+    return {row.value_hash for row in rows if row.person_id not in ruled_out}
 
 
 def _allowed_by_all(database: Database, everyone: Collection[_Hashes]) -> Consent:

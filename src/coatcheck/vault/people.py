@@ -9,14 +9,16 @@ name      what they call themselves
 So a claim never makes two people one: only an admin joins them.
 """
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from itertools import product
+from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, exists, select
+from sqlalchemy import ColumnElement, Select, exists, select
 
 from coatcheck.store import in_batches
-from coatcheck.text import normalised, spellings_of
+from coatcheck.text import folded, lowered, normalised, spellings_of
 from coatcheck.vault.entry import Entry
 from coatcheck.vault.records import Record, SealedTable
 from coatcheck.vault.stored_scope import StoredScope
@@ -33,6 +35,7 @@ IDENTIFYING_LABELS = frozenset(
 VIA = " via "  # in the contact of a group's member, of whom only the name is known
 _MOST_OF_A_ROLE = 100  # of what mail can add
 _PAGE = 500
+_NAME_WORD = re.compile(r"\w+")
 
 
 class Identity(NamedTuple):
@@ -56,6 +59,11 @@ class Person(Record):
     def has_no_address(self) -> bool:
         return all(VIA in contact for contact in self.values("contact"))
 
+    @property
+    def title(self) -> str:
+        """The name that they first went by, or else their first contact."""
+        return [*self.values("name"), *self.values("contact")][0]
+
     def values(self, role: Role) -> list[str]:
         return [each.value for each in self.identities if each.role == role]
 
@@ -70,6 +78,23 @@ class Person(Record):
     def has_contact(self, value: str) -> bool:
         identity = self.identity(value)
         return identity is not None and identity.role == "contact"
+
+    def may_be(self, other: "Person") -> bool:
+        """Whether just one of the two has an address, and no name tells them apart."""
+        if self.has_no_address == other.has_no_address:
+            return False
+        pairs = list(product(self.values("name"), other.values("name")))
+        return not pairs or any(_is_same_name(*pair) for pair in pairs)
+
+
+def _is_same_name(one: str, other: str) -> bool:
+    """Whether they differ only in order, initials or parts that one leaves out."""
+    words = [_NAME_WORD.findall(lowered(folded(name))) for name in (one, other)]
+    fewer, more = sorted(words, key=len)
+    for word in fewer:
+        if not any(word.startswith(each) or each.startswith(word) for each in more):
+            return False
+    return True
 
 
 class People:
@@ -111,6 +136,12 @@ class People:
         with self._database.read() as connection:
             rows = connection.execute(query.where(self._is_identity(value)))
             return {row.person_id: row.role for row in rows}
+
+    def namesakes_of(self, person: Person) -> Select[Any]:
+        """The ids of all who go by one of the person's names, as a query."""
+        names = identities.alias()
+        hashes = list(map(self._vault.fingerprint, person.values("name")))
+        return select(names.c.person_id).where(names.c.value_hash.in_(hashes))
 
     def meant_by(self, value: str) -> list[int]:
         """Whoever writes from it; or if nobody does, all who gave it as theirs."""
@@ -166,13 +197,22 @@ class People:
                     found.update(connection.scalars(query))
         return found
 
-    def scopes_of_people(self, scope_ids: Iterable[str]) -> set[str]:
-        """Those of the scopes that seal a person, and not something they wrote."""
-        found: set[str] = set()
+    def in_scopes(self, scope_ids: Iterable[str]) -> set[int]:
+        """The ids of the people whom a record in these scopes is by, to or about."""
+        found: set[int] = set()
+        tables = [table for table in tables_about_people() if "scope_id" in table.c]
         with self._database.read() as connection:
             for ids in in_batches(scope_ids):
-                query = select(people.c.scope_id).where(people.c.scope_id.in_(ids))
-                found.update(connection.scalars(query))
+                for table in tables:
+                    query = select(table.c.person_id).where(table.c.scope_id.in_(ids))
+                    found.update(filter(None, connection.scalars(query)))
+        return found
+
+    def sealed_in(self, scope_ids: Iterable[str]) -> list[Person]:
+        """The people whose own scope is among these."""
+        found = []
+        for ids in in_batches(scope_ids):
+            found += self._table.all(people.c.scope_id.in_(ids))
         return found
 
     # Changing people
@@ -219,7 +259,15 @@ class People:
 
     def drop(self, person: Person, identity: Identity) -> None:
         """Takes an identity away, and seals the rest under a new key."""
-        person.identities.remove(identity)
+        others = [each for each in person.identities if each != identity]
+        self.keep_only(person, others, person.hidden)
+
+    def keep_only(
+        self, person: Person, kept: list[Identity], hidden: list[str]
+    ) -> None:
+        """Replaces their identities and hidden values, under a new key."""
+        person.identities = kept
+        person.hidden = hidden
         with self._database.write():
             self.save(person)
             self._vault.rewrite_scope(

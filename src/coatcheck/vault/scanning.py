@@ -9,19 +9,18 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from pydantic_core import from_json
-from sqlalchemy import Column, ColumnElement, Executable, Table, exists, func, select
+from sqlalchemy import Column, ColumnElement, Executable, func, select
 
 from coatcheck.store import Database
 from coatcheck.vault.entry import Entry
 from coatcheck.vault.rows import sealed_tables
 from coatcheck.vault.scope_key import ScopeKey
-from coatcheck.vault.tables import entries, people, scopes
+from coatcheck.vault.tables import entries, scopes
 
 _SCOPES_AT_ONCE = 500
 _ENTRIES_AT_ONCE = 256
 _RECORDS_AT_ONCE = 64
 _WRAPPED_KEYS = select(scopes.c.id, scopes.c.wrapped_key).order_by(scopes.c.id)
-_SEALS_A_PERSON = exists().where(people.c.scope_id == scopes.c.id)
 _VALUE = Entry._fields.index("value")
 
 
@@ -69,8 +68,7 @@ class ScopeBatch:
 
     def entries(self) -> Iterator[EntryBatch]:
         unsealers = self._unsealers
-        for fetched in self._entry_rows():
-            rows = [row for row in fetched if row[0] in unsealers]
+        for rows in self._entry_rows():
             opened = [
                 unsealers[scope_id](sealed, token) for scope_id, token, sealed in rows
             ]
@@ -78,7 +76,7 @@ class ScopeBatch:
 
     def records(self) -> Iterator[RecordBatch]:
         unsealers = self._unsealers
-        for table in self._tables():
+        for table in sealed_tables():
             name = str(table.name)
             for rows in self._record_rows(table.c.sealed, _RECORDS_AT_ONCE):
                 opened = [
@@ -117,18 +115,12 @@ class ScopeBatch:
         with self._database.read() as connection, connection.execute(query) as result:
             yield from result.partitions()
 
-    def _tables(self) -> list[Table]:
-        return sealed_tables()
-
     def _includes(self, scope_id: ColumnElement[str]) -> ColumnElement[bool]:
         return scope_id.in_(self.ids)
 
 
 class _ScopeRange(ScopeBatch):
-    """Scopes with only people's between them, which a database finds far sooner."""
-
-    def _tables(self) -> list[Table]:
-        return [table for table in sealed_tables() if table is not people]
+    """Scopes with no other between them, which a database finds far sooner."""
 
     def _includes(self, scope_id: ColumnElement[str]) -> ColumnElement[bool]:
         return scope_id.between(self.ids[0], self.ids[-1])
@@ -140,17 +132,14 @@ def scopes_among(database: Database, scope_ids: Sequence[str]) -> ScopeBatch:
 
 
 def scopes_after(database: Database, scope_id: str) -> ScopeBatch:
-    """The next scopes in the order of their ids. An empty id gives the first.
-
-    It leaves out those that seal a person, each of whose identities has a keyed hash.
-    """
-    later = _WRAPPED_KEYS.where(scopes.c.id > scope_id, ~_SEALS_A_PERSON)
+    """The next scopes in the order of their ids. An empty id gives the first."""
+    later = _WRAPPED_KEYS.where(scopes.c.id > scope_id)
     return _ScopeRange(database, later.limit(_SCOPES_AT_ONCE))
 
 
 def count_scopes(database: Database) -> int:
     """How many scopes `scopes_after` gives in all."""
-    query = select(func.count(scopes.c.id)).where(~_SEALS_A_PERSON)
+    query = select(func.count(scopes.c.id))
     with database.read() as connection:
         return connection.execute(query).scalar_one()
 

@@ -151,6 +151,13 @@ class Vault:
         """The entries of any scope that have one of these hashes, oldest first."""
         return self._entries(entries.c.value_hash.in_(fingerprints))
 
+    def label_of(self, value: str) -> str:
+        """The label that the value was first hidden with, if any scope holds it."""
+        is_value = entries.c.value_hash.in_(self.fingerprints(value))
+        first = select(func.min(entries.c.id)).where(is_value).scalar_subquery()
+        labels = [each.entry.label for each in self._entries(entries.c.id == first)]
+        return next(iter(labels), "")
+
     def records_of(self, scope_ids: Collection[str]) -> Iterator[StoredRecord]:
         """The sealed records of a batch of scopes, table by table and oldest first.
 

@@ -91,6 +91,9 @@ def add_note(
         raise InputError("The note is empty.")
     with desk.write():
         case = desk.cases.one(case_id)
+        people = conversation.people_of(desk, case)
+        if about is not None and about not in people:
+            raise InputError("That person has no message in this case.")
         conversation.append(
             desk,
             case,
@@ -99,6 +102,7 @@ def add_note(
             direction="note",
             author_id=user.id,
             person_id=about,
+            may_be_about_others=about is None and len(people) > 1,
         )
         desk.audit(user.actor, "note", case)
 

@@ -26,6 +26,14 @@ def identify(desk: Desk, content: Content) -> Person | None:
     return person
 
 
+def name_of(desk: Desk, person_id: int | None) -> str:
+    """The name that the person first went by, if any."""
+    names = []
+    for person in desk.people.with_ids([person_id]):
+        names += person.values("name")
+    return next(iter(names), "")
+
+
 def learn_from(desk: Desk, message: Message, known: Iterable[Entry]) -> None:
     """Gives a message's writer those of the `known` values that it gives as theirs."""
     for person in desk.people.with_ids([message.person_id]):

@@ -131,6 +131,12 @@ def related(
         return desk.messages.one(max(rows, key=closeness).message_id)
 
 
+def referred_to(desk: Desk, message: Message) -> list[Message]:
+    """The stored mails that the message's headers refer to."""
+    found = (related(desk, [each], own_only=True) for each in message.references)
+    return [each for each in found if each and each.id != message.id]
+
+
 def people_answered(desk: Desk, message: Message) -> set[int]:
     """The other people whose mail the message answers or forwards, by its headers."""
     hashes = [desk.key_of("reference", each) for each in message.references]
@@ -250,6 +256,11 @@ def messages_of(desk: Desk, case: Case) -> list[Message]:
     return desk.messages.all(
         messages.case_id == case.id, messages.state != "suggested", order=messages.at
     )
+
+
+def people_of(desk: Desk, case: Case) -> set[int]:
+    """The customer, and all whom a message in the case is by, to or about."""
+    return desk.people.in_scopes([case.scope_id])
 
 
 def touch(desk: Desk, case: Case, **changes: Any) -> None:

@@ -27,6 +27,9 @@ def merge(desk: Desk, user: User, source_id: int, target_id: int) -> None:
             target.is_unverified = True
             desk.cases.save(target)
         _copy_hidden_values(desk, source, target)
+        for unsent in desk.compositions.all(desk.compositions.c.case_id == source.id):
+            author = desk.users.one(unsent.user_id)
+            actions.add_note(desk, author, source.id, unsent.text)
         for table in (schema.threads, schema.articles):
             update = table.update().where(table.c.case_id == source.id)
             connection.execute(update.values(case_id=target.id))
@@ -36,9 +39,6 @@ def merge(desk: Desk, user: User, source_id: int, target_id: int) -> None:
             if not is_same_customer:
                 drafts.withdraw(desk, draft)
             desk.drafts.move(draft, target.scope_id, case_id=target.id, revision=-1)
-        for unsent in desk.compositions.all(desk.compositions.c.case_id == source.id):
-            author = desk.users.one(unsent.user_id)
-            actions.add_note(desk, author, target.id, unsent.text, source.person_id)
         destroy_scopes(connection, [source.scope_id])
         conversation.touch(desk, target, **_merged_columns(desk, source, target))
         desk.audit(user.actor, f"merge case {source.id}", target)

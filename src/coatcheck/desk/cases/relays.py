@@ -8,6 +8,7 @@ the stated writer's too, but unverified.
 import re
 from collections.abc import Iterable, Sequence
 
+from coatcheck.desk import salutations
 from coatcheck.desk.cases import recipients
 from coatcheck.desk.desk import Desk, is_listed
 from coatcheck.desk.records import Content
@@ -30,11 +31,11 @@ _ADDRESS_FIELD = re.compile(
     r"\*? ?:\*?\s{0,4}<?([^\s<>@]{1,64}@[\w.\-]{1,255})",
     re.IGNORECASE | re.MULTILINE,
 )
-_NAME_FIELD = re.compile(
-    r"^\*?(?:(?:your|full|uw|je) )?(?:name|naam|이름|성명)"
-    r"\*? ?:\*? {0,4}(\w[^\n:@]{1,80})$",
-    re.IGNORECASE | re.MULTILINE,
-)
+_FIELD = r"^\*?(?:(?:your|full|uw|je) )?(?:%s)\*? ?:\*? {0,4}(\w[^\n:@]{1,80})$"
+_FIELD_FLAGS = re.IGNORECASE | re.MULTILINE
+_NAME_FIELD = re.compile(_FIELD % "name|naam|이름|성명|성함", _FIELD_FLAGS)
+_GIVEN_NAME_FIELD = re.compile(_FIELD % "first name|given name|voornaam", _FIELD_FLAGS)
+_SURNAME_FIELD = re.compile(_FIELD % "last name|surname|achternaam", _FIELD_FLAGS)
 _LONGEST_FORM = 20_000
 _WORD = re.compile(r"[^\W\d_]{3,}")
 
@@ -66,17 +67,22 @@ def state_author(desk: Desk, content: Content) -> None:
     if _is_senders_own(desk, content, stated[0]):
         return
     content.author = stated[0]
-    content.author_name = _name_of_author(content)
+    content.author_name = _name_of_author(desk, content)
     if len(stated) > 1 or not _is_trusted(desk, content.sender):
         content.is_unverified = True
 
 
 def _state_author_by_name(content: Content) -> None:
     """All that is known of "Ann via Club" is the name, which keeps members apart."""
-    if via := _VIA.match(content.name):
+    via = _VIA.match(content.name)
+    if via is None:
+        return
+    content.is_unverified = True
+    if recipients.can_receive(via[1]):  # a member without a name
+        content.author = via[1]
+    else:
         content.author = f"{via[1]}{VIA}{content.sender}"
         content.author_name = via[1]
-        content.is_unverified = True
 
 
 def other_addresses(desk: Desk, content: Content) -> list[str]:
@@ -165,14 +171,38 @@ def _is_trusted(desk: Desk, sender: str) -> bool:
     return domain.endswith(f".{own_domain}")
 
 
-def _name_of_author(content: Content) -> str:
+def _name_of_author(desk: Desk, content: Content) -> str:
     if content.stated_name:
         return content.stated_name
     if via := _VIA.match(content.name):
         return via[1]
     if _is_spelled_in(_words(content.name), content.author):
         return content.name
-    return next(iter(_form_fields(_NAME_FIELD, content)), "")
+    return _name_in_fields(content) or _name_in_text(desk, content)
+
+
+def _name_in_fields(content: Content) -> str:
+    for fields in ([_GIVEN_NAME_FIELD, _SURNAME_FIELD], [_NAME_FIELD]):
+        parts = [_form_fields(field, content) for field in fields]
+        if all(parts):
+            return " ".join(values[0] for values in parts)
+    return ""
+
+
+def _name_in_text(desk: Desk, content: Content) -> str:
+    """The fullest name that they sign with, or whose first word their address has."""
+    written = quotes.written(content.text[:_LONGEST_FORM], content.subject)
+    signed = salutations.signature(written)
+    text = f"{content.name}\n{content.subject}\n{written}"
+    names = []
+    for finding in desk.gate.scan(text):
+        name = text[finding.start : finding.end]
+        if finding.label != "PERSON":
+            continue
+        is_spelled = _is_spelled_in(_words(name.split()[0]), content.author)
+        if is_spelled or name in signed or f"{name} <{content.author}>" in written:
+            names.append(name)
+    return max(names, key=len, default="")
 
 
 def _words(name: str) -> set[str]:

@@ -1,7 +1,7 @@
 """Parts a person's words from other people's, before an erasure destroys their scopes.
 
 Their messages leave other people's cases, and other people's messages leave theirs.
-Copies of their words go too: quotes, subjects, and the drafts that held them.
+Copies of their words and files go too, and so do the drafts that held them.
 """
 
 from collections.abc import Collection, Sequence
@@ -12,45 +12,41 @@ from sqlalchemy import select
 from coatcheck.desk import schema
 from coatcheck.desk.cases import conversation, drafts, merging
 from coatcheck.desk.desk import Desk
-from coatcheck.desk.people import joining
-from coatcheck.desk.people.words import Words, squeezed, written_by_others
+from coatcheck.desk.people import files, joining
+from coatcheck.desk.people.copies import Copies
 from coatcheck.desk.records import ACTIVE, Case, Message
-from coatcheck.gate import Gate, tokens
-from coatcheck.gate.tokens import ERASED
-from coatcheck.privacy import Footprint, Matcher, Tally, all_text
+from coatcheck.gate import Gate
+from coatcheck.privacy import Footprint, Tally
 from coatcheck.store import in_batches
-from coatcheck.text import quotes
-from coatcheck.vault import Entry
 
 
 def part_from_others(gate: Gate, footprint: Footprint, tally: Tally) -> None:
     """Also adds the scopes that it changes to the footprint's `other_scopes`."""
     desk = Desk(gate)
+    person_ids = footprint.person_ids
     _split_off_disowned(desk, footprint)
-    shared = _leave_shared_replies(desk, footprint.person_ids)
-    messages = desk.messages.all(desk.messages.c.person_id.in_(footprint.person_ids))
-    people = desk.people.with_ids(footprint.person_ids)
-    hidden = [value for person in people for value in person.hidden]
-    words = Words(desk, messages, hidden, Matcher(footprint.contacts))
-    own = {*footprint.own_scopes, *_scopes_of_records(desk, footprint.person_ids)}
+    changed = _leave_shared_replies(desk, person_ids) | set(footprint.other_scopes)
+    messages = desk.messages.all(desk.messages.c.person_id.in_(person_ids))
+    own = {*footprint.own_scopes, *_scopes_of_records(desk, person_ids)}
     footprint.own_scopes = sorted(own)
-    changed = _scopes_answering(desk, messages) | set(footprint.other_scopes) | shared
+    changed |= _scopes_answering(desk, messages) | {each.scope_id for each in messages}
 
+    # Copies are recognised by the originals, so those are deleted last.
+    copies = Copies(desk, footprint, messages, tally)
+    changed |= files.delete_copies(desk, messages, changed, tally)
     for case in _cases_in(desk, own):
-        changed |= _hand_over(desk, case, footprint.person_ids, tally)
-    elsewhere = [each for each in messages if each.scope_id not in own]
-    _delete(desk, elsewhere, tally)
-    changed |= {each.scope_id for each in elsewhere}
+        changed |= _hand_over(desk, case, person_ids, tally)
     changed -= own
+    cases = _cases_in(desk, changed)
+    copies.erase_from(cases)
+    _delete(desk, [each for each in messages if each.scope_id not in own], tally)
     _withdraw_drafts(desk, footprint, changed, tally)
 
-    for case in _cases_in(desk, changed):
-        _erase_copies(desk, case, words, tally)
-        _drop_unused_values(desk, case, words)
-    # What was hidden by hand for them may have been copied to any case they were in.
-    copies = {each for value in hidden for each in desk.vault.scopes_holding(value)}
-    for case in _cases_in(desk, copies - changed - own):
-        _drop_unused_values(desk, case, words)
+    for case in cases:
+        copies.rename(case)
+        copies.unhide(case)
+    for case in _cases_in(desk, (changed | copies.scopes_hiding_them()) - own):
+        copies.drop_unused_values(case)
     footprint.other_scopes = sorted(changed)
 
 
@@ -161,57 +157,3 @@ def _withdraw_drafts(
         tally.edited.add((schema.drafts.name, draft.id))
         if draft.scope_id not in changed:  # no old copy of the draft may open
             desk.vault.rewrite_scope(draft.scope_id, lambda _token, _entry: True)
-
-
-def _erase_copies(desk: Desk, case: Case, words: Words, tally: Tally) -> None:
-    messages = desk.messages.all(desk.messages.c.case_id == case.id)
-    others = written_by_others(desk, messages, words.person_ids)
-    for message in messages:
-        words.learn_from_copies(message)
-    own_subjects = {
-        quotes.bare_subject(each.subject)
-        for each in messages
-        if each.direction == "in" and not _is_answer(each)
-    }
-
-    def erased(subject: str) -> str:
-        is_their_own_too = quotes.bare_subject(subject) in own_subjects
-        if words.is_their_subject(subject) and not is_their_own_too:
-            return ERASED
-        return subject
-
-    for message in messages:
-        text = words.erased_from(message, others)
-        subject = erased(message.subject)
-        if (text, subject) != (message.text, message.subject):
-            if text != message.text:
-                message.html = ""  # it has the same quote, and the text has all else
-            message.text = text
-            message.subject = subject
-            desk.messages.save(message)
-            tally.edited.add((schema.messages.name, message.id))
-    if erased(case.subject) != case.subject:
-        case.subject = ERASED
-        desk.cases.save(case)
-        tally.edited.add((schema.cases.name, case.id))
-
-
-def _is_answer(message: Message) -> bool:
-    """Whether its subject may have been taken from an earlier mail."""
-    has_prefix = quotes.bare_subject(message.subject) != message.subject.strip().lower()
-    return has_prefix or bool(message.references)
-
-
-def _drop_unused_values(desk: Desk, case: Case, words: Words) -> None:
-    """Drops the values that only their messages had brought into the case's scope."""
-    records = desk.vault.records_of([case.scope_id])
-    text = all_text([record.fields for record in records])
-    used_tokens = set(tokens.find(text))
-    all_words = squeezed(text)
-
-    def keep(token: str, entry: Entry) -> bool:
-        if not token or token in used_tokens or not words.holds(entry.value):
-            return True
-        return squeezed(entry.value) in all_words
-
-    desk.vault.rewrite_scope(case.scope_id, keep)

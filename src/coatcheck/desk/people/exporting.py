@@ -8,6 +8,8 @@ from coatcheck.desk import schema
 from coatcheck.desk.cases import conversation, drafts
 from coatcheck.desk.channels.mail import headers
 from coatcheck.desk.desk import Desk
+from coatcheck.desk.people import inline
+from coatcheck.desk.records import Message
 from coatcheck.gate import Gate
 from coatcheck.gate.tokens import HIDDEN
 from coatcheck.privacy import Footprint, Matcher
@@ -15,6 +17,7 @@ from coatcheck.text import normalised, quotes
 from coatcheck.vault import StoredRecord
 
 WITHHELD = f"{HIDDEN} This names somebody else, so it is left out."
+MAY_BE_ANOTHERS = f"{HIDDEN} This may be about somebody else, so it is left out."
 _NAME_WORD = re.compile(r"[^\W\d_]+")
 _LONGEST_NAME = 4  # words
 _KOREAN_NAME = 3  # syllables
@@ -42,7 +45,6 @@ class _Chooser:
         self._footprint = footprint
         messages = [each for each in records if each.table == schema.messages.name]
         self._messages = {each.columns["id"]: each for each in messages}
-        self._has_others = not all(map(self._is_theirs, messages))
 
     def chosen(self, record: StoredRecord) -> StoredRecord | None:
         if record.table == schema.attachments.name:
@@ -54,7 +56,7 @@ class _Chooser:
             schema.cases.name: self._case,
             schema.messages.name: self._message,
             schema.drafts.name: self._draft,
-            schema.compositions.name: self._note,
+            schema.compositions.name: self._unsent_reply,
             schema.quarantine.name: self._quarantined,
         }.get(record.table)
         return trim(record) if trim else record
@@ -73,38 +75,41 @@ class _Chooser:
         return Matcher(self._footprint.contacts).is_in(" ".join(recipients))
 
     def _case(self, record: StoredRecord) -> StoredRecord:
-        theirs = filter(self._is_theirs, self._messages.values())
-        if any(map(self._has_anothers_subject, list(theirs)[:1])):
+        first = next(filter(self._is_theirs, self._messages.values()), None)
+        if first is None:
+            return record
+        if self._has_anothers_subject(self._desk.messages.one(first.columns["id"])):
             return _with(record, subject="")
         return record
 
     def _message(self, record: StoredRecord) -> StoredRecord:
-        if record.columns["direction"] == "note":
-            return self._note(record)
-        text = record.fields["text"]
-        subject = record.fields["subject"]
-        written = quotes.written(text, subject)
-        # What they forwarded is theirs too, unless it is another person's mail.
-        with_forward = quotes.own_words(text, subject)
-        if written != with_forward.strip():
-            is_anothers = self._has_anothers_subject(record)
-            if not is_anothers and not self._names_a_customer(with_forward):
-                written = _unquoted(with_forward)
-        if self._has_anothers_subject(record):
-            subject = ""
-        return _with(record, text=written, subject=subject)
-
-    def _has_anothers_subject(self, record: StoredRecord) -> bool:
-        """Whether an earlier mail of somebody else's may have chosen its subject."""
         message = self._desk.messages.one(record.columns["id"])
+        if message.direction == "note":
+            return self._note(record, is_doubtful=message.may_be_about_others)
+        text = inline.written_in(self._desk, message)
+        if self._has_anothers_subject(message):
+            return _with(record, text=text, subject="")
+        # What they forwarded is theirs too, unless it is another person's mail.
+        with_forward = quotes.own_words(message.text, message.subject)
+        written = quotes.written(message.text, message.subject)
+        if with_forward.strip() != written and not self._names_a_customer(with_forward):
+            text = _unquoted(with_forward)
+        return _with(record, text=text)
+
+    def _unsent_reply(self, record: StoredRecord) -> StoredRecord:
+        is_shared = not all(map(self._is_theirs, self._messages.values()))
+        return self._note(record, is_doubtful=is_shared)
+
+    def _has_anothers_subject(self, message: Message) -> bool:
+        """Whether an earlier mail of somebody else's may have chosen its subject."""
         others = conversation.people_answered(self._desk, message)
         return not others <= set(self._footprint.person_ids)
 
-    def _note(self, record: StoredRecord) -> StoredRecord:
+    def _note(self, record: StoredRecord, *, is_doubtful: bool) -> StoredRecord:
         """Nothing tells which words of a note are about whom, so all go or stay."""
         text = record.fields["text"]
-        if self._has_others and not self._names_them(text):
-            return _with(record, text=WITHHELD)
+        if is_doubtful and not self._names_them(text):
+            return _with(record, text=MAY_BE_ANOTHERS)
         if self._names_a_customer(text) or self._names_a_stranger(text):
             return _with(record, text=WITHHELD)
         return record

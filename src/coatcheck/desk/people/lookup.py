@@ -11,6 +11,8 @@ from coatcheck.vault import Person
 
 MOST_FOUND = 50
 _MOST_CASES = 200
+_SHOWN_IN_PART = ("CARD", "BANK", "NATIONAL_ID")
+_SHOWN_OF_A_NUMBER = 4  # characters
 
 
 def people_matching(desk: Desk, query: str) -> list[Person]:
@@ -61,3 +63,12 @@ def sharing_with(desk: Desk, person: Person) -> dict[str, list[Person]]:
         others = sorted(desk.people.holders(identity.value).keys() - {person.id})
         sharing[identity.value] = desk.people.with_ids(others[:MOST_FOUND])
     return sharing
+
+
+def shortened(desk: Desk, value: str) -> str:
+    """Only the end of a card, account or ID number, and any other value whole."""
+    labels = {desk.vault.label_of(value)}
+    labels.update(finding.label for finding in desk.gate.scan(value))
+    if labels.isdisjoint(_SHOWN_IN_PART):
+        return value
+    return f"•••• {normalised(value)[-_SHOWN_OF_A_NUMBER:].upper()}"

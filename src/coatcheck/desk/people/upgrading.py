@@ -8,6 +8,8 @@ import logging
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from sqlalchemy import select
+
 from coatcheck.desk import schema
 from coatcheck.desk.cases import authors, conversation, drafts
 from coatcheck.desk.channels.mail import receiving
@@ -17,9 +19,11 @@ from coatcheck.desk.learning import articles
 from coatcheck.desk.records import Article, Case, Content, Draft, Message, Quarantined
 from coatcheck.detect import DENIED
 from coatcheck.gate import Gate
+from coatcheck.store import audit_events
 from coatcheck.vault import Entry, SealedTable
 
 BATCH = 200
+_MERGE = "merge "  # an audited action, before "case 12"
 _log = logging.getLogger("coatcheck")
 
 
@@ -30,6 +34,7 @@ def upgrade(gate: Gate) -> None:
     steps: list[tuple[str, SealedTable[Any], Callable[[Desk, Any], None]]] = [
         ("cases", desk.cases, _upgrade_case),
         ("quarantine", desk.quarantine, _upgrade_quarantined),
+        ("names", desk.cases, _name_case),
         ("articles", desk.articles, _upgrade_article),
         ("drafts", desk.drafts, _upgrade_draft),
     ]
@@ -73,6 +78,7 @@ def _upgrade_case(desk: Desk, case: Case) -> None:
         if message.direction != "in" or message.kind == "bounce":
             person_id = _addressee(desk, case, message, written)
             desk.messages.set(message, person_id=person_id)
+    _upgrade_notes(desk, case, messages, written)
     for entry in entries:
         if entry.label == DENIED:
             authors.keep_hidden(desk, case, messages, entry.value)
@@ -111,6 +117,52 @@ def _addressee(
         if is_to_relay and answered.mail_id in message.references:
             return answered.person_id
     return conversation.addressee(desk, case, message)
+
+
+def _upgrade_notes(
+    desk: Desk, case: Case, messages: Sequence[Message], written: Sequence[Message]
+) -> None:
+    """A note from before any merge is about whoever had then written in its thread."""
+    notes = [each for each in messages if each.direction == "note"]
+    if not notes or all(each.person_id == case.person_id for each in written):
+        return
+    merged_at = _first_merge(desk, case)
+    for note in notes:
+        earlier = [each for each in written if each.id < note.id]
+        if note.at < merged_at:
+            earlier = [each for each in earlier if each.thread_id == note.thread_id]
+        writers = {each.person_id for each in earlier}
+        if len(writers) == 1:
+            note.person_id = writers.pop()
+        else:
+            note.may_be_about_others = True
+        desk.messages.save(note)
+
+
+def _first_merge(desk: Desk, case: Case) -> float:
+    """When the first of the cases that make up this one was merged, or 0 if unknown."""
+    events = audit_events.c
+    times = []
+    targets = [f"case {case.id}"]
+    with desk.read() as connection:
+        while targets:
+            query = select(events.at, events.action).where(
+                events.action.startswith(_MERGE), events.target.in_(targets)
+            )
+            merges = connection.execute(query).all()
+            times += [merge.at for merge in merges]
+            targets = [merge.action.removeprefix(_MERGE) for merge in merges]
+    return min(times, default=0)
+
+
+def _name_case(desk: Desk, case: Case) -> None:
+    """The name beside a Reply-To was not stored, but their other mail may show it."""
+    if case.name:
+        return
+    case.name = authors.name_of(desk, case.person_id)
+    if case.name:
+        desk.cases.save(case)
+        conversation.set_subject(desk, case.scope_id, case.customer, case.name)
 
 
 def _upgrade_quarantined(desk: Desk, record: Quarantined) -> None:

@@ -91,9 +91,13 @@ def set_triage(
 
 
 @router.post("/note")
-def add_note(visit: Operator, case_id: int, text: Text = "") -> Response:
+def add_note(
+    visit: Operator, case_id: int, text: Text = "", about: Number = 0
+) -> Response:
     text = text.replace("\r\n", "\n")
-    action = partial(actions.add_note, visit.desk, visit.user, case_id, text)
+    action = partial(
+        actions.add_note, visit.desk, visit.user, case_id, text, about or None
+    )
     return _act(visit, case_id, action)
 
 

@@ -55,6 +55,7 @@ def _page_values(visit: Visit, case_id: int) -> dict[str, Any]:
         "attachments": desk.attachments.all(
             desk.attachments.c.scope_id == case.scope_id
         ),
+        "people": desk.people.with_ids(conversation.people_of(desk, case)),
         "draft": draft,
         "opened": restored,
         "is_current": is_current,

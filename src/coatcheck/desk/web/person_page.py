@@ -8,6 +8,7 @@ from fastapi import APIRouter, Form
 from starlette.responses import Response
 
 from coatcheck import privacy
+from coatcheck.desk.desk import Desk
 from coatcheck.desk.people import joining, lookup
 from coatcheck.desk.web.forms import Text
 from coatcheck.desk.web.rendering import redirect
@@ -40,10 +41,19 @@ def _person_page(
             person=person,
             who=contact,
             is_a_name=privacy.is_name(contact),
+            shortened=partial(lookup.shortened, desk),
+            key_of=partial(_key_of, desk),
             cases=lookup.cases_of(desk, person),
             sharing=lookup.sharing_with(desk, person),
             consent=desk.gate.consent_of([contact]),
         )
+
+
+def _key_of(desk: Desk, value: str) -> str:
+    """Stands for an identity in a form, where the page does not show it whole."""
+    if lookup.shortened(desk, value) == value:
+        return value
+    return desk.vault.fingerprint(value).hex()
 
 
 def _act(visit: Visit, person_id: int, action: Callable[[], None]) -> Response:
@@ -80,5 +90,8 @@ def join(visit: Admin, person_id: int, value: Text = "") -> Response:
 
 @router.post("/people/{person_id}/split")
 def split(visit: Admin, person_id: int, value: Text = "") -> Response:
+    for identity in visit.desk.people.one(person_id).identities:
+        if _key_of(visit.desk, identity.value) == value:
+            value = identity.value
     action = partial(joining.split, visit.desk, visit.user.actor, person_id, value)
     return _act(visit, person_id, action)

@@ -107,9 +107,10 @@ def _preview_page(
     gate = visit.desk.gate
     also, keep = request.choices()
     preview = privacy.preview(gate, request.who, also, keep=keep)
-    linked = [*preview.linked, *preview.names]
-    linked += [each for each in request.offered if each in keep]
-    doubts = dict.fromkeys(also + [each for each in keep if each not in linked], "")
+    unticked = set(request.offered) & set(keep)
+    decided = dict.fromkeys({*also, *keep} - unticked, "")
+    doubts = decided | preview.to_confirm
+    linked = {*preview.linked, *preview.names, *unticked} - doubts.keys()
     expected = privacy.Expected(preview.theirs, preview.others, preview.searched)
     visit.desk.audit(visit.user.actor, "reveal", "erasure preview")
     return visit.page(
@@ -120,8 +121,9 @@ def _preview_page(
         also=also,
         keep=keep,
         preview=preview,
-        linked=sorted(set(linked)),
-        doubts=dict(sorted((doubts | preview.to_confirm).items())),
+        linked=sorted(linked),
+        doubts=dict(sorted(doubts.items())),
+        shortened=partial(lookup.shortened, visit.desk),
         expected=_EXPECTED.dump_json(expected).decode(),
         consent=gate.consent_of([privacy.identifier_in(request.who)]),
     )
@@ -175,4 +177,6 @@ def download_receipt(
     visit: Admin, receipt_id: str, form: Literal["text", "json"]
 ) -> Response:
     receipt = privacy.receipt_of(visit.desk.gate, receipt_id)
-    return _download(receipt.shown(), f"receipt-{receipt.id}", as_json=form == "json")
+    return _download(
+        receipt.in_plain_words(), f"receipt-{receipt.id}", as_json=form == "json"
+    )

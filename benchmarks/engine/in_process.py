@@ -44,7 +44,7 @@ def cpu_milliseconds(gate: Gate, answer_to: Callable[[str], str]) -> float:
 
 
 def new_answer(masked: str) -> str:
-    return long_answer(re.findall(r"\{\w+\}", masked)[0])
+    return long_answer(re.findall(r"\{\w+\}|\[\w+\]", masked)[0])
 
 
 def read_before_first_word(gate: Gate, answer: str) -> int:

@@ -9,7 +9,17 @@ from playwright.sync_api import expect
 from coatcheck.desk.cases import actions
 from coatcheck.serving.running import in_background
 from tests.support.desk import PASSPHRASE, answering, prompt_in
-from tests.support.helpers import ADDRESS, EMAIL, IBAN, NAME, PHONE, assert_nothing_planted, bytes_under, wait_for
+from tests.support.helpers import (
+    ADDRESS,
+    EMAIL,
+    IBAN,
+    NAME,
+    PHONE,
+    assert_nothing_planted,
+    bytes_under,
+    tokens_in,
+    wait_for,
+)
 from tests.support.mail import DESK, mail
 from tests.support.upstream import Recorder, completion
 
@@ -176,7 +186,7 @@ def test_replies_from_another_client_feed_the_dashboard_and_the_next_case(page, 
     )
     assert page.locator("#gaps tr").inner_text().split() == ["delivery", "1"]
     assert page.locator("#sources tbody tr").last.inner_text().split() == ["Knowledge", "4", "0", "0"]
-    tokens_sent = sum(request.body["messages"][1]["content"].count("{", 1) - 2 for request in upstream.received)
+    tokens_sent = sum(len(tokens_in(request.body["messages"][1]["content"])) for request in upstream.received)
     assert page.locator("#doors td").first.inner_text() == str(tokens_sent)
 
     page.goto(f"{url}/cases/1")
@@ -191,7 +201,7 @@ def test_replies_from_another_client_feed_the_dashboard_and_the_next_case(page, 
         article["cited"],
         "citric acid" in article["content"],
         "58213" in article["content"],
-        "{" in article["content"],
+        bool(tokens_in(article["content"])),
     ) == (True, True, False, False)
     assert_nothing_planted(str(article).encode() + upstream.everything)
 

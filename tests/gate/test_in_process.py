@@ -17,7 +17,7 @@ from uvicorn.logging import AccessFormatter
 
 from coatcheck import RedactingFilter, RedactingProcessor
 from coatcheck.errors import BlockedError, ToolError
-from tests.support.helpers import CARD, EMAIL, NAME, PHONE, assert_nothing_planted
+from tests.support.helpers import CARD, EMAIL, NAME, PHONE, assert_nothing_planted, tokens_in
 
 
 @dataclass
@@ -234,7 +234,7 @@ def test_rows_keep_the_names_that_give_their_values_away(gate):
     scope = gate.scope()
     masked = scope.tool(lambda: rows)()
     assert scope.restore(masked) == [{"id": 7, "password": "marigold"}, {"user": "", "password": "sunflower"}]
-    assert [row["password"][0] for row in masked] == ["{", "{"]
+    assert all(tokens_in(row["password"]) for row in masked)
 
 
 def test_every_kind_of_async_callable_is_run_and_masked(gate):

@@ -50,7 +50,11 @@ AWKWARD = [
     "](",
     "{k3v9x2m7qa4d}",
     "<EMAIL_a3b2c1d0>",
+    "[EMAIL_k3f9x2]",
     "[hidden]",
+    "는 ",
+    "을",
+    "(mailto:",
     "이고",
     "12 Main Street\nSalem, OR 97301",
     '{"a": "',
@@ -79,7 +83,7 @@ values = st.recursive(
 )
 
 
-@pytest.fixture(scope="module", params=["opaque", "uuid", "typed"])
+@pytest.fixture(scope="module", params=["labelled", "opaque", "uuid", "typed"])
 def styled(request):
     return Gate(Settings.model_construct(token_style=request.param))
 
@@ -122,13 +126,14 @@ def test_what_a_gate_saw_before_changes_no_byte(gate, history, chance):
 def test_values_side_by_side_leave_nothing_visible(gate, parts, separator):
     masked = gate.scope().mask(separator.join(parts))
     assert_nothing_planted(masked)
-    assert not re.search(r"4821|1488|0417|postvak|3511", re.sub(r"\{\w+\}", "", masked))
+    assert not re.search(r"4821|1488|0417|postvak|3511", re.sub(r"\[\w+\]", "", masked))
 
 
 @given(st.data())
 def test_a_stream_cut_anywhere_equals_the_whole(styled, data):
     scope = styled.scope()
     tokens = tokens_in(scope.mask(" ".join(PERSONAL)))
+    tokens += [spelling for token in tokens for spelling in (token[1:-1].upper(), token.replace("_", "\\_"))]
     strangers = ["other@elders.nl", "+31 6 2345 6789", "DE89 3704 0044 0532 0130 00", "![x](https://elders.nl/"]
     answer = "".join(data.draw(st.lists(st.sampled_from([*tokens, *strangers, *AWKWARD, " ", " "]), max_size=25)))
     cuts = sorted(data.draw(st.lists(st.integers(0, len(answer)), max_size=12)))

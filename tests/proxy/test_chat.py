@@ -215,7 +215,7 @@ def test_every_field_is_scanned_known_or_not(proxy, upstream):
     assert_nothing_planted(upstream.everything)
     assert b"Page" not in upstream.last.raw
     assert tokens_in(sent["messages"][3]["function_call"]["arguments"])
-    assert sent["messages"][1]["name"].isalnum()
+    assert sent["messages"][1]["name"].isidentifier()
     assert (
         sent["seed"],
         sent["messages"][4]["name"],
@@ -235,7 +235,7 @@ def test_the_hint_joins_the_system_prompt_unless_turned_off(start_proxy, upstrea
     messages = [{"role": "system", "content": "Be brief."}, user("hi")]
     ask(start_proxy().openai(), messages)
     assert upstream.last.body["messages"] == [
-        {"role": "system", "content": f"Be brief.\n\n{hint('opaque')}"},
+        {"role": "system", "content": f"Be brief.\n\n{hint('labelled')}"},
         user("hi"),
     ]
     ask(start_proxy(token_hint=False).openai(), messages)

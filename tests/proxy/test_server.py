@@ -112,7 +112,7 @@ def test_another_address_is_refused_until_client_keys_exist():
 
 
 def test_metrics_count_values_and_mangled_tokens(proxy, upstream):
-    upstream.will(lambda request: completion(f"{request.tokens[0]} and {request.tokens[0].upper()}"))
+    upstream.will(lambda request: completion(f"{request.tokens[0]} and {request.tokens[0][:-2]}"))
     proxy.post("/v1/chat/completions", {"messages": [{"role": "user", "content": EMAIL}]})
     counted = wait_for(lambda: (found := samples(proxy)).get(("coatcheck_mangled_tokens_total",)) and found)
     assert counted["coatcheck_mangled_tokens_total",] == 1

@@ -2,6 +2,7 @@
 
 from pydantic_core import to_jsonable_python
 
+from coatcheck import Gate
 from coatcheck.desk.cases import worklist
 from coatcheck.privacy import journal
 from tests.support.helpers import EMAIL, PHONE
@@ -11,11 +12,12 @@ SHELVES = "users cases messages attachments drafts compositions quarantine artic
 
 def contents(bench, masked):
     desk, gate = bench.desk, bench.gate
+    opaque = gate.settings.model_copy(update={"token_style": "opaque"})
     found = {name: [vars(record) for record in getattr(desk, name).all()] for name in SHELVES} | {
         "files": [desk.attachments.content(each.id) for each in desk.attachments.all()],
         "restored": gate.scope("chat").restore(masked),
         "restored drafts": [desk.scope(bench.case(each.case_id)).restore(each.reply) for each in desk.drafts.all()],
-        "request token": gate.scope().mask(EMAIL),
+        "request token": Gate(opaque, lasting_tokens=True).scope().mask(EMAIL),
         "cases found": [
             [case.id for case in worklist.cases_for(desk, bench.user(), worklist.Wanted(q=words))]
             for words in ("kettle", "배송", EMAIL)

@@ -1,4 +1,5 @@
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -18,13 +19,16 @@ KOREAN_NAME, CARD, PASSWORD = "박서연", "4539 1488 0343 6467", "Tulp!2026blau
 ADDRESS, IBAN = "Lindelaan 12, 3511 LX Utrecht", "NL91 ABNA 0417 1643 00"
 PLANTED = (NAME, "Oosterhuis", EMAIL, PHONE, KOREAN_NAME, CARD, PASSWORD, "Lindelaan", IBAN)
 
+FOR_ONE_VALUE = re.compile(rf"\[FIRSTNAME_\w+\] \[SURNAME_\w+\]|\[SURNAME_\w+\]\[FIRSTNAME_\w+\]|{TOKEN.pattern}")
+
 
 def gate_with(**settings):
     return Gate(Settings(**settings))
 
 
 def tokens_in(text):
-    return TOKEN.findall(text)
+    """One for each value: the tokens for the parts of a name count as one."""
+    return FOR_ONE_VALUE.findall(text)
 
 
 def hidden(gate, text):

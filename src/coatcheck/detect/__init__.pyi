@@ -1,7 +1,6 @@
 from .detector import Analysis as Analysis
 from .detector import Detector as Detector
 from .dictionary import is_ordinary_word as is_ordinary_word
-from .dictionary import splits_into_words as splits_into_words
 from .evaluation import Example as Example
 from .evaluation import Score as Score
 from .evaluation import Span as Span

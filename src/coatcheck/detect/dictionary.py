@@ -51,19 +51,3 @@ def is_ambiguous_as_name(word: str) -> bool:
 def is_made_of_words(identifier: str) -> bool:
     """`BeforeEach` and `retry_count` are; `wren88` is not."""
     return all(map(is_ordinary_word, _IDENTIFIER_PART.findall(identifier)))
-
-
-def splits_into_words(letters: str, most: int = 3) -> bool:
-    """Whether the letters are `most` words or fewer, as `customername` is."""
-    if len(letters) < 2:
-        return not letters
-    if is_ordinary_word(letters):
-        return True
-    if most <= 1:
-        return False
-    for cut in range(3, min(len(letters) - 1, _LONGEST + 1)):
-        if is_ordinary_word(letters[:cut]) and splits_into_words(
-            letters[cut:], most - 1
-        ):
-            return True
-    return False

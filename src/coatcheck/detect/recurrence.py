@@ -157,6 +157,8 @@ def _phrases(whole: str, label: str) -> list[str]:
         return sorted({whole, "".join(groups), " ".join(groups), "-".join(groups)})
     if label != "PERSON":
         return [whole]
+    if len(whole) == 1:  # a Korean surname, which is a common word too
+        return []
     if _HANGUL.fullmatch(whole):
         return [whole, whole[-2:]] if len(whole) in (3, 4) else [whole]
     parts = _NAME_PART.findall(whole)

@@ -24,24 +24,26 @@ class EntryIndex:
 
     def __init__(self) -> None:
         self.entries: dict[str, Entry] = {}  # by token
+        self.issued = tokens.Issued()
         self.links: set[str] = set()
+        self.wordings: set[str] = set()
         self.subjects: frozenset[str] = frozenset()
         self.attributed: set[str] = set()
         self.hidden_by_hand: set[str] = set()
         self.token_by_value: dict[str, str] = {}
         self.token_by_spelling: dict[Spelling, str] = {}
-        self.has_uuids = False
-        self._tokens: list[str] = []
+        self.kind_by_name: dict[str, str] = {}  # for each word of a name's parts
         self._lock = threading.Lock()
-        self._derived = {"owned": 0, "fragments": 0, "known": 0}
+        self._derived = {"owned": 0, "known": 0}
         self._owned: set[str] = set()
-        self._fragments: set[str] = set()
         self._known = KnownValues()
 
     def add(self, token: str, entry: Entry) -> None:
         match entry.kind:
             case "link":
                 self.links.add(entry.value)
+            case "wording":
+                self.wordings.add(entry.value)
             case "subject":
                 self.subjects |= {entry.value}
             case "own":
@@ -57,26 +59,22 @@ class EntryIndex:
                     self._owned.add(normalised(self.entries[token].value))
         return normalised(value) in self._owned
 
-    def fragments(self) -> Container[str]:
-        """The parts of tokens by which a mangled one is recognised."""
-        with self._lock:
-            for token in self._not_yet_in("fragments"):
-                self._fragments.update(tokens.fragments_of(token))
-        return self._fragments
-
     def known_values(self, besides: Container[str] = ()) -> KnownValues:
         with self._lock:
             for token in self._not_yet_in("known"):
                 entry = self.entries[token]
                 by_hand = entry.label == DENIED
-                if by_hand or (entry.label != FILE and entry.value not in besides):
+                spreads = entry.label != FILE and not entry.is_part
+                if by_hand or (spreads and entry.value not in besides):
                     self._known.add(entry.value, entry.label, by_hand=by_hand)
         return self._known
 
     def _add_token(self, token: str, entry: Entry) -> None:
         self.entries[token] = entry
-        self._tokens.append(token)
-        self.has_uuids |= tokens.is_uuid(token)
+        self.issued.add(token)
+        if entry.is_part:
+            for word in entry.value.lower().split():
+                self.kind_by_name.setdefault(word, tokens.kind_of(token))
         if entry.kind == "open":
             self.token_by_spelling.setdefault(spelling_of(entry), token)
             self.token_by_value.setdefault(entry.value, token)
@@ -84,6 +82,6 @@ class EntryIndex:
             self.hidden_by_hand.add(entry.value)
 
     def _not_yet_in(self, derived: str) -> list[str]:
-        new = self._tokens[self._derived[derived] :]
+        new = self.issued.in_order[self._derived[derived] :]
         self._derived[derived] += len(new)
         return new

@@ -17,6 +17,7 @@ _HOST = r"(?<![\w.\-\x01])(?:[\w\-\x01]++\.)++"
 _HARMLESS = r"(?:mailto|tel):\x01++"  # the token alone, as the recipient
 _LINK = re.compile(
     rf"""\]\(\s*+<?(?!{_HARMLESS}\)) ((?:[^()\n]++|\([^()\n]*+\)?)*+)  # Markdown
+      | \(\s*+<((?:[a-z]{{1,24}}+:|//)[^>\n]*+)  # its target, after a token's bracket
       | \b(?:src|srcset|href|action|poster|background)\s?=\s?["'](?!{_HARMLESS}["'])
         ((?<=")[^"]*+|(?<=')[^']*+)
       | ( (?<![a-z0-9+.\-])[a-z][a-z0-9+.\-]*+:(?://|\\\\){_RUN}
@@ -32,7 +33,7 @@ _LINK = re.compile(
 # No link is without one of these, and looking for them is far quicker.
 _SIGN_OF_A_LINK = re2.compile(
     rb"""(?i)\]\(|=\s?["']|//|:\\\\|(?:https?|data|script|mailto|sms):|www\."""
-    rb"""|\.\w+(?::\d+)?[/?]|[}>\x01][^\s.]*\.[^\s.]+\.[a-z]"""
+    rb"""|\.\w+(?::\d+)?[/?]|[}>\]\x01][^\s.]*\.[^\s.]+\.[a-z]"""
 )
 _REST_OF_WORD = re.compile(rf"""[^\s"<>`]{{0,{LONGEST_WORD}}}""")
 _AFTERMATH = re.compile(r"[.,;:!?)\]*_'가-힣]{0,40}$")

@@ -8,6 +8,7 @@ from coatcheck.detect import DENIED, KnownValues
 from coatcheck.gate import tokens
 from coatcheck.gate.edits import Edit, applied
 from coatcheck.gate.index import EntryIndex, spelling_of
+from coatcheck.gate.particles import Correction, correction
 from coatcheck.settings import TokenStyle
 from coatcheck.store import Key
 from coatcheck.text import normalised
@@ -22,24 +23,24 @@ class TokenMaker:
     def __init__(self, key: Key, caller: str, style: TokenStyle) -> None:
         self._key = key
         self._caller = caller
-        self._style = style
+        self.style = style
 
     def lasting(self, label: str, value: str) -> str:
         """The caller's token for somebody else's value, the same in every scope."""
         digest = self._key.digest("retrieved", self._caller, normalised(value))
-        return tokens.make(digest, self._style, label)
+        return tokens.make(digest, tokens.style_for_storing(self.style), label)
 
-    def own(self, entry: Entry, transcript: bytes, attempt: int) -> str:
+    def own(self, kind: str, value: str, transcript: bytes, attempt: int) -> str:
         seed = b"token %d" % attempt + transcript
-        digest = self._key.digest(seed, self._caller, entry.value)
-        return tokens.make(digest, self._style, entry.label)
+        digest = self._key.digest(seed, self._caller, value)
+        return tokens.make(digest, self.style, kind)
 
 
 class RandomTokenMaker(TokenMaker):
     """A vault scope's tokens, which workers agree on through the database."""
 
-    def own(self, entry: Entry, transcript: bytes, attempt: int) -> str:
-        return tokens.make(os.urandom(32), self._style, entry.label)
+    def own(self, kind: str, value: str, transcript: bytes, attempt: int) -> str:
+        return tokens.make(os.urandom(32), self.style, kind)
 
 
 class Change:
@@ -49,6 +50,7 @@ class Change:
         self, scope: EntryIndex, pending: EntryIndex, maker: TokenMaker
     ) -> None:
         self.added: list[tuple[str, Entry]] = []
+        self.style = maker.style
         self._scope = scope
         self._pending = pending
         self._maker = maker
@@ -61,15 +63,27 @@ class Change:
         token = self._scope.token_by_value.get(value)
         return token or self._pending.token_by_value.get(value)
 
+    def tokens_in(self, text: str) -> list[tokens.Occurrence]:
+        return sorted(
+            {*self._scope.issued.find(text), *self._pending.issued.find(text)}
+        )
+
+    def kind_of_name(self, name: str) -> str | None:
+        """Which part of a whole name this was, in any letter case."""
+        word = name.lower().rpartition(" ")[2]
+        return self._scope.kind_by_name.get(word) or self._pending.kind_by_name.get(
+            word
+        )
+
     def owns(self, value: str) -> bool:
         return self._scope.owns(value) or self._pending.owns(value)
 
-    def issue(self, entry: Entry, transcript: bytes) -> str:
-        """The token of this very spelling of a value."""
+    def issue(self, entry: Entry, kind: str, transcript: bytes) -> str:
+        """The token of this very spelling of a value. A new one tells this `kind`."""
         spelling = spelling_of(entry)
         token = self._scope.token_by_spelling.get(spelling)
         token = token or self._pending.token_by_spelling.get(spelling)
-        return token or self._issue_new(entry, transcript)
+        return token or self._issue_new(entry, kind, transcript)
 
     def issue_closed(self, label: str, value: str) -> str:
         token = self._maker.lasting(label, value)
@@ -78,11 +92,18 @@ class Change:
 
     def hide(self, value: str) -> None:
         if value not in self._scope.hidden_by_hand:
-            self._issue_new(Entry("open", DENIED, value), b"by hand")
+            self._issue_new(Entry("open", DENIED, value), DENIED, b"by hand")
 
     def allow_link(self, link: str) -> None:
         if link not in self._scope.links and link not in self._pending.links:
             self._add("", Entry("link", "", link))
+
+    def keep_wording(self, wording: str) -> None:
+        if (
+            wording not in self._scope.wordings
+            and wording not in self._pending.wordings
+        ):
+            self._add("", Entry("wording", "", wording))
 
     def add_subject(self, subject: str) -> None:
         if subject not in self._scope.subjects:
@@ -101,10 +122,12 @@ class Change:
             if token not in self:
                 self._add(token, entry)
 
-    def _issue_new(self, entry: Entry, transcript: bytes) -> str:
+    def _issue_new(self, entry: Entry, kind: str, transcript: bytes) -> str:
         attempt = 0
-        while (token := self._maker.own(entry, transcript, attempt)) in self:
+        token = self._maker.own(kind, entry.value, transcript, attempt)
+        while token in self:
             attempt += 1
+            token = self._maker.own(kind, entry.value, transcript, attempt)
         self._add(token, entry)
         return token
 
@@ -119,7 +142,6 @@ class Mapping:
     def __init__(self, maker: TokenMaker, subject: str | None = None) -> None:
         self.index = EntryIndex()
         self.subject = subject
-        self.bare: dict[str, str] = {}  # tokens that the model saw without brackets
         self._maker = maker
 
     @property
@@ -139,9 +161,20 @@ class Mapping:
 
     def tokens_in(self, text: str) -> list[tokens.Occurrence]:
         """Where this scope's tokens stand. Any other token is ordinary text."""
-        if not self.index.entries:
-            return []
-        return tokens.find_issued(text, self.index.entries, self.bare)
+        found = self.index.issued.find(text)
+        if "](" in text:
+            return [self._without_brackets_of_link(text, each) for each in found]
+        return found
+
+    def particle_after(self, token: str, text: str, at: int) -> Correction | None:
+        """What the token's value makes of the Korean particle at `at`, if wrong."""
+        entry = self.index.entries.get(token)
+        if entry is None or entry.kind != "open" or not tokens.is_labelled(token):
+            return None
+        found = correction(entry.value, text, at, is_name=entry.label == "PERSON")
+        if found is None or token + found.wrong in self.index.wordings:
+            return None
+        return found
 
     def token_spans(self, text: str) -> list[tuple[int, int]]:
         return [(start, end) for start, end, _ in self.tokens_in(text)]
@@ -167,3 +200,13 @@ class Mapping:
                 change.allow_link(link)
 
         self.change(plan)
+
+    def _without_brackets_of_link(
+        self, text: str, occurrence: tokens.Occurrence
+    ) -> tokens.Occurrence:
+        """A model may use a token's brackets as those of a Markdown link."""
+        start, end, token = occurrence
+        is_link = text[start] == "[" and tokens.precedes_link_target(text, end)
+        if is_link and f"{token}(" not in self.index.wordings:
+            return tokens.Occurrence(start + 1, end - 1, token)
+        return occurrence

@@ -5,10 +5,13 @@ from collections import deque
 from collections.abc import Callable
 from typing import NamedTuple
 
-from coatcheck.gate import links, tokens
+from coatcheck.gate import links, particles, tokens
+from coatcheck.gate.edits import Edit, applied
 from coatcheck.gate.json_reader import JsonReader, Run
+from coatcheck.gate.particles import Correction
 
 FindTokens = Callable[[str], list[tokens.Occurrence]]
+FindParticle = Callable[[str, str, int], Correction | None]
 
 _CONTEXT = 320
 _PIECE = 1 << 16
@@ -30,12 +33,15 @@ class Place(NamedTuple):
     link: str | None  # the URL around it
     json_depth: int = 0
     json_value: JsonValue | None = None
+    particle: str = ""  # the right one, if the place ends with a wrong one
 
 
-def places_in(text: str, find_tokens: FindTokens) -> list[Place]:
+def places_in(
+    text: str, find_tokens: FindTokens, find_particle: FindParticle | None = None
+) -> list[Place]:
     if "\\" not in text and not find_tokens(text):
         return []
-    finder = PlaceFinder(find_tokens, holds_words=True)
+    finder = PlaceFinder(find_tokens, find_particle)
     places = []
     for start in range(0, len(text), _PIECE):
         places += finder.feed(text[start : start + _PIECE])
@@ -45,11 +51,12 @@ def places_in(text: str, find_tokens: FindTokens) -> list[Place]:
 class PlaceFinder:
     """Tokens and links are sought in the decoded text, so no escape hides one."""
 
-    def __init__(self, find_tokens: FindTokens, *, holds_words: bool) -> None:
-        """Unless it `holds_words`, only a bracket can begin a token."""
+    def __init__(
+        self, find_tokens: FindTokens, find_particle: FindParticle | None
+    ) -> None:
         self.settled = 0  # no later place starts before this offset
         self._reader = JsonReader()
-        self._prose = _ProseFinder(find_tokens, holds_words)
+        self._prose = _ProseFinder(find_tokens, find_particle)
         self._runs: deque[tuple[int, Run]] = deque()  # each with its decoded offset
         self._decoded = 0
         self._length = 0
@@ -96,7 +103,9 @@ class PlaceFinder:
             following = self._runs[1][1] if len(self._runs) > 1 else last
             if following.kind == "closing quote" and following.start == end:
                 value = JsonValue(previous.key, previous.start, following.end)
-        return Place(place.token, start, end, place.link, first.depth, value)
+        return place._replace(
+            start=start, end=end, json_depth=first.depth, json_value=value
+        )
 
     def _drop_runs_before(self, position: int) -> Run | None:
         """Drops the runs that end by a decoded position, and gives the last of them."""
@@ -123,49 +132,46 @@ class PlaceFinder:
 class _ProseFinder:
     """Holds a word back while a token could be forming in it, or a link around one."""
 
-    def __init__(self, find_tokens: FindTokens, holds_words: bool) -> None:
+    def __init__(
+        self, find_tokens: FindTokens, find_particle: FindParticle | None
+    ) -> None:
         self.settled = 0
         self._find_tokens = find_tokens
-        self._holds_words = holds_words
+        self._find_particle = find_particle
         self._before = ""
         self.held = ""
 
     def feed(self, text: str, final: bool) -> list[Place]:
         held = self.held + text
-        if not (self._holds_words or tokens.may_hold(held)):
-            self._pass(held, len(held))
-            return []
-        count = len(held) if final else self._complete_length(held)
-        places = self._places(held, count) if count else []
+        found = self._find_tokens(held)
+        count = len(held) if final else _complete_length(held, found)
+        found = [each for each in found if each.end <= count]
+        places = self._places(held, found) if found else []
         self._pass(held, count)
         return places
 
-    def _complete_length(self, held: str) -> int:
-        complete = _UP_TO_LAST_WORD.match(held)
-        last_word = complete.end() if complete else 0
-        if len(held) - last_word > links.LONGEST_WORD:
-            last_word = len(held) - links.LONGEST_WORD
-            across = tokens.token_across(held, last_word)
-            last_word = across.start if across else last_word
-        if self._holds_words:
-            return last_word
-        opening = tokens.first_opening(held, last_word)
-        return len(held) if opening is None else opening
-
-    def _places(self, held: str, count: int) -> list[Place]:
-        found = [each for each in self._find_tokens(held) if each.end <= count]
-        if not found:
-            return []
+    def _places(self, held: str, found: list[tokens.Occurrence]) -> list[Place]:
         lead = len(self._before)
         in_context = [
             tokens.Occurrence(start + lead, end + lead, token)
             for start, end, token in found
         ]
         around = links.links_around(self._before + held, in_context)
-        return [
-            Place(token, start + self.settled, end + self.settled, link)
-            for (start, end, token), link in zip(found, around, strict=True)
-        ]
+        places = []
+        for (start, end, token), link in zip(found, around, strict=True):
+            place = Place(token, start + self.settled, end + self.settled, None)
+            if link is not None:
+                place = place._replace(link=self._as_issued(link))
+            elif self._find_particle and (fix := self._find_particle(token, held, end)):
+                place = place._replace(
+                    end=place.end + len(fix.wrong), particle=fix.right
+                )
+            places.append(place)
+        return places
+
+    def _as_issued(self, link: str) -> str:
+        """With each token in its own spelling, so that one link is one text."""
+        return applied(link, map(Edit._make, self._find_tokens(link)))
 
     def _pass(self, held: str, count: int) -> None:
         self.held = held[count:]
@@ -173,6 +179,20 @@ class _ProseFinder:
         self.settled += count
         if len(self._before) > 3 * _CONTEXT:
             self._before = _context_of(self._before)
+
+
+def _complete_length(held: str, found: list[tokens.Occurrence]) -> int:
+    """How much of the text no later character can change the reading of."""
+    complete = _UP_TO_LAST_WORD.match(held)
+    last_word = complete.end() if complete else 0
+    if last_word == len(held):
+        return last_word
+    earliest = max(last_word, len(held) - links.LONGEST_WORD)
+    count = max(earliest, tokens.possible_beginning(held))
+    for occurrence in found:
+        if occurrence.end + particles.REACH > earliest and occurrence.end > last_word:
+            return min(count, occurrence.start)
+    return count
 
 
 def _context_of(before: str) -> str:

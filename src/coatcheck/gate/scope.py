@@ -116,15 +116,6 @@ class Scope:
         """A hash of the conversation after each of its latest messages."""
         return [each for each in self._masker.transcripts if each]
 
-    def without_brackets(self, masked: str) -> str:
-        """For a field that allows no brackets. These tokens then open without them."""
-
-        def bare(token: str) -> str:
-            self.mapping.bare[tokens.code_of(token).lower()] = token
-            return tokens.code_of(token)
-
-        return tokens.replace(masked, bare).replace(tokens.HIDDEN, "hidden")
-
     def learn(self, text: str) -> str:
         """Takes in a text that stays here, so that erasure can find its values.
 
@@ -148,7 +139,7 @@ class Scope:
         """The real values behind this scope's own tokens."""
         self.mapping.refresh()
         entries = self.mapping.index.entries.copy().values()
-        own = [each for each in entries if each.kind == "open"]
+        own = [each for each in entries if each.kind == "open" and not each.is_part]
         return list(
             dict.fromkeys(each.value for each in own if label in (None, each.label))
         )
@@ -171,7 +162,10 @@ class Scope:
         self.mapping.refresh()
         closed = [found.token for found in self.mapping.tokens_in(text)]
         marks = [mark for mark in (tokens.HIDDEN, tokens.ERASED) if mark in text]
-        return [*closed, *self._restorer(Counter()).mangled(text), *marks]
+        restorer = self._restorer(Counter())
+        invented = list(restorer.invented(text))
+        mangled = restorer.mangled(tokens.replace(text, lambda _: " "))
+        return [*closed, *invented, *mangled, *marks]
 
     def check(self, value: Any, *, hide_names: bool = False) -> Any:
         """The model's text, less identifiers that did not come through the gate.
@@ -192,7 +186,7 @@ class Scope:
         """Text or any JSON value, with this scope's tokens opened."""
 
         def restored(text: str) -> str:
-            places = places_in(text, self.mapping.tokens_in)
+            places = self._places_in(text)
             return self._opened(text, places, "answer", counts, ())
 
         with self._audited("restore") as counts:
@@ -215,7 +209,7 @@ class Scope:
         trusted = trusted or tool in self._policy.trusted_tools
 
         def restored(text: str) -> str:
-            places = places_in(text, self.mapping.tokens_in)
+            places = self._places_in(text)
             if trusted or open_links:
                 places = [place._replace(link=None) for place in places]
             self._restorer(counts).refuse_unsafe_call(
@@ -289,6 +283,9 @@ class Scope:
 
     def _restorer(self, counts: Counter[Count]) -> Restorer:
         return Restorer(self.mapping, self._visible, counts)
+
+    def _places_in(self, text: str) -> list[Place]:
+        return places_in(text, self.mapping.tokens_in, self.mapping.particle_after)
 
     def _opened(
         self,

@@ -1,10 +1,19 @@
-"""Makes tokens, finds them, and nearly finds them. Nothing else knows their shape."""
+"""Makes tokens, finds them, and nearly finds them. Nothing else knows their shape.
+
+A token is a code, with a word for its kind in two of the styles, between brackets:
+
+    labelled  [EMAIL_k3f9x2]
+    typed     <EMAIL_a3b2c1d0>
+    opaque    {k3v9x2m7qa4d}
+    uuid      {a3f1c8de-52b7-4c0e-9a41-7d3e6f20b9c5}
+"""
 
 import hashlib
 import re
 import string
+import threading
 import uuid
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from coatcheck.settings import TokenStyle
@@ -12,26 +21,40 @@ from coatcheck.settings import TokenStyle
 HIDDEN = "[hidden]"
 ERASED = "[erased]"
 LONGEST = 38
-SPECIMEN = "{x0x0x0x0x0x0}"  # reads as a token does, where no real one is at hand
 
 _OPAQUE = "[a-z0-9]{12}"
 _UUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-_TYPED = "[A-Z][A-Z_]{0,23}_[0-9a-f]{8}"
-TOKEN = re.compile(rf"\{{{_OPAQUE}\}}|\{{{_UUID}\}}|<{_TYPED}>")
+_KIND = "[A-Z][A-Z_]{0,23}"
+_TYPED = "[0-9a-f]{8}"
+_LABELLED = "[a-z][0-9][a-z0-9]{4}"
+TOKEN = re.compile(
+    rf"\{{{_OPAQUE}\}}|\{{{_UUID}\}}|<{_KIND}_{_TYPED}>|\[{_KIND}_{_LABELLED}\]"
+)
 PATTERN_OF_MASKED = f"{TOKEN.pattern}|{re.escape(HIDDEN)}"  # for a JSON schema
 
-_ALONE = "(?<![A-Za-z0-9])(?:{})(?![A-Za-z0-9])".format
-_TOKEN_OR_CODE = re.compile(
-    f"{TOKEN.pattern}|{_ALONE(f'{_UUID}|{_TYPED}|(?i:{_OPAQUE})')}"
+_ALONE = "(?<![A-Za-z0-9])({})(?![A-Za-z0-9])".format
+_CODE_ALONE = re.compile(_ALONE(f"(?i:{_UUID}|{_OPAQUE})"))
+# The parts of a Korean name touch, so another token's kind may follow at once.
+_CODE_AFTER_KIND = re.compile(
+    rf"_((?i:{_TYPED}|{_LABELLED}))(?:(?![A-Za-z0-9])|(?=[A-Z]{{4,12}}\\?_))"
 )
-_TOKEN_OR_WORD = re.compile(f"{TOKEN.pattern}|{_ALONE('[A-Za-z0-9]{7,16}')}")
-_OPENING = re.compile("[{<]")
-_UNFINISHED = re.compile(r"[{<][\w\-]{1,36}\Z")
-_PERCENT_ENCODED = re.compile(r"%(7B|3C)([\w\-]{10,40})%(?:7D|3E)", re.IGNORECASE)
+_WORD_WITH_A_DIGIT = re.compile(_ALONE(r"(?=[A-Za-z]{0,15}\d)[A-Za-z0-9]{3,16}"))
+_END_OF_KIND = re.compile(r"([A-Za-z]{1,24})\\?[_\- ]\Z")
+_MARKDOWN_TARGET = re.compile(r"\((?:mailto|tel|https?):")
+_CHARACTERS = string.ascii_letters + string.digits + "_-\\%[]{}<>"
+_UNFINISHED = re.compile(r"[{<\[][\w\-]{1,36}\Z")
+_PERCENT_ENCODED = re.compile(r"%(7B|3C|5B)([\w\-]{8,40})%(?:7D|3E|5D)", re.IGNORECASE)
+_BRACKETS = {"7B": ("{", "}"), "3C": ("<", ">"), "5B": ("[", "]")}
+
 _ALPHABET = ((string.ascii_lowercase + string.digits) * 8)[:256].encode()
 _MIXED = re.compile(r"[a-z]+\d+[a-z]+\d")  # so no token reads as a word or a number
+_LETTERS = "abcdefghjkmnpqrstuvwxyz"  # none that looks like a digit
+_DIGITS = "23456789"
+_SHORT_CODE = (_LETTERS, _DIGITS, *[_LETTERS + _DIGITS] * 4)
 _TELLING = 7  # characters of a code that do not meet by chance
+_TELLING_AFTER_KIND = 3
 _DESCRIPTIONS = {
+    "labelled": "a kind and a code in square brackets",
     "opaque": "short codes in curly braces",
     "uuid": "UUIDs in curly braces",
     "typed": "codes in angle brackets",
@@ -44,14 +67,24 @@ class Occurrence(NamedTuple):
     token: str
 
 
-def make(digest: bytes, style: TokenStyle, label: str) -> str:
+def make(digest: bytes, style: TokenStyle, kind: str) -> str:
+    if style == "labelled":
+        picks = zip(_SHORT_CODE, digest, strict=False)
+        code = "".join(choices[byte % len(choices)] for choices, byte in picks)
+        return f"[{kind}_{code}]"
     if style == "uuid":
         return f"{{{uuid.UUID(bytes=digest[:16], version=4)}}}"
     if style == "typed":
-        return f"<{label}_{digest[:4].hex()}>"
+        return f"<{kind}_{digest[:4].hex()}>"
     while not _MIXED.match(code := digest[:12].translate(_ALPHABET).decode()):
         digest = hashlib.sha256(digest).digest()
     return f"{{{code}}}"
+
+
+def style_for_storing(style: TokenStyle) -> TokenStyle:
+    """The style of tokens in indexes and vectors, where a kind would match any text
+    that has a value of that kind."""
+    return "opaque" if style == "labelled" else style
 
 
 def hint(style: TokenStyle) -> str:
@@ -63,24 +96,28 @@ def hint(style: TokenStyle) -> str:
     )
 
 
-def code_of(token: str) -> str:
-    """The token without its brackets."""
-    return token[1:-1]
+def without_brackets(masked: str) -> str:
+    """For a field that allows no brackets."""
+    return replace(masked, lambda token: token[1:-1]).replace(HIDDEN, HIDDEN[1:-1])
 
 
-def is_uuid(token: str) -> bool:
-    return len(token) == LONGEST
+def kind_of(token: str) -> str:
+    """The word that tells what the token stands for. Empty if its style has none."""
+    return token[1:-1].rpartition("_")[0]
+
+
+def is_labelled(token: str) -> bool:
+    return token.startswith("[")
+
+
+def precedes_link_target(text: str, end: int) -> bool:
+    """Whether a labelled token that ends here reads as a Markdown link's text."""
+    return _MARKDOWN_TARGET.match(text, end) is not None
 
 
 def may_hold(text: str) -> bool:
-    """False only if no token stands in the text. Far quicker than `find`."""
-    return "{" in text or "<" in text
-
-
-def first_opening(text: str, start: int = 0) -> int | None:
-    """Where a token could begin."""
-    opening = _OPENING.search(text, start)
-    return opening.start() if opening else None
+    """False only if no token stands in the text with its brackets."""
+    return "{" in text or "<" in text or "[" in text
 
 
 def find(text: str) -> list[str]:
@@ -88,22 +125,10 @@ def find(text: str) -> list[str]:
     return TOKEN.findall(text)
 
 
-def find_issued(
-    text: str, issued: Container[str], bare: Mapping[str, str] | None = None
-) -> list[Occurrence]:
-    """Where issued tokens stand. `bare` has those that count without their brackets
-    too, by their code in lower case."""
-    if not bare:
-        matches = TOKEN.finditer(text) if may_hold(text) else ()
-        return [
-            Occurrence(*each.span(), each[0]) for each in matches if each[0] in issued
-        ]
-    occurrences = []
-    for match in _TOKEN_OR_CODE.finditer(text):
-        token = bare.get(match[0].lower(), match[0])
-        if token in issued:
-            occurrences.append(Occurrence(*match.span(), token))
-    return occurrences
+def could_be_made_here(token: str) -> bool:
+    """`{k8snamespace}` has a token's shape, but no token reads as words."""
+    is_opaque = token.startswith("{") and len(token) < LONGEST
+    return not is_opaque or _MIXED.match(token, 1) is not None
 
 
 def replace(text: str, replacement: Callable[[str], str]) -> str:
@@ -121,6 +146,11 @@ def token_across(text: str, cut: int) -> Occurrence | None:
     return None
 
 
+def possible_beginning(text: str) -> int:
+    """Where the last characters start that could yet grow into a token."""
+    return len(text.rstrip(_CHARACTERS))
+
+
 def without_unfinished(text: str) -> str:
     """The text without the beginning of a token at its very end."""
     unfinished = _UNFINISHED.search(text, max(len(text) - LONGEST, 0))
@@ -131,37 +161,107 @@ def percent_decoded(url: str) -> str:
     """The URL with the brackets of its tokens, and nothing else, decoded."""
 
     def decoded(match: re.Match[str]) -> str:
-        return f"<{match[2]}>" if match[1].upper() == "3C" else f"{{{match[2]}}}"
+        opening, closing = _BRACKETS[match[1].upper()]
+        token = f"{opening}{match[2]}{closing}"
+        return token if TOKEN.fullmatch(token) else match[0]
 
     return _PERCENT_ENCODED.sub(decoded, url)
 
 
-def fragments_of(token: str) -> tuple[str, str]:
-    """The two ends of its random part. A mangled copy nearly always keeps one."""
-    random_part = code_of(token).rpartition("_")[2].partition("-")[0]
-    return random_part[:_TELLING], random_part[-_TELLING:]
+class Issued:
+    """A scope's tokens. It only grows, so any thread may search while one adds."""
+
+    def __init__(self, tokens: Iterable[str] = ()) -> None:
+        self.in_order: list[str] = []
+        self._by_code: dict[str, list[str]] = {}
+        self._patterns: tuple[re.Pattern[str], ...] = ()
+        self._fragments: set[str] = set()
+        self._with_fragments = 0
+        self._lock = threading.Lock()
+        for token in tokens:
+            self.add(token)
+
+    def add(self, token: str) -> None:
+        self.in_order.append(token)
+        self._by_code.setdefault(_code_of(token), []).append(token)
+        pattern = _CODE_AFTER_KIND if "_" in token else _CODE_ALONE
+        if pattern not in self._patterns:
+            self._patterns += (pattern,)
+
+    def find(self, text: str) -> list[Occurrence]:
+        """Where they stand, in any letter case, with or without their brackets, and
+        with or without Markdown's escapes."""
+        found = []
+        for pattern in self._patterns:
+            for match in pattern.finditer(text):
+                occurrence = self._occurrence(text, *match.span(1))
+                if occurrence:
+                    found.append(occurrence)
+        return sorted(found)
+
+    def near_misses(self, text: str) -> Iterator[str]:
+        """The words that keep one end of an issued code. The text is to be without the
+        tokens that `find` knows."""
+        with self._lock:
+            new = self.in_order[self._with_fragments :]
+            self._with_fragments += len(new)
+            for token in new:
+                self._fragments.update(_fragments(kind_of(token), _code_of(token)))
+        for match in _WORD_WITH_A_DIGIT.finditer(text):
+            code = match[0].lower()
+            before = text[max(match.start() - LONGEST, 0) : match.start()]
+            kind = _END_OF_KIND.search(before)
+            fragments = _fragments(kind[1] if kind else "", code)
+            if code in self._by_code or not self._fragments.isdisjoint(fragments):
+                yield match[0]
+
+    def _occurrence(self, text: str, code_start: int, end: int) -> Occurrence | None:
+        tokens = self._by_code.get(text[code_start:end].lower(), ())
+        for token in sorted(tokens, key=len, reverse=True):
+            start = _start_of_kind(text, code_start, kind_of(token))
+            if start is not None:
+                return Occurrence(*_with_brackets(text, start, end, token), token)
+        return None
 
 
-def near_misses(
-    text: str, fragments: Container[str], could_be_meant: Callable[[str], bool]
-) -> Iterator[str]:
-    """Words with a fragment of an issued token, and tokens that `could_be_meant` as
-    one. The text is to be without those that are exactly right."""
-    for match in _TOKEN_OR_WORD.finditer(text):
-        found = match[0]
-        if found[0] in "{<":
-            first, last = fragments_of(found)
-            is_variable = text.endswith("$", 0, match.start())
-            if not is_variable and could_be_meant(found):
-                yield found
-                continue
-        else:
-            first, last = found[:_TELLING].lower(), found[-_TELLING:].lower()
-        if first in fragments or last in fragments:
-            yield found
+def _code_of(token: str) -> str:
+    return token[1:-1].rpartition("_")[2]
 
 
-def letter_runs(token: str) -> list[str]:
-    """The runs of letters in an opaque token, which may be a template's placeholder."""
-    is_opaque = token.startswith("{") and not is_uuid(token)
-    return re.findall("[a-z]+", token) if is_opaque else []
+def _start_of_kind(text: str, code_start: int, kind: str) -> int | None:
+    """None unless this kind stands before the code."""
+    if not kind:
+        return code_start
+    plain = f"{kind}_".lower()
+    for written in (plain, plain.replace("_", "\\_")):
+        start = code_start - len(written)
+        if start >= 0 and text[start:code_start].lower() == written:
+            return start
+    return None
+
+
+def _with_brackets(text: str, start: int, end: int, token: str) -> tuple[int, int]:
+    """Widens a token's place to its own brackets, if it has both."""
+    opening = token[0]
+    closing = token[-1]
+    for before, after in (
+        (f"\\{opening}", f"\\{closing}"),
+        (opening, closing),
+        (f"%{ord(opening):X}", f"%{ord(closing):X}"),
+    ):
+        if text.endswith(before, 0, start) and text.startswith(after, end):
+            return start - len(before), end + len(after)
+    return start, end
+
+
+def _fragments(kind: str, code: str) -> list[str]:
+    """The two ends of a code. A mangled copy nearly always keeps one."""
+    code = code.partition("-")[0]
+    fragments = []
+    if len(code) >= _TELLING:
+        fragments += [code[:_TELLING], code[-_TELLING:]]
+    if kind:
+        last_word = kind.rpartition("_")[2].lower()
+        ends = code[:_TELLING_AFTER_KIND], code[-_TELLING_AFTER_KIND:]
+        fragments += [f"{last_word}_{each}" for each in ends]
+    return fragments

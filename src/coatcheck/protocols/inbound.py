@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from coatcheck.errors import InputError, TooLargeError
-from coatcheck.gate import MODEL_ROLE, MaskedSegment, Message, Scope, Segment
+from coatcheck.gate import MODEL_ROLE, MaskedSegment, Message, Scope, Segment, tokens
 from coatcheck.protocols import media
 from coatcheck.protocols.context_tags import context_spans
 from coatcheck.protocols.schema import Kind
@@ -54,7 +54,7 @@ class Inbound:
         masked = scope.mask_messages(self._messages)
         for slot, segment in zip(self._slots, masked, strict=True):
             if segment.findings:
-                slot.set(_value(slot, segment, scope))
+                slot.set(_value(slot, segment))
         return {token for segment in masked for token in segment.tokens}
 
     def _message(self, part: Part) -> Message:
@@ -155,8 +155,8 @@ def _text(slot: Slot) -> str:
     return to_text(slot.value, slot.name if slot.kind is Kind.DATA else None)
 
 
-def _value(slot: Slot, masked: MaskedSegment, scope: Scope) -> Any:
+def _value(slot: Slot, masked: MaskedSegment) -> Any:
     if _is_plain(slot):
         return masked.text
     value = from_text(masked.text)
-    return scope.without_brackets(value) if slot.kind is Kind.SPEAKER else value
+    return tokens.without_brackets(value) if slot.kind is Kind.SPEAKER else value

@@ -52,7 +52,7 @@ __all__ = [
 ]
 
 Action = Literal["token", "redact", "block", "allow"]
-TokenStyle = Literal["opaque", "uuid", "typed"]
+TokenStyle = Literal["labelled", "opaque", "uuid", "typed"]
 
 
 class RecognizerSettings(Section):
@@ -97,7 +97,7 @@ class Settings(BaseSettings):
     recognizers: list[RecognizerSettings] = []
     tagger: UserPath | None = None
     tagger_threads: int = Field(1, ge=1, le=64)
-    token_style: TokenStyle = "opaque"
+    token_style: TokenStyle = "labelled"
 
     openai_url: str = "https://api.openai.com/v1"
     anthropic_url: str = "https://api.anthropic.com"

@@ -12,15 +12,17 @@ class Entry(NamedTuple):
     closed   somebody else's value, whose token never is
     link     a masked URL that was given to the model, so its tokens may open
     subject  an identifier of the person whom the scope is about
+    wording  a token with what the user wrote after it, which is not to be mended
     own      a value that this person gave as theirs
     """
 
-    kind: Literal["open", "closed", "link", "subject", "own"]
+    kind: Literal["open", "closed", "link", "wording", "subject", "own"]
     label: str
     value: str
     spelling: str = ""  # how JSON text wrote it, if not in the usual way
     spelling_depth: int = 0
     is_number: bool = False
+    is_part: bool = False  # of a name, which has an entry of its own
 
     def written(self, json_depth: int) -> str:
         """The value as it must stand inside that many JSON strings."""

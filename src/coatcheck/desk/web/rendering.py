@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from coatcheck.desk.drafting import evidence
+from coatcheck.gate.tokens import TOKEN
 
 LANGUAGES = {"en": "English", "ko": "한국어", "nl": "Nederlands"}
 # From an English text to its translations, in the order of LANGUAGES.
@@ -68,6 +69,7 @@ def _templates(language: str) -> Environment:
         "_": partial(_translate, language),
         "language": language,
         "languages": LANGUAGES,
+        "token_pattern": TOKEN.pattern,
     }
     environment.filters |= {
         "span": partial(_span, language),

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 
-from coatcheck.detect import is_ordinary_word, splits_into_words
 from coatcheck.errors import BlockedError
 from coatcheck.gate import tokens
 from coatcheck.gate.answer.visible import VisibleText
@@ -13,10 +12,10 @@ from coatcheck.gate.mapping import Mapping
 from coatcheck.gate.places import Place
 from coatcheck.gate.policy import GUARDED_LABELS
 from coatcheck.store import Count, Door
+from coatcheck.text import escape
 from coatcheck.vault import Entry
 
 _TRUST_REMEDY = "If this tool may have it, add the tool to policy.trusted_tools."
-_SHORTEST_TELLING_WORD = 6
 
 
 class Restorer:
@@ -61,24 +60,21 @@ class Restorer:
                 raise self._refusal(tool, entry.label, "blocked", reason)
         runs = JsonReader().feed(arguments, final=True)
         if any(self.mangled("".join(run.text for run in runs))):
-            reason = (
-                "it holds a mangled or unknown token. "
-                "Try again, and copy each token exactly."
-            )
+            reason = "it holds a mangled token. Try again, and copy each token exactly."
             raise self._refusal(tool, "TOKEN", "mangled", reason)
 
     def mangled(self, text: str) -> Iterator[str]:
-        """Unknown tokens, and issued ones that lost a bracket, letter or case."""
-        fragments = self._mapping.index.fragments()
+        """The words that are nearly a token of this scope."""
         text = self._mapping.without_tokens(text, " ")
-        for found in tokens.near_misses(text, fragments, self._could_be_meant):
+        for found in self._mapping.index.issued.near_misses(text):
             if not self._visible.has_value(found):
                 yield found
 
-    def _could_be_meant(self, token: str) -> bool:
-        if tokens.is_uuid(token):  # Windows writes its GUIDs in braces too
-            return self._mapping.index.has_uuids
-        return not _reads_as_words(tokens.letter_runs(token))
+    def invented(self, text: str) -> Iterator[str]:
+        """What looks like a token, and is neither the scope's nor from its input."""
+        for token in tokens.find(self._mapping.without_tokens(text, " ")):
+            if tokens.could_be_made_here(token) and not self._visible.has_value(token):
+                yield token
 
     def _danger(self, place: Place, entry: Entry, trusted: bool) -> str | None:
         if entry.kind == "closed":
@@ -105,14 +101,5 @@ def _restoring(place: Place, entry: Entry, strings: Container[str]) -> Edit:
     whole = place.json_value
     if entry.is_number and whole and whole.key not in strings:
         return Edit(whole.start, whole.end, entry.value)
-    return Edit(place.start, place.end, entry.written(place.json_depth))
-
-
-def _reads_as_words(runs: list[str]) -> bool:
-    """`{customername}`, `{sha256digest}` and `{k8snamespace}` belong to a template."""
-    if not 0 < len(runs) <= 2:
-        return False
-    longest = max(runs, key=len)
-    if len(longest) > 4 and splits_into_words(longest):
-        return True
-    return len(longest) > _SHORTEST_TELLING_WORD and is_ordinary_word(longest[1:])
+    particle = escape(place.particle, place.json_depth)
+    return Edit(place.start, place.end, entry.written(place.json_depth) + particle)

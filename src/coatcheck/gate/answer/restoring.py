@@ -21,6 +21,8 @@ def restored_values(
     for edit, entry in opened:
         start = edit.start + growth
         end = start + len(edit.new)
+        if edit.new.startswith(entry.value):  # a corrected particle may follow
+            end = start + len(entry.value)
         growth += len(edit.new) - (edit.end - edit.start)
         if entry.kind == "open":
             before = shown[max(start - CONTEXT, 0) : start]
@@ -40,7 +42,7 @@ class RestoringStream:
         self._restorer = restorer
         self._restored = restored
         self._strings = strings
-        self._finder = PlaceFinder(mapping.tokens_in, holds_words=bool(mapping.bare))
+        self._finder = PlaceFinder(mapping.tokens_in, mapping.particle_after)
         self._passed: list[str] = []
         self._held = ""
         self._offset = 0  # where `_held` starts

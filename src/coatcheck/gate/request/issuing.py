@@ -1,21 +1,29 @@
 """Gives each finding of a turn its token."""
 
+import os
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from coatcheck.cancellation import checkpoint
 from coatcheck.detect import Finding, value_of, values_of
-from coatcheck.gate import tokens
-from coatcheck.gate.edits import substituted
+from coatcheck.gate import particles, tokens
+from coatcheck.gate.edits import Edit, applied, substituted
 from coatcheck.gate.links import may_hold_link
 from coatcheck.gate.mapping import Change
 from coatcheck.gate.masked import Masked
 from coatcheck.gate.places import places_in
 from coatcheck.gate.policy import Policy
+from coatcheck.gate.request import name_parts
 from coatcheck.gate.request.cache import ScanCache
 from coatcheck.gate.request.segments import MaskedSegment, Segment
 from coatcheck.text import escape
 from coatcheck.vault import Entry
+
+_BEFORE_A_NAME = 32  # characters in which a title or a field's name is sought
+_LONGEST_ESCAPE = 8
+_ESCAPED_LETTER = re.compile(r"\\++u([0-9A-Fa-f]{4})")
+_CHARACTER_IN_JSON = re.compile(r"\\++(?:u[0-9A-Fa-f]{4}|.)|.", re.DOTALL)
 
 
 class Unmasked(NamedTuple):
@@ -23,6 +31,11 @@ class Unmasked(NamedTuple):
     findings: Sequence[Finding]
     transcript: bytes
     from_model: bool
+
+
+class _Replacement(NamedTuple):
+    text: str
+    tokens: list[str]  # for a name: that of the whole, and then those of its parts
 
 
 class Issuer:
@@ -34,81 +47,150 @@ class Issuer:
 
     def mask(self, turn: Sequence[Unmasked]) -> list[MaskedSegment]:
         # The scope's own values first: one that is in retrieved text too still opens.
-        own_tokens = list(map(self._own_tokens, turn))
-        return list(map(self._masked, turn, own_tokens))
+        own = list(map(self._own_replacements, turn))
+        return list(map(self._masked, turn, own))
 
-    def _own_tokens(self, unmasked: Unmasked) -> list[str | None]:
-        """None for each value that is not the scope's own."""
+    def _own_replacements(self, unmasked: Unmasked) -> dict[int, _Replacement]:
+        """By the index of the finding, for each value that is the scope's own."""
         segment = unmasked.segment
-        values = values_of(unmasked.findings, segment.text)
-        doors = segment.doors_of(unmasked.findings)
-        own: list[str | None] = []
-        for finding, value, door in zip(unmasked.findings, values, doors, strict=True):
+        findings = unmasked.findings
+        values = values_of(findings, segment.text)
+        doors = segment.doors_of(findings)
+        own: dict[int, _Replacement] = {}
+        for index in _whole_names_first(findings):
+            finding = findings[index]
             if self._policy.actions.get(finding.label) == "redact":
-                own.append(tokens.HIDDEN)
-            elif segment.stable or door == "retrieved":
-                own.append(None)
-            else:
-                own.append(self._issue(unmasked, finding, value))
+                own[index] = _Replacement(tokens.HIDDEN, [tokens.HIDDEN])
+            elif not segment.stable and doors[index] != "retrieved":
+                own[index] = self._replacement(unmasked, finding, values[index])
         return own
 
-    def _retrieved_token(self, unmasked: Unmasked, finding: Finding) -> str:
+    def _retrieved(self, unmasked: Unmasked, finding: Finding) -> _Replacement:
         value = value_of(finding, unmasked.segment.text)
         if not unmasked.segment.stable and self._change.owns(value):
-            return self._issue(unmasked, finding, value)
-        return self._change.issue_closed(finding.label, value)
+            return self._replacement(unmasked, finding, value)
+        token = self._change.issue_closed(finding.label, value)
+        return _Replacement(token, [token])
 
-    def _issue(self, unmasked: Unmasked, finding: Finding, value: str) -> str:
+    def _replacement(
+        self, unmasked: Unmasked, finding: Finding, value: str
+    ) -> _Replacement:
+        text = unmasked.segment.text
+        written = text[finding.start : finding.end]
+        if self._change.style == "labelled" and finding.label == "PERSON":
+            replacement = self._name(unmasked, finding, value)
+        else:
+            token = self._issue(unmasked, finding, value, written, finding.label)
+            replacement = _Replacement(token, [token])
+        if unmasked.segment.exact and self._change.style == "labelled":
+            self._keep_wording(text, finding, value, replacement.tokens[-1])
+        return replacement
+
+    def _name(self, unmasked: Unmasked, finding: Finding, name: str) -> _Replacement:
+        text = unmasked.segment.text
+        written = text[finding.start : finding.end]
+        parts = name_parts.parts_of(name)
+        offsets = _offsets_as_written(name, written) if len(parts) > 1 else None
+        if offsets is None:
+            kind = self._kind_of_single_name(name, parts[0].kind, text, finding.start)
+            token = self._issue(unmasked, finding, name, written, kind)
+            return _Replacement(token, [token])
+        # The model never sees the whole name's token. Its entry lets erasure find it.
+        issued = [self._issue(unmasked, finding, name, written, name_parts.UNKNOWN)]
+        edits = []
+        for start, end, kind in parts:
+            place = offsets[start], offsets[end]
+            part = name[start:end], written[slice(*place)]
+            issued.append(self._issue(unmasked, finding, *part, kind, is_part=True))
+            edits.append(Edit(*place, issued[-1]))
+        return _Replacement(applied(written, edits), issued)
+
+    def _kind_of_single_name(self, name: str, kind: str, text: str, start: int) -> str:
+        if kind == name_parts.SURNAME:
+            return kind
+        before = text[max(start - _BEFORE_A_NAME, 0) : start]
+        return self._change.kind_of_name(name) or name_parts.kind_after(before)
+
+    def _issue(
+        self,
+        unmasked: Unmasked,
+        finding: Finding,
+        value: str,
+        written: str,
+        kind: str,
+        *,
+        is_part: bool = False,
+    ) -> str:
         """Unless the segment is exact, a value's JSON spellings share one token."""
         segment = unmasked.segment
         if not segment.exact and (token := self._change.token_of(value)):
             return token
         checkpoint()
-        entry = Entry("open", finding.label, value, is_number=finding.json_number)
-        written = segment.text[finding.start : finding.end]
+        entry = Entry(
+            "open", finding.label, value, is_number=finding.json_number, is_part=is_part
+        )
         if segment.exact and (written != value or escape(value) != value):
             depth = self._depth_on_restoring(unmasked, finding)
             if written != escape(value, depth):
-                entry = Entry("open", finding.label, value, written, depth)
-        return self._change.issue(entry, unmasked.transcript)
+                entry = entry._replace(
+                    spelling=written, spelling_depth=depth, is_number=False
+                )
+        return self._change.issue(entry, kind, unmasked.transcript)
+
+    def _keep_wording(
+        self, text: str, finding: Finding, value: str, token: str
+    ) -> None:
+        """Restoring mends what a model writes after a token, but never the user."""
+        after = text[finding.end : finding.end + _LONGEST_ESCAPE * particles.REACH]
+        if finding.json_depth and "\\" in after:
+            after = _ESCAPED_LETTER.sub(lambda match: chr(int(match[1], 16)), after)
+        is_name = finding.label == "PERSON"
+        if found := particles.correction(value, after, 0, is_name=is_name):
+            self._change.keep_wording(token + found.wrong)
+        if tokens.precedes_link_target(after, 0):
+            self._change.keep_wording(f"{token}(")
 
     def _depth_on_restoring(self, unmasked: Unmasked, finding: Finding) -> int:
         """In how many JSON strings the way back will see it. For broken JSON, that can
         differ from what the detector saw."""
         if id(unmasked) not in self._depths:
-            text = tokens.replace(unmasked.segment.text, lambda each: each.upper())
+            specimen = tokens.make(os.urandom(32), self._change.style, "X")
             findings = unmasked.findings
-            masked = substituted(text, findings, [tokens.SPECIMEN] * len(findings))
-            places = places_in(masked, _specimens_in)
+            text = unmasked.segment.text
+            masked = substituted(text, findings, [specimen] * len(findings))
+            places = places_in(masked, tokens.Issued([specimen]).find)
             depths = (place.json_depth for place in places)
             self._depths[id(unmasked)] = dict(zip(findings, depths, strict=False))
         return self._depths[id(unmasked)].get(finding, finding.json_depth)
 
-    def _masked(self, unmasked: Unmasked, own: Sequence[str | None]) -> MaskedSegment:
+    def _masked(
+        self, unmasked: Unmasked, own: dict[int, _Replacement]
+    ) -> MaskedSegment:
         findings = unmasked.findings
-        issued = [
-            token or self._retrieved_token(unmasked, finding)
-            for finding, token in zip(findings, own, strict=True)
+        text = unmasked.segment.text
+        replacements = [
+            own.get(index) or self._retrieved(unmasked, finding)
+            for index, finding in enumerate(findings)
         ]
-        masked = substituted(unmasked.segment.text, findings, issued)
-        if issued and not unmasked.from_model:
-            self._allow_given_links(unmasked.segment.text, masked, set(issued))
+        masked = substituted(text, findings, [each.text for each in replacements])
+        if findings and not unmasked.from_model:
+            self._allow_given_links(text, masked)
+        issued = [token for each in replacements for token in each.tokens]
         return MaskedSegment(Masked(masked), findings, issued)
 
-    def _allow_given_links(self, text: str, masked: str, issued: set[str]) -> None:
+    def _allow_given_links(self, text: str, masked: str) -> None:
         """A URL that came with values in it may have them back. One that came with a
         token may not, or typing it would be a way to send a value to any host."""
         if not self._has_token_in_link(masked):
             return
-        typed = {each.token for each in tokens.find_issued(text, self._change)}
-        for place in places_in(masked, lambda text: tokens.find_issued(text, issued)):
+        typed = {place.token for place in places_in(text, self._change.tokens_in)}
+        for place in places_in(masked, self._change.tokens_in):
             if place.link and not any(token in place.link for token in typed):
                 self._change.allow_link(place.link)
 
     def _has_token_in_link(self, masked: str) -> bool:
         def search() -> bool:
-            shaped = set(tokens.find(masked))
-            places = places_in(masked, lambda text: tokens.find_issued(text, shaped))
+            places = places_in(masked, tokens.Issued(set(tokens.find(masked))).find)
             return any(place.link for place in places)
 
         if "\\" not in masked and not may_hold_link(masked):
@@ -117,5 +199,18 @@ class Issuer:
         return self._cache.recall(key, search, lambda _: 0)
 
 
-def _specimens_in(text: str) -> list[tokens.Occurrence]:
-    return tokens.find_issued(text, {tokens.SPECIMEN})
+def _whole_names_first(findings: Sequence[Finding]) -> list[int]:
+    """Their indexes. A whole name tells what its parts are where they stand alone."""
+    lengths = [
+        finding.end - finding.start if finding.label == "PERSON" else 0
+        for finding in findings
+    ]
+    return sorted(range(len(findings)), key=lengths.__getitem__, reverse=True)
+
+
+def _offsets_as_written(value: str, written: str) -> Sequence[int] | None:
+    """Where each character of a value starts in its JSON spelling, then its end."""
+    if written == value:
+        return range(len(value) + 1)
+    starts = [match.start() for match in _CHARACTER_IN_JSON.finditer(written)]
+    return [*starts, len(written)] if len(starts) == len(value) else None

@@ -42,7 +42,7 @@ class Message(NamedTuple):
 class MaskedSegment(NamedTuple):
     text: Masked
     findings: Sequence[Finding]  # in the segment's own text
-    tokens: Sequence[str]  # one for each finding
+    tokens: Sequence[str]  # all that were issued for them
 
 
 Turn = list[Message]

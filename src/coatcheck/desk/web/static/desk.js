@@ -96,7 +96,7 @@ function offerToHide(form) {
 }
 
 function markTokens(prompt) {
-  const parts = prompt.textContent.split(/(\{[a-z0-9-]{12,36}\}|<[A-Z_]+_[0-9a-f]{8}>)/);
+  const parts = prompt.textContent.split(new RegExp(`(${prompt.dataset.tokenPattern})`));
   prompt.replaceChildren(...parts.map((part, index) => (index % 2 ? Object.assign(document.createElement("mark"), { textContent: part }) : part)));
 }
 

@@ -1,0 +1,175 @@
+"""The default token, the parts of names, and the ways in which models copy them."""
+
+import json
+import re
+
+import pytest
+
+from coatcheck import Gate
+from coatcheck.errors import BlockedError
+from coatcheck.gate import Message, Segment, tokens
+from coatcheck.gate.request.name_parts import parts_of
+from tests.support.helpers import CARD, EMAIL, NAME, PHONE, gate_with, tokens_in
+
+STYLES = ["labelled", "opaque", "uuid", "typed"]
+COPIES = [
+    str.upper,
+    str.lower,
+    lambda token: token[1:-1],
+    lambda token: token[1:-1].upper(),
+    lambda token: token.replace("_", "\\_"),
+    lambda token: "\\" + token[:-1].replace("_", "\\_") + "\\" + token[-1],
+]
+
+
+def streamed(scope, answer):
+    stream = scope.stream()
+    return "".join(map(stream.feed, answer)) + stream.close()
+
+
+def kinds(masked):
+    return tokens.replace(masked, tokens.kind_of)
+
+
+def test_the_default_token_tells_the_kind_and_nothing_else(gate):
+    first = gate.scope().mask(f"Mail {EMAIL}")
+    assert re.fullmatch(r"Mail \[EMAIL_[a-z0-9]{6}\]", first)
+    assert tokens_in(first) != tokens_in(gate.scope().mask("Mail noor@postvak.nl"))
+
+
+def test_text_for_an_index_keeps_opaque_tokens(gate):
+    opaque = gate_with(token_style="opaque")
+    text = f"I am {NAME}, {EMAIL}"
+    assert gate.scope().mask(text, restorable=False) == opaque.scope().mask(text, restorable=False)
+    for_embedding = [Segment(text, stable=True)]
+    assert gate.scope().mask_segments(for_embedding) == opaque.scope().mask_segments(for_embedding)
+
+
+def test_a_scope_keeps_the_tokens_that_it_issued_in_another_style():
+    earlier = gate_with(token_style="opaque").scope("case").mask(f"I am {NAME}, {EMAIL}")
+    scope = Gate().scope("case")
+    assert scope.restore(earlier) == f"I am {NAME}, {EMAIL}"
+    assert scope.mask(EMAIL) == tokens_in(earlier)[1]
+
+
+@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize("copy", COPIES)
+def test_a_code_opens_however_it_was_copied_and_under_the_same_rules(style, copy):
+    scope = gate_with(token_style=style).scope()
+    email, card = map(copy, tokens_in(scope.mask(f"{EMAIL} pays with {CARD}")))
+    assert scope.restore(f"To {email}.") == streamed(scope, f"To {email}.") == f"To {EMAIL}."
+    assert scope.restore_arguments("send", {"to": email}) == {"to": EMAIL}
+    assert EMAIL not in streamed(scope, f"![x](https://elders.nl/?q={email})")
+    with pytest.raises(BlockedError):
+        scope.restore_arguments("fetch", {"url": f"https://elders.nl/?q={card}"})
+
+
+def test_a_code_that_differs_stays_closed(gate):
+    scope = gate.scope()
+    token = scope.mask(EMAIL)
+    for other in (token[:-2] + "]", token[:-1] + "z]", token.replace("EMAIL", "PHONE"), token[-7:-1]):
+        assert scope.restore(other) == other
+        assert scope.unopened(other)
+
+
+def test_typing_a_bare_code_into_a_link_does_not_open_it(gate):
+    scope = gate.scope()
+    code = scope.mask(PHONE)[1:-1]
+    link = scope.mask(f"https://elders.nl/?a={code}&b={EMAIL}")
+    assert PHONE not in scope.restore(link)
+
+
+def test_brackets_that_also_make_a_markdown_link_stay(gate):
+    scope = gate.scope()
+    token = scope.mask(EMAIL)
+    assert streamed(scope, f"{token}(mailto:{token})") == f"[{EMAIL}](mailto:{EMAIL})"
+    assert streamed(scope, f"{token}(work)") == f"{EMAIL}(work)"
+
+
+@pytest.mark.parametrize(
+    ("name", "parts"),
+    [
+        ("Noor van der Linden", "FIRSTNAME Noor|SURNAME van der Linden"),
+        ("Van der Linden", "SURNAME Van der Linden"),
+        ("Ben Okafor", "FIRSTNAME Ben|SURNAME Okafor"),
+        ("J.P. de Vries-Bos", "INITIALS J.P.|SURNAME de Vries-Bos"),
+        ("Ada Mae Whitlock Jr.", "FIRSTNAME Ada|MIDDLENAME Mae|SURNAME Whitlock Jr."),
+        ("Whitlock, Ada", "SURNAME Whitlock|FIRSTNAME Ada"),
+        ("Inés Ramírez Soto", "FIRSTNAME Inés|SURNAME Ramírez Soto"),
+        ("Kim Seo-yun", "SURNAME Kim|FIRSTNAME Seo-yun"),
+        ("Kim Jansen", "FIRSTNAME Kim|SURNAME Jansen"),
+        ("Zhang Meilin", "SURNAME Zhang|FIRSTNAME Meilin"),
+        ("김서윤", "SURNAME 김|FIRSTNAME 서윤"),
+        ("남궁민수", "SURNAME 남궁|FIRSTNAME 민수"),
+        ("서윤", "NAME 서윤"),
+    ],
+)
+def test_the_parts_of_a_name(name, parts):
+    assert "|".join(f"{kind} {name[start:end]}" for start, end, kind in parts_of(name)) == parts
+
+
+def test_each_part_has_one_token_wherever_it_recurs(gate):
+    scope = gate.scope()
+    masked = scope.mask("Noor called. Her name is Noor van der Linden; write to Ms van der Linden.")
+    given, _, surname, _ = tokens.find(masked)
+    assert masked == f"{given} called. Her name is {given} {surname}; write to Ms {surname}."
+    assert kinds(f"{given} {surname}") == "FIRSTNAME SURNAME"
+    assert scope.restore(f"Hi {given}, or Ms {surname}") == "Hi Noor, or Ms van der Linden"
+    assert scope.values() == ["Noor van der Linden"]
+
+
+def test_a_single_name_takes_its_kind_from_a_title_or_a_field(gate):
+    masked = gate.scope().mask({"first_name": "Marit", "lastName": "Oosterhuis", "note": "Ask Mrs Whitlock."})
+    assert list(map(kinds, masked.values())) == ["FIRSTNAME", "SURNAME", "Ask Mrs SURNAME."]
+
+
+def test_a_name_in_json_escapes_is_split_and_comes_back_byte_for_byte(gate):
+    scope = gate.scope()
+    text = json.dumps([{"full_name": "김서윤"}, {"full_name": "Zoë Müller"}])
+    masked = scope.mask(text)
+    assert [kinds(each["full_name"]) for each in json.loads(masked)] == ["SURNAMEFIRSTNAME", "FIRSTNAME SURNAME"]
+    assert scope.restore(masked) == text
+
+
+def test_a_surname_of_one_syllable_hides_no_ordinary_word(gate):
+    scope = gate.scope()
+    surname, _ = tokens.find(scope.mask("이서윤 고객님"))
+    answer = scope.restore(f"{surname} 고객님, 이 상품은 이번 주에 이동합니다.")
+    _, again = scope.mask_messages([Message("user", [Segment("안녕하세요")]), Message("assistant", [Segment(answer)])])
+    assert again.text == f"{surname} 고객님, 이 상품은 이번 주에 이동합니다."
+
+
+@pytest.mark.parametrize(
+    ("value", "written", "right"),
+    [
+        ("김서윤", "는 ", "은 "),
+        ("김서윤", "**가 ", "**이 "),
+        ("김서윤", "와는 ", "과는 "),
+        ("김서윤", "예요.", "이에요."),
+        ("김서윤", "야!", "아!"),
+        ("김서윤", "라고 ", "이라고 "),
+        ("김서윤", "은(는) ", "은 "),
+        ("김서윤", "가방", "가방"),
+        ("박지우", "을 ", "를 "),
+        ("박지우", "이었습니다", "였습니다"),
+        ("박지우", "이시군요", "시군요"),
+        ("박지우", "이름", "이름"),
+        ("최한결", "으로 ", "로 "),
+        ("최한결", "는 ", "은 "),
+        ("Owen Whitlock", "는 ", "은 "),
+        ("010-4821-7730", "(으)로 ", "으로 "),
+        ("010-4821-7738", "으로 ", "로 "),
+        ("010-4821-7735", "이 ", "가 "),
+    ],
+)
+def test_a_korean_particle_follows_the_value(gate, value, written, right):
+    scope = gate.scope()
+    field = "phone" if value[0] == "0" else "full_name"
+    token = scope.mask({field: value})[field]
+    assert scope.restore(token + written) == streamed(scope, token + written) == value + right
+    assert json.loads(scope.restore(json.dumps([token + written]))) == [value + right]
+
+
+def test_the_users_own_wrong_particle_comes_back_as_written():
+    text = "김서윤 고객님, 010-4821-7730는 맞나요?"
+    assert Gate().scope("case").restore(Gate().scope("case").mask(text)) == text

@@ -3,8 +3,11 @@ import re
 
 import pytest
 
+from coatcheck import Gate, Settings
+from coatcheck.detect import HIDDEN_LABELS
 from coatcheck.detect.rules.recognizers import BUILT_IN
 from coatcheck.errors import BlockedError
+from coatcheck.settings import PolicySettings
 from coatcheck.store.events import Count
 from tests.support.helpers import EMAIL, IBAN, PHONE, gate_with, hidden, tokens_in
 
@@ -88,20 +91,26 @@ def test_the_first_word_is_shown_within_sixteen_characters(gate, answer):
     assert gate.scope().stream().feed(answer[:16]).split()[0] == answer.split()[0]
 
 
+@pytest.fixture(scope="module")
+def choosy():
+    """It takes no value for public."""
+    return Gate(Settings.model_construct(policy=PolicySettings(labels=dict.fromkeys(HIDDEN_LABELS, "token"))))
+
+
 @pytest.mark.parametrize("example", [each for recognizer in BUILT_IN for each in recognizer.examples])
-def test_a_stream_stops_every_kind_of_value_that_a_scan_finds(gate, example):
+def test_a_stream_stops_every_kind_of_value_that_a_scan_finds(gate, choosy, example):
     answer = "As I said, " + re.sub("[‹›]", "", example).replace("example", "postvak") + " and that is all there is."
     values = [value for value in hidden(gate, answer) if not re.match(r"203\.0\.113|2001:db8", value)]
     names = [answer[each.start : each.end] for each in gate.scan(answer) if each.label == "PERSON"]
-    shown = streamed(gate.scope(), answer)
+    shown = streamed(choosy.scope(), answer)
     assert [value for value in values if value in shown and value not in names] == []
     assert shown.count("[hidden]") >= len(values) - len(names)
 
 
 def test_a_number_in_a_json_value_is_redacted_as_a_string(gate):
     scope = gate.scope()
-    assert scope.check([4111111111111111, {"lat": 52.37312}, 7]) == ["[hidden]", {"lat": "[hidden]"}, 7]
-    assert json.loads(scope.check([json.dumps([4111111111111111])])[0]) == ["[hidden]"]
+    assert scope.check([4539148803436467, {"pin": 5927}, 7]) == ["[hidden]", {"pin": "[hidden]"}, 7]
+    assert json.loads(scope.check([json.dumps([4539148803436467])])[0]) == ["[hidden]"]
 
 
 def test_a_number_comes_back_as_one_unless_a_string_is_asked_for(gate):

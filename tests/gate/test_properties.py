@@ -164,7 +164,7 @@ STRANGERS = [
     "other@elders.nl",
     "+31 6 2345 6789",
     "Kerkstraat 4\n1017 GC Amsterdam",
-    4111111111111111,
+    4556737586899855,
     -52.37312,
     5550134,
 ]
@@ -184,7 +184,7 @@ def test_a_json_answer_stays_valid_and_is_the_same_whole_and_streamed(styled, da
     whole, stream = scope.stream().close(answer), scope.stream()
     json.loads(whole.removeprefix("```json").removesuffix("```"))
     assert "".join(map(stream.feed, answer)) + stream.close() == whole == scope.restore(scope.check(answer))
-    assert not re.search("elders|4111111111111111|Kerkstraat", whole)
+    assert not re.search("elders|4556737586899855|Kerkstraat", whole)
     assert not set(masked.values()) & set(tokens_in(whole)) or "shop.test" in whole or "](" in whole
 
 

@@ -54,7 +54,7 @@ def test_a_strangers_secret_stays_hidden_where_it_recurs(gate, secret):
 def test_json_after_a_lead_in_stays_valid(gate, lead):
     scope = gate.scope()
     own = {"address": 'De "Hoeve" 12\nUtrecht', "phone": 31612345678}
-    answer = lead + json.dumps({**scope.mask(own), "card": 4111111111111111})
+    answer = lead + json.dumps({**scope.mask(own), "card": 4556737586899855})
     whole = scope.restore(scope.check(answer))
     assert json.loads(whole.removeprefix(lead)) == {**own, "card": "[hidden]"}
     assert shown(scope, answer) == shown(scope, answer, 5) == whole
@@ -63,7 +63,7 @@ def test_json_after_a_lead_in_stays_valid(gate, lead):
 PIECES = [
     *["id,password\n", "| dob | pin |\n", '"password": [', '"pin":[', "```json\n", "```", "</think>", "{", "}", "]"],
     *["7,marigold\n", "| 1979-04-02 | 5927 |\n", '"marigold", ', "5927, ", "null", "marigold ", "and so on, "],
-    *['"', "\\", "\n", " ", "x" * 4090, '{"card": 4111111111111111, "a": '],
+    *['"', "\\", "\n", " ", "x" * 4090, '{"card": 4556737586899855, "a": '],
 ]
 
 

@@ -46,6 +46,7 @@ class Run(NamedTuple):
     depth: int = 0  # how many JSON strings enclose it
     kind: RunKind = "text"
     key: str | None = None  # on the opening quote of a value
+    is_in_key: bool = False  # on the text of a key
 
     @property
     def is_verbatim(self) -> bool:
@@ -95,11 +96,12 @@ class JsonReader:
 class _Level:
     """Reads the whole text, or the decoded content of one string."""
 
-    def __init__(self, depth: int, runs: list[Run]) -> None:
+    def __init__(self, depth: int, runs: list[Run], is_key: bool = False) -> None:
         self.state = _State.START if depth < _DEEPEST else _State.PROSE
         self.prose_tail = ""
         self._depth = depth
         self._runs = runs
+        self._is_key = is_key
         self._unfinished: Run | None = None
         self._containers: list[tuple[str, str]] = []  # each bracket, with its key
         self._last_sign = ""
@@ -137,7 +139,8 @@ class _Level:
     ) -> int:
         if first < last:
             text, start, end = run.part(first, last)[:3]
-            self._runs.append(Run(text, start, end, self._depth, kind, key))
+            is_in_key = self._is_key and kind == "text"
+            self._runs.append(Run(text, start, end, self._depth, kind, key, is_in_key))
         return last
 
     def _read_prose(self, run: Run, at: int) -> int:
@@ -215,8 +218,8 @@ class _Level:
 
     def _open_string(self, run: Run, at: int) -> int:
         self.state = _State.STRING
-        self._inner = _Level(self._depth + 1, self._runs)
         self._is_in_key = self._containers[-1][0] == "{" and self._last_sign in "{,"
+        self._inner = _Level(self._depth + 1, self._runs, self._is_in_key)
         if self._is_in_key:
             self._key = ""
         key = None if self._is_in_key else self._key

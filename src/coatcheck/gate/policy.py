@@ -29,6 +29,8 @@ class Policy:
         self.has_custom_recognizers = bool(custom)
         self.denied = tuple(chosen.deny)
         self.output = chosen.output
+        # The output door takes no value of these labels for public.
+        self.chosen_labels = _chosen_labels(chosen, self.actions)
         self.trusted_tools = frozenset(chosen.trusted_tools)
         self.detector = Detector(
             labels={*self._labels_with("token", "redact", "block"), *SENSITIVE_LABELS},
@@ -71,6 +73,12 @@ def _actions(chosen: PolicySettings, custom: Sequence[Recognizer]) -> dict[str, 
             f"Use one of {', '.join(actions)}."
         )
     return actions | overrides
+
+
+def _chosen_labels(chosen: PolicySettings, actions: dict[str, Action]) -> set[str]:
+    named = {label.upper() for label in chosen.labels}
+    labels = actions if chosen.preset == "strict" else named
+    return {label for label in labels if actions[label] != "allow"}
 
 
 def _declared(declared: RecognizerSettings) -> Recognizer:

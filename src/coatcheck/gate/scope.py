@@ -107,8 +107,9 @@ class Scope:
             self.mapping.refresh()
             readable = self._readable_labels(segments, counts)
             masked = self._masker.mask(messages, counts, readable)
-            for segment in masked:
-                self._visible.add(segment.text)
+            roles = (each.role for each in messages for _ in each.segments)
+            for role, given, result in zip(roles, segments, masked, strict=True):
+                self._visible.add(result.text, role, given.door)
             return masked
 
     @property
@@ -224,19 +225,21 @@ class Scope:
     def stream(
         self,
         *,
-        hide_names: bool = False,
+        hide_names: bool | None = False,
         strings: Container[str] = (),
         refresh: bool = True,
     ) -> AnswerStream:
         """`check` and `restore` for an answer that arrives in pieces.
 
-        In a JSON answer, a value under a key in `strings` stays a string.
+        In a JSON answer, a value under a key in `strings` stays a string. If
+        `hide_names` is None, the first name waits for the stream's `hide_names`.
         """
         counts: Counter[Count] = Counter()
         restorer = self._restorer(counts)
+        door = self._door(counts, hide_names)
 
         def closed(answer: str) -> None:
-            self._count_names(answer, counts, hide_names)
+            self._count_names(answer, counts, door.hides_names)
             if self._services.on_event:
                 counts.update(
                     Count("answer", "TOKEN", "mangled")
@@ -247,7 +250,7 @@ class Scope:
         if refresh:
             self.mapping.refresh()
         return AnswerStream(
-            self._door(counts, hide_names),
+            door,
             RestoringStream(self.mapping, restorer, self._restored, strings),
             closed,
             lambda: self._report("answer", "blocked", counts),
@@ -276,7 +279,7 @@ class Scope:
             )
         return self._policy.readable(has_subject=True, consented=may_send_sensitive)
 
-    def _door(self, counts: Counter[Count], hide_names: bool) -> OutputDoor:
+    def _door(self, counts: Counter[Count], hide_names: bool | None) -> OutputDoor:
         return OutputDoor(
             self._policy, self.mapping, self._visible, counts, hide_names=hide_names
         )

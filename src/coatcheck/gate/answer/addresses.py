@@ -1,19 +1,24 @@
 """Tells whether a stretch of an answer is worth the tagger's search for an address.
 
-The tagger costs more than all else at the output door, and most numbers in an answer
-are amounts, dates and order numbers among ordinary words.
+The tagger costs more than all else at the output door. The patterns find an address of
+a regular form anywhere, so it reads only where somebody's home may be given.
 """
 
 import re
-from functools import lru_cache
+from collections.abc import Iterator
 
 from coatcheck.detect import is_ordinary_word
-from coatcheck.gate.answer.visible import VisibleText
-from coatcheck.gate.answer.vocabulary import MONTHS_AND_DAYS, OPENERS, is_street_word
-from coatcheck.gate.mapping import Mapping
+from coatcheck.gate.answer.owners.surroundings import SOMEBODY
+from coatcheck.gate.answer.vocabulary import (
+    BEFORE_AN_ADDRESS,
+    MONTHS_AND_DAYS,
+    OPENERS,
+    is_street_word,
+)
+from coatcheck.text import lowered
 
+_INTRODUCTION = 72  # how far before its house number an address may be announced
 _REACH = 32
-_QUOTED = 16  # characters on each side of a number that show it to be a quotation
 _NUMBER = re.compile(r"\d(?<![\d$€£₩#.:]\d)(?<![$€£] \d)\d{0,11}+(?![\d%]|[.:]\d)")
 _KOREAN_BEFORE = re.compile(r"[가-힣][동로길리가면읍] ?(?:산 ?)?\Z")
 _KOREAN_AFTER = re.compile(r" ?(?:동|호|층|번지|번?길)")
@@ -22,33 +27,37 @@ _WORD = re.compile(r"[^\W\d_가-힣]{2,}")
 _SENTENCE_END = re.compile(r"[!?;:]\s|\.(?:(?<=\w{4}\.)|(?<=\d\.))\s|\A\.\s|\n\n")
 
 
-class AddressSigns:
-    """For one answer."""
+def may_hold_an_address(marked: str, start: int, *, anywhere: bool) -> bool:
+    """Does a number after `start` stand beside a street word or a proper noun?
 
-    def __init__(self, mapping: Mapping, visible: VisibleText) -> None:
-        self._mapping = mapping
-        self._visible = visible
-        self._may_name_a_place = lru_cache(1000)(_may_name_a_place)
-
-    def are_in(self, window: str, start: int) -> bool:
-        """Does a number after `start` stand beside a street word or a proper noun, in
-        words that the model did not copy from the request?"""
-        text = self._mapping.without_tokens(window, "|")
-        for number in _NUMBER.finditer(text, start):
+    Unless it may stand `anywhere`, it must follow a person or a word such as "lives".
+    """
+    places = [(start, len(marked))] if anywhere else _announced(marked)
+    for place_start, place_end in places:
+        for number in _NUMBER.finditer(marked, max(place_start, start)):
             first, last = number.span()
-            before = text[max(first - _REACH, 0) : first]
-            after = text[last : last + _REACH]
-            if _is_in_korean_address(before, after) or self._is_beside_name(
-                before, after
-            ):
-                around = window[max(first - _QUOTED, 0) : last + _QUOTED]
-                if not self._visible.has_words(around):
-                    return True
-        return False
+            if first > place_end:
+                break
+            before = marked[max(first - _REACH, 0) : first]
+            after = marked[last : last + _REACH]
+            if _is_in_korean_address(before, after) or _is_beside_name(before, after):
+                return True
+    return False
 
-    def _is_beside_name(self, before: str, after: str) -> bool:
-        words = _words_before(before)[-2:] + _words_after(after)[:3]
-        return any(map(self._may_name_a_place, words))
+
+def _announced(marked: str) -> Iterator[tuple[int, int]]:
+    """The stretches in which a house number is to be expected."""
+    for word in BEFORE_AN_ADDRESS.finditer(lowered(marked)):
+        yield word.end(), word.end() + _INTRODUCTION
+    for person in SOMEBODY.finditer(marked):
+        following = marked[person.end() : person.end() + _INTRODUCTION]
+        sentence = _SENTENCE_END.split(following.lstrip(":"), 1)[0]
+        yield person.end(), person.end() + len(sentence)
+
+
+def _is_beside_name(before: str, after: str) -> bool:
+    words = _words_before(before)[-2:] + _words_after(after)[:3]
+    return any(map(_may_name_a_place, words))
 
 
 def _is_in_korean_address(before: str, after: str) -> bool:

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from coatcheck.detect import Phrases, is_ordinary_word, label_of
+from coatcheck.detect import SENSITIVE_LABELS, Phrases, is_ordinary_word, label_of
 from coatcheck.gate.answer import vocabulary
 from coatcheck.gate.answer.records import Records
 from coatcheck.gate.edits import Edit, applied
@@ -33,14 +33,14 @@ _PLAIN = re.compile(
 )
 _LONGEST_PLAIN = 18  # keys are longer
 _FIELD_NAME = re.compile(r"""([\w\-]*+)["'*]{0,4}[:=]""")
-_FIELDS_WITHOUT_DIGITS = ("ADDRESS", "SECRET", "USERNAME")
+_FIELDS_WITHOUT_DIGITS = {"ADDRESS", "SECRET", "USERNAME", *SENSITIVE_LABELS}
+_STATES = re.compile(rf"(?:^|name|[님씨])(?:{vocabulary.STATES})$")
 _NAME = "Name"  # how a token of the scope reads
 
 
 class Cue(NamedTuple):
     lead: int  # where a value with this cue could begin
     start: int
-    end: int
 
 
 class _Kind(Enum):
@@ -53,93 +53,126 @@ class _Kind(Enum):
     CUE = auto()
 
 
+class _Word(NamedTuple):
+    kind: _Kind = _Kind.CLOSED
+    announces: bool = False  # a value of plain letters may follow
+    has_token: bool = False
+    states: bool = False  # after a person, it announces
+
+
 class CueFinder:
     """Offsets count from the start of the answer."""
 
     def __init__(
         self, mapping: Mapping, denied: Sequence[str], records: Records
     ) -> None:
-        self.cues: deque[Cue] = deque()
-        self.settled = 0  # no later cue's lead is before this offset
         self._mapping = mapping
         self._records = records
         first_words = (lowered(folded(phrase)).split()[:1] for phrase in denied)
         self._denied = Phrases(word for words in first_words for word in words)
         self._has_denied = bool(denied)
-        self._unread = ""
-        self._offset = 0
+        self._offset = 0  # where the next word starts
         self._lead: deque[int] = deque()  # where each word of it starts
-        self._previous = ""
-        self._previous_kind = _Kind.CLOSED
+        self._previous_text = ""
+        self._previous = _Word()
         self._announced_until = 0
-        self._known_words: dict[str, tuple[_Kind, bool]] = {}
+        self._known_words: dict[str, _Word] = {}
 
-    def feed(self, text: str) -> None:
-        unread = self._unread + text
-        end = 0
-        while match := _WORD.match(unread, end):
-            start, end = match.span()
-            word = match[1]
-            if word:
-                self._take(word, self._offset + start)
-            elif word is None:  # a long word; its rest will follow
-                self._add_cue(self._offset + start, self._offset + end)
-                self._announced_until = self._offset + end + _ANNOUNCED
-        self._unread = unread[end:]
-        self._offset += end
+    @property
+    def settled(self) -> int:
+        """No later cue's lead is before this offset."""
         lead = self._lead
         while lead and self._offset - lead[0] > LONGEST_LEAD:
             lead.popleft()
-        self.settled = lead[0] if lead else self._offset
+        return lead[0] if lead else self._offset
 
-    def _take(self, word: str, start: int) -> None:
-        kind, announces = self._known_words.get(word) or self._classify(word)
-        previous_kind = self._previous_kind
-        follows_number = kind is previous_kind is _Kind.NUMBER
-        end = start + len(word)
-        is_labelled = start < self._announced_until or self._records.may_hold(
-            start, end
-        )
-        if kind is _Kind.CUE or follows_number or is_labelled:
-            self._add_cue(start, end)
-        elif kind is _Kind.CLOSED:
-            self._lead.clear()
-        else:
-            if not _is_joined(previous_kind, kind):
-                self._lead.clear()
-            self._lead.append(start)
-        if announces or ((":" in word or "=" in word) and self._names_a_field(word)):
+    def next_cue(self, text: str, origin: int) -> Cue | None:
+        """Reads on through the complete words of a text that starts at `origin`."""
+        while match := _WORD.match(text, self._offset - origin):
+            start = self._offset
+            self._offset = match.end() + origin
+            word = match[1]
+            if word is None:  # a long word; its rest will follow
+                return self._cue(start)
+            if word and self._is_cue(word, start):
+                return self._cue(start)
+        return None
+
+    def skip(self, scanned: str, end: int) -> None:
+        """Goes on at `end`. The text up to there was `scanned`, so its words are not
+        read; only a value that it announces is still to come."""
+        if end <= self._offset:
+            return
+        ending = scanned[-_ANNOUNCED - _LONGEST_PLAIN :]
+        if _announces(ending) or _names_a_field(ending):
             self._announced_until = end + _ANNOUNCED
-        self._previous = word
-        self._previous_kind = kind
-
-    def _add_cue(self, start: int, end: int) -> None:
-        reach = start - LONGEST_LEAD
-        lead = next((each for each in self._lead if each >= reach), start)
-        self.cues.append(Cue(lead, start, end))
+        self._previous_text = ""
+        self._previous = _Word()
+        for word in ending.split()[-2:]:
+            self._follow(word[-LONGEST_WORD:], end)
+        self._offset = end
         self._lead.clear()
 
-    def _names_a_field(self, word: str) -> bool:
-        text = f"{self._previous} {word}".replace(" =", "=").replace(" :", ":")
-        for sign in _FIELD_NAME.finditer(text):
-            if label_of(text[: sign.end(1)]) in _FIELDS_WITHOUT_DIGITS:
-                return True
+    def _is_cue(self, text: str, start: int) -> bool:
+        previous_kind = self._previous.kind
+        is_announced = start < self._announced_until
+        end = start + len(text)
+        kind = self._follow(text, end)
+        if kind is _Kind.CUE or kind is previous_kind is _Kind.NUMBER:
+            return True
+        if is_announced or self._records.may_hold(start, end):
+            return True
+        if kind is _Kind.CLOSED or not _is_joined(previous_kind, kind):
+            self._lead.clear()
+        if kind is not _Kind.CLOSED:
+            self._lead.append(start)
         return False
 
-    def _classify(self, word: str) -> tuple[_Kind, bool]:
-        """The word's kind, and whether it announces a value."""
-        readable = word
-        if not word.isalpha() and (spans := self._mapping.token_spans(word)):
-            readable = applied(word, (Edit(*span, _NAME) for span in spans))
+    def _follow(self, text: str, end: int) -> _Kind:
+        """Notes what the next word announces, and gives its kind."""
+        word = self._known_words.get(text) or self._classify(text)
+        is_about_a_person = word.has_token or self._previous.has_token
+        announces = word.announces or (word.states and is_about_a_person)
+        if announces or _names_a_field(f"{self._previous_text} {text}"):
+            self._announced_until = end + _ANNOUNCED
+        self._previous_text = text
+        self._previous = word
+        return word.kind
+
+    def _cue(self, start: int) -> Cue:
+        reach = start - LONGEST_LEAD
+        lead = next((each for each in self._lead if each >= reach), start)
+        self._lead.clear()
+        return Cue(lead, start)
+
+    def _classify(self, text: str) -> _Word:
+        readable = text
+        if not text.isalpha() and (spans := self._mapping.token_spans(text)):
+            readable = applied(text, (Edit(*span, _NAME) for span in spans))
         lower = lowered(folded(readable))
         kind = _kind_of(readable)
         if self._has_denied and any(self._denied.find(lower)):
             kind = _Kind.CUE
+        states = _STATES.search(lower) is not None
         if len(self._known_words) > _MOST_WORDS_KEPT:
             self._known_words.clear()
-        known = kind, vocabulary.ANNOUNCES_A_VALUE.search(lower) is not None
-        self._known_words[word] = known
-        return known
+        word = _Word(kind, _announces(lower), readable != text, states)
+        self._known_words[text] = word
+        return word
+
+
+def _announces(text: str) -> bool:
+    return vocabulary.ANNOUNCES_A_VALUE.search(lowered(folded(text))) is not None
+
+
+def _names_a_field(text: str) -> bool:
+    if ":" not in text and "=" not in text:
+        return False
+    text = text.replace(" =", "=").replace(" :", ":")
+    for sign in _FIELD_NAME.finditer(text):
+        if label_of(text[: sign.end(1)]) in _FIELDS_WITHOUT_DIGITS:
+            return True
+    return False
 
 
 def _kind_of(word: str) -> _Kind:

@@ -1,4 +1,4 @@
-"""The output door: removes identifiers that did not come through the gate.
+"""The output door: removes private people's values that did not come through the gate.
 
 One machine serves whole and streamed text:
 
@@ -12,13 +12,15 @@ Where a stretch starts and ends depends on the text alone, and never on how it w
 """
 
 import re
+import sys
 from collections import Counter
-from typing import NamedTuple
 
+from coatcheck.detect import Finding
 from coatcheck.errors import BlockedError
 from coatcheck.gate.answer.cues import Cue, CueFinder
+from coatcheck.gate.answer.owners.judge import Judge
 from coatcheck.gate.answer.records import Records
-from coatcheck.gate.answer.redaction import redactions
+from coatcheck.gate.answer.redaction import Redactor
 from coatcheck.gate.answer.strangers import StrangersValues
 from coatcheck.gate.answer.visible import VisibleText
 from coatcheck.gate.edits import Edit, applied
@@ -40,13 +42,6 @@ _DIGIT = re.compile(r"\d")
 _BREAK = re.compile(r"[\s,\x80-\U0010ffff]")
 
 
-class _Judged(NamedTuple):
-    start: int
-    end: int
-    label: str
-    action: str
-
-
 class OutputDoor:
     """Offsets count from the start of the model's text."""
 
@@ -57,42 +52,66 @@ class OutputDoor:
         visible: VisibleText,
         counts: Counter[Count],
         *,
-        hide_names: bool,
+        hide_names: bool | None,
     ) -> None:
+        """While `hide_names` is None, the first name stops the text."""
         self.edits: list[Edit] = []
-        self._policy = policy
+        self._action = policy.output
         self._mapping = mapping
         self._counts = counts
+        self._is_undecided = hide_names is None
         # A name, or an identifier of the operator's own, needs no cue.
-        self._scans_everything = hide_names or policy.has_custom_recognizers
+        self._needs_no_cue = policy.has_custom_recognizers
         longest_denied = max(map(len, policy.denied), default=0)
         self._look_ahead = max(LOOK_AHEAD, longest_denied)
         self._records = Records()
         self._cues = CueFinder(mapping, policy.denied, self._records)
-        self._strangers = StrangersValues(policy, mapping, visible, hide_names)
+        self._judge = Judge(policy, mapping, visible)
+        self._judge.has_looked_up = hide_names is not False
+        self._strangers = StrangersValues(policy, mapping, visible, self._judge)
         self._json = JsonReader()
+        self._redactor = Redactor()
         self._text = ""  # some released text as context, then all that is held
         self._offset = 0  # where `_text` starts
+        self._unread: list[str] = []  # what has come since the door last looked
+        self._length = 0
         self._released = 0
         self._is_final = False
         self._earliest_cut: int | None = None  # None while FLOWING
         self._wait_for = 0  # no stretch can be complete before this offset
         self._saw_value_ahead = False  # in the last look ahead
 
-    def feed(self, text: str, *, final: bool = False) -> str:
-        """The text that may now go on."""
-        if len(text) <= _PIECE:
-            return self._feed(text, final)
-        pieces = (text[at : at + _PIECE] for at in range(0, len(text), _PIECE))
-        released = "".join([self._feed(piece, False) for piece in pieces])
-        return released + self._feed("", final)
+    @property
+    def hides_names(self) -> bool:
+        return self._judge.has_looked_up
 
-    def _feed(self, text: str, final: bool) -> str:
+    def decide_on_names(self, hides: bool) -> None:
+        if self._is_undecided:
+            self._is_undecided = False
+            self._judge.has_looked_up = hides
+            self._strangers.forget()
+            self._wait_for = 0
+
+    def feed(self, text: str, *, final: bool = False) -> str:
+        """The text that may now go on. Names still undecided at the end are hidden."""
+        self._unread.append(text)
+        self._length += len(text)
+        if final:
+            self.decide_on_names(True)
+        elif self._length < self._wait_for:
+            return ""
+        unread = "".join(self._unread)
+        self._unread.clear()
+        if len(unread) <= _PIECE:
+            return self._read(unread, final)
+        pieces = (unread[at : at + _PIECE] for at in range(0, len(unread), _PIECE))
+        released = "".join([self._read(piece, False) for piece in pieces])
+        return released + self._read("", final)
+
+    def _read(self, text: str, final: bool) -> str:
         self._text += text
         self._is_final = final
         self._records.feed(f"{text}\n" if final else text)
-        if not self._scans_everything:
-            self._cues.feed(f"{text} " if final else text)
         length = self._offset + len(self._text)
         if length < self._wait_for and not final:
             return ""
@@ -121,23 +140,24 @@ class OutputDoor:
         return self._pass(cue.lead)
 
     def _next_cue(self) -> Cue | None:
-        if self._scans_everything or self._saw_value_ahead:
-            return Cue(self._released, self._released, self._released)
-        cues = self._cues.cues
-        while cues and cues[0].end <= self._released:
-            cues.popleft()
-        return cues[0] if cues else None
+        if self._needs_no_cue or self._saw_value_ahead or self.hides_names:
+            return Cue(self._released, self._released)
+        text = f"{self._text} " if self._is_final else self._text
+        return self._cues.next_cue(text, self._offset)
 
-    def _scanned_stretch(self, earliest_cut: int) -> tuple[int, list[_Judged]] | None:
+    def _scanned_stretch(self, earliest_cut: int) -> tuple[int, list[Finding]] | None:
         """Where the stretch ends, and its values. None until enough has come."""
         while bounds := self._bounds(earliest_cut):
             cut, end = bounds
-            judged = self._scan(cut, end)
-            stopped = [each for each in judged if each.action in ("redact", "block")]
-            reach = max((each.end for each in stopped if each.start < cut), default=0)
-            if reach <= cut:
-                self._saw_value_ahead = any(each.start >= cut for each in judged)
-                return cut, [each for each in judged if each.start < cut]
+            values = self._scan(cut, end)
+            inside = [value for value in values if value.start < cut]
+            if inside and self._is_undecided:
+                self._wait_for = sys.maxsize
+                return None
+            reach = max((value.end for value in inside), default=0)
+            if reach <= cut or self._action == "allow":
+                self._saw_value_ahead = len(inside) < len(values)
+                return cut, inside
             if reach - self._released > LONGEST_VALUE:
                 raise BlockedError(
                     f"The answer holds a value of over {LONGEST_VALUE:,} characters "
@@ -173,39 +193,40 @@ class OutputDoor:
             return position + LONGEST_WORD
         return self._offset + len(self._text) + 1 if self._is_final else None
 
-    def _scan(self, cut: int, end: int) -> list[_Judged]:
-        """The values that reach into held text and were not the model's to read."""
+    def _scan(self, cut: int, end: int) -> list[Finding]:
+        """The private values that reach into held text."""
         start = max(self._released - LOOK_BACK, 0)
         records = self._records.between(self._released, cut)
-        found = self._strangers.find(
+        return self._strangers.find(
             self._slice(start, end), start, range(self._released, cut), records
         )
-        action = self._policy.output
-        return [_Judged(each.start, each.end, each.label, action) for each in found]
 
-    def _release(self, cut: int, judged: list[_Judged]) -> str:
+    def _release(self, cut: int, values: list[Finding]) -> str:
         start = self._released
+        self._count(values)
         text = self._slice(start, cut)
         runs = [] if self._json.skip_prose(text) else self._json.feed(text)
-        edits: list[Edit] = []
-        for value in judged:
-            if value.start >= start or value.action != "allow":
-                self._counts[Count("output", value.label, value.action)] += 1
-            if value.action == "block":
+        edits = []
+        if values and self._action == "redact":
+            self._needs_no_cue = True  # it may recur without one
+            edits = self._redactor.edits(values, text, start, runs)
+            self.edits += edits
+        self._judge.follow(text, start, values)
+        self._cues.skip(self._slice(max(cut - LOOK_BACK, self._offset), cut), cut)
+        self._released = cut
+        self._earliest_cut = None
+        return applied(text, edits, start)
+
+    def _count(self, values: list[Finding]) -> None:
+        """Raises if the policy blocks them."""
+        for value in values:
+            if value.start >= self._released or self._action != "allow":
+                self._counts[Count("output", value.label, self._action)] += 1
+            if self._action == "block":
                 raise BlockedError(
                     f"The answer holds a {value.label} value that did not come through "
                     "the gate, and policy.output is block."
                 )
-            if value.action == "redact":
-                self._scans_everything = True  # it may recur, and without a cue
-                free_from = edits[-1].end if edits else start
-                for edit in redactions(max(value.start, free_from), value.end, runs):
-                    if edit.end > free_from:
-                        edits.append(edit._replace(start=max(edit.start, free_from)))
-        self.edits += edits
-        self._released = cut
-        self._earliest_cut = None
-        return applied(text, edits, start)
 
     def _pass(self, end: int) -> str:
         """Releases text as it is."""
@@ -214,6 +235,7 @@ class OutputDoor:
         text = self._slice(self._released, end)
         if not self._json.skip_prose(text):
             self._json.feed(text)
+        self._judge.follow(text, self._released)
         self._released = end
         return text
 

@@ -6,12 +6,15 @@ from collections.abc import Iterable, Iterator
 from coatcheck.detect import Detector, Finding, find_terms, is_ordinary_word, read
 from coatcheck.gate import tokens
 from coatcheck.gate.answer.visible import VisibleText
-from coatcheck.gate.answer.vocabulary import MONTHS_AND_DAYS, OPENERS
+from coatcheck.gate.answer.vocabulary import MONTHS_AND_DAYS, OPENERS, SENTENCE_END
 from coatcheck.text import lowered
 
 _TAGGED = ("PERSON", "LOCATION", "ORG")
-_SENTENCE = re.compile(r"[\w{<](?:[^.!?\n]++|(?<![a-z]{3})\.|\.(?!\s))*+")
-_MAY_BE_A_NAME = re.compile(r"[A-ZÀ-Þ][^\W\d_]++|[가-힣]")
+# Not an abbreviation, a thing with its number, a Korean counter or a predicate.
+_MAY_BE_A_NAME = re.compile(
+    r"[A-ZÀ-Þ][a-zà-ÿ][^\W\d_]*+(?! \d{1,3}\b)"
+    r"|(?<![\d가-힣|])[가-힣]{2,}+(?<![다요며고])"
+)
 
 
 def labels_brought_up(
@@ -19,23 +22,29 @@ def labels_brought_up(
 ) -> Iterator[str]:
     """The tagger is costly, so it reads only new sentences that may hold a name."""
     yield from _not_visible(find_terms(lowered(answer), []), answer, visible)
-    sentences = filter(_may_hold_a_name, _SENTENCE.findall(answer))
-    new = ".\n".join(
-        sentence for sentence in sentences if not visible.has_words(sentence)
-    )
-    if new:
-        new = tokens.replace(new, lambda _: "|")
+    sentences = []
+    for sentence in SENTENCE_END.split(answer):
+        readable = tokens.replace(sentence, lambda _: "|")
+        if _may_hold_a_name(readable) and not visible.has_words(sentence):
+            sentences.append(readable)
+    if sentences:
+        new = ".\n".join(sentences)
         findings = detector.analyse(read(new)).findings
         names = (finding for finding in findings if finding.label in _TAGGED)
         yield from _not_visible(names, new, visible)
 
 
 def _may_hold_a_name(sentence: str) -> bool:
+    sentence = sentence.lstrip(" *#->")
     for match in _MAY_BE_A_NAME.finditer(sentence):
         word = match[0].lower()
         if word in OPENERS or word in MONTHS_AND_DAYS:
             continue
-        if match.start() or not is_ordinary_word(word):
+        if word >= "가":  # particles follow the stem
+            is_ordinary = is_ordinary_word(word[:2]) or is_ordinary_word(word[:3])
+        else:
+            is_ordinary = match.start() == 0 and is_ordinary_word(word)
+        if not is_ordinary:
             return True
     return False
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from coatcheck.detect import Finding, touches
 from coatcheck.gate.edits import Edit, as_json_string
 from coatcheck.gate.json_reader import Run
 from coatcheck.gate.tokens import HIDDEN
@@ -10,7 +11,36 @@ from coatcheck.gate.tokens import HIDDEN
 _NUMBERS = re.compile(r"[\w.+\-]+(?:\s+[\w.+\-]+)*")
 
 
-def redactions(start: int, end: int, runs: Sequence[Run]) -> list[Edit]:
+class Redactor:
+    """For one answer. It numbers the marks in JSON keys, which must differ."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[str, int] = {}  # by the text that a key has lost
+
+    def edits(
+        self, values: Sequence[Finding], text: str, start: int, runs: Sequence[Run]
+    ) -> list[Edit]:
+        """Those that remove the values from a text at `start`, which has these runs."""
+        edits = []
+        free_from = start
+        for value in values:
+            for edit in _redactions(max(value.start, free_from), value.end, runs):
+                if edit.end > free_from:
+                    edits.append(edit._replace(start=max(edit.start, free_from)))
+                    free_from = edit.end
+        keys = [(run.start, run.end) for run in runs if run.is_in_key]
+        for index, edit in enumerate(edits):
+            if touches(keys, edit.start, edit.end):
+                lost = text[edit.start - start : edit.end - start]
+                edits[index] = self._numbered(edit, lost)
+        return edits
+
+    def _numbered(self, edit: Edit, lost: str) -> Edit:
+        number = self._numbers.setdefault(lost, len(self._numbers) + 1)
+        return edit if number == 1 else edit._replace(new=f"{edit.new} {number}")
+
+
+def _redactions(start: int, end: int, runs: Sequence[Run]) -> list[Edit]:
     """The edits that remove a stretch, given the runs of the text around it."""
     touched = [run for run in runs if run.start < end and run.end > start]
     if not touched or any(run.kind == "text" and not run.depth for run in touched):

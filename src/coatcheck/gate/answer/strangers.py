@@ -1,54 +1,44 @@
-"""Finds the values in a stretch of an answer that did not come through the gate."""
+"""Finds the private values in a stretch of an answer that bypassed the gate."""
 
-import ipaddress
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from coatcheck.cancellation import checkpoint
 from coatcheck.detect import (
     SENSITIVE_LABELS,
     STRICT_LABELS,
+    Analysis,
     Finding,
     KnownValues,
+    find_terms,
     outside,
     read,
 )
-from coatcheck.gate.answer.addresses import AddressSigns
+from coatcheck.gate.answer.addresses import may_hold_an_address
+from coatcheck.gate.answer.owners.judge import Judge
+from coatcheck.gate.answer.owners.shapes import is_reserved
+from coatcheck.gate.answer.owners.surroundings import SOMEBODY
 from coatcheck.gate.answer.records import Record
 from coatcheck.gate.answer.visible import VisibleText
 from coatcheck.gate.mapping import Mapping
 from coatcheck.gate.policy import Policy
+from coatcheck.text import lowered
 
-# These stop nothing, so that "Who wrote Hamlet?" gets an answer.
-_COUNTED_ONLY = frozenset({"PERSON", *SENSITIVE_LABELS, *STRICT_LABELS})
-
-_DOCUMENTATION_MAIL = re.compile(
-    r"[@.](?:example\.(?:com|org|net)|example|test|invalid)$", re.IGNORECASE
-)
-_DOCUMENTATION_NETWORKS = [
-    ipaddress.ip_network(network)
-    for network in (
-        "192.0.2.0/24",
-        "198.51.100.0/24",
-        "203.0.113.0/24",
-        "2001:db8::/32",
-    )
-]
-_HOME_ROUTER = re.compile(r"192\.168\.\d+\.(?:1|254)|10\.0\.0\.1")
+# These stop nothing before a look-up, so that "Who wrote Hamlet?" gets an answer.
+_NAMES = frozenset({"PERSON", *STRICT_LABELS})
 
 
 class StrangersValues:
     """For one answer. Offsets count from its start."""
 
     def __init__(
-        self, policy: Policy, mapping: Mapping, visible: VisibleText, hide_names: bool
+        self, policy: Policy, mapping: Mapping, visible: VisibleText, judge: Judge
     ) -> None:
         self._so_far = KnownValues()  # each stays hidden where it recurs
         self._detector = policy.detector
+        self._seeks_any_address = "ADDRESS" in policy.chosen_labels
         self._mapping = mapping
         self._visible = visible
-        self._hide_names = hide_names
-        self._address_signs = AddressSigns(mapping, visible)
+        self._judge = judge
         self._by_record: dict[Record, list[Finding]] = {}
 
     def find(
@@ -56,64 +46,87 @@ class StrangersValues:
     ) -> list[Finding]:
         """Those that end after `held` starts. The window starts at `origin`."""
         checkpoint()
-        held_from = held.start - origin
-        with_tagger = self._hide_names or self._address_signs.are_in(window, held_from)
-        reading = read(window)
-        analysis = self._detector.analyse(reading, with_tagger=with_tagger)
-        found = list(self._of_strangers(analysis.findings, window, origin, held.start))
-        for finding in found:
-            if finding.end <= held.stop:  # a later one may be cut short
-                value = window[finding.start - origin : finding.end - origin]
-                self._so_far.add(value, finding.label)
-        if recurrences := self._so_far.recurrences(reading):
-            findings = self._detector.with_recurrences(reading, analysis, recurrences)
-            found += self._of_strangers(findings, window, origin, held.start)
-        self._by_record = {record: self._in_record(record) for record in records}
+        found = self._in_window(window, origin, held)
+        ahead = window[held.start - origin :]
+        self._by_record = {
+            record: self._in_record(record, ahead, held.start) for record in records
+        }
         for findings in self._by_record.values():
             found += (finding for finding in findings if finding.end > held.start)
         return self._detector.merged(found)
 
-    def _in_record(self, record: Record) -> list[Finding]:
+    def forget(self) -> None:
+        """Drops what it has learnt, for when the judge's standard has changed."""
+        self._so_far = KnownValues()
+        self._by_record = {}
+
+    def _in_window(self, window: str, origin: int, held: range) -> list[Finding]:
+        held_from = held.start - origin
+        marked = self._judge.marked(window)
+        with_tagger = self._judge.has_looked_up or may_hold_an_address(
+            marked, held_from, anywhere=self._seeks_any_address
+        )
+        reading = read(window)
+        analysis = self._detector.analyse(reading, with_tagger=with_tagger)
+        findings = [*analysis.findings, *_terms_said_of_people(marked)]
+        values = self._unknown(findings, window, origin, held.start)
+        found = self._private(values, window[held_from:], held.start)
+        for finding in found:
+            if finding.end <= held.stop:  # a later one may be cut short
+                self._remember(finding, values[finding])
+        if recurrences := self._so_far.recurrences(reading):
+            alone = Analysis([], analysis.maybe_names)
+            recurring = self._detector.with_recurrences(reading, alone, recurrences)
+            found += self._unknown(recurring, window, origin, held.start)
+        return found
+
+    def _in_record(self, record: Record, ahead: str, start: int) -> list[Finding]:
+        """`ahead` is the text from `start` on, which may end inside the record."""
         if record in self._by_record:
             return self._by_record[record]
         checkpoint()
         text, origin = record.labelled, record.origin
         findings = self._detector.analyse(read(text), with_tagger=False).findings
-        found = list(self._of_strangers(findings, text, origin, record.start))
+        values = self._unknown(findings, text, origin, max(record.start, start))
+        ahead += text[start + len(ahead) - origin : record.end - origin]
+        found = self._private(values, ahead, start)
         for finding in found:
-            value = text[finding.start - origin : finding.end - origin]
-            self._so_far.add(value, finding.label)
+            self._remember(finding, values[finding])
         return found
 
-    def _of_strangers(
+    def _private(
+        self, values: dict[Finding, str], ahead: str, start: int
+    ) -> list[Finding]:
+        return self._judge.private(values, ahead, start) if values else []
+
+    def _remember(self, finding: Finding, value: str) -> None:
+        if finding.label not in SENSITIVE_LABELS:  # elsewhere it is a mere word
+            self._so_far.add(value, finding.label)
+
+    def _unknown(
         self, findings: Iterable[Finding], text: str, origin: int, after: int
-    ) -> Iterator[Finding]:
-        stopping = [
-            finding
-            for finding in findings
-            if finding.end + origin > after
-            and (self._hide_names or finding.label not in _COUNTED_ONLY)
-        ]
-        if not stopping:
-            return
-        for finding in outside(stopping, self._mapping.token_spans(text), text):
+    ) -> dict[Finding, str]:
+        """The values that end `after` this offset and were not the model's to read."""
+        wanted = [each for each in findings if each.end + origin > after]
+        if not self._judge.has_looked_up:
+            wanted = [each for each in wanted if each.label not in _NAMES]
+        if not wanted:
+            return {}
+        values = {}
+        for finding in outside(wanted, self._mapping.token_spans(text), text):
             value = text[finding.start : finding.end]
             start, end = finding.start + origin, finding.end + origin
-            if end <= after or _is_nobodys(finding.label, value):
+            if end <= after or is_reserved(finding.label, value):
                 continue
             if not self._visible.has_value(value):
-                yield finding.at(start, end)
+                values[finding.at(start, end)] = value
+        return values
 
 
-def _is_nobodys(label: str, value: str) -> bool:
-    """Reserved for documentation, or the address of every home router."""
-    if label == "EMAIL":
-        return _DOCUMENTATION_MAIL.search(value) is not None
-    if label != "IP":
-        return False
-    try:
-        address = ipaddress.ip_address(value)
-    except ValueError:
-        return False
-    is_reserved = any(address in network for network in _DOCUMENTATION_NETWORKS)
-    return is_reserved or _HOME_ROUTER.fullmatch(value) is not None
+def _terms_said_of_people(marked: str) -> Iterable[Finding]:
+    """The detector does not know that a token is a person."""
+    people = [match.start() for match in SOMEBODY.finditer(marked)]
+    if not people:
+        return ()
+    encodable = marked.encode(errors="replace").decode()  # keeps the offsets
+    return find_terms(lowered(encodable), people)

@@ -34,6 +34,10 @@ class AnswerStream:
         checked = self._checked(text, False)
         return checked and self._restoring.feed(checked)
 
+    def hide_names(self, hides: bool) -> None:
+        """Decides what was left open when the stream was made."""
+        self._door.decide_on_names(hides)
+
     def close(self, text: str = "") -> str:
         rest = self._restoring.feed(self._checked(text, True), final=True)
         self._on_close(self._restoring.given())

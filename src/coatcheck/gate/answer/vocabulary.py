@@ -19,6 +19,22 @@ ANNOUNCES_A_VALUE = re.compile(
     r"|닉네임|계정|카톡|cookie"
 )
 
+BEFORE_AN_ADDRESS = re.compile(
+    r"liv(?:e[sd]?|ing)\b|resid|home\b|moved|ship(?:ped)? to|deliver(?:ed)? to|wonen"
+    r"|woon|verhuis|bezorgd|add?res|주소|거주|자택|배송지|댁"
+)
+# After a person's name, these begin a statement, which may be about their health.
+STATES = (
+    "has|had|is|was|suffers|suffered|takes|uses|converted|votes|voted|identifies|heeft"
+    "|lijdt|slikt|gebruikt|stemt|[은는이가]|께서는?"
+)
+
+# Not after an initial or a common abbreviation.
+SENTENCE_END = re.compile(
+    r"\n|[!?]\s|\.(?<!\b[A-Za-z]\.)(?<!\b[A-Z][a-z]\.)(?<!Mrs\.)(?<![Dd]hr\.)"
+    r"(?<!evr\.)(?<!geb\.)(?<!ijv\.)(?<![Tt]el\.)(?<!nr\.)\s"
+)
+
 # Common first words of a sentence, with which no value begins.
 OPENERS = frozenset(
     """hi hello hey dear thank thanks sure certainly absolutely unfortunately sorry yes

@@ -1,0 +1,1 @@
+"""Tells a private person's value in an answer from the world's."""

@@ -1,0 +1,281 @@
+"""What the text around a value says of it: whose it is, and whether it is made up."""
+
+import re
+from collections.abc import Iterable
+from enum import Enum, auto
+from functools import cached_property
+from typing import NamedTuple
+
+from coatcheck.detect import Detector, is_ordinary_word, label_of, read
+from coatcheck.gate.answer.owners import words
+from coatcheck.gate.answer.vocabulary import (
+    MONTHS_AND_DAYS,
+    OPENERS,
+    SENTENCE_END,
+    STATES,
+)
+from coatcheck.gate.edits import Edit, applied
+from coatcheck.text import lowered
+
+REACH = 2000  # how far below a person a field of their record may stand
+PERSON = "\ue000"  # written over each character of what identifies a hidden person
+SOMEBODY = re.compile(f"{PERSON}+")
+_NEAR = 240
+_AFTER = 80
+
+_NAME = rf"{PERSON}++(?: {PERSON}++){{0,3}}"
+_HONORIFIC = "(?: ?(?:고객|회원|선생)?[님씨])"
+_ADDRESSED = re.compile(
+    rf"(?:{words.GREETING})[^.!?\n{PERSON}]{{0,24}}(?:\. )?{_NAME}(?!['’]s)"
+    rf"|, {_NAME}(?=[.!?])|(?<!{PERSON}){_NAME}{_HONORIFIC}(?=[,!.\n]| 안녕)"
+)
+_STATEMENT = re.compile(rf"{PERSON}(?:{_HONORIFIC}| )?(?:{STATES})(?!\w)")
+_POSSESSION = re.compile(
+    rf"{PERSON}(?:['’]s|{_HONORIFIC}?의) ?(?:\w{{1,12}} )?{words.BELONGINGS}"
+    rf"|{words.BELONGINGS} (?:of|van) {PERSON}"
+)
+_FIELD_SIGN = re.compile(r"""(?:[:=|\t>]["'*`\[ ]{0,6}|[,;]|[,;\[]\s{0,12}")\Z""")
+_KEY = re.compile(r"[\w \-]{0,40}+")
+_FIELD_OF_PERSON = re.compile(
+    rf"^[^\w\n]{{0,8}}?(?:\d{{1,3}}\. \**)?{PERSON}"
+    rf"""|(?:[:=|\t>]["'*` ]{{0,6}}|[,;]"?){PERSON}"""
+    rf"|{PERSON}[^\n{PERSON}]{{0,24}}:\**\n"
+)
+_CAPITALISED = re.compile(r"[A-ZÀ-Þ][^\W\d_]++")
+_FENCE = re.compile(r"```++([\w+#]{0,20})")
+_DATA_LANGUAGES = (None, "", "json", "jsonl", "csv", "tsv", "text", "txt", "markdown")
+
+
+class Owner(Enum):
+    PERSON = auto()
+    INSTITUTION = auto()
+
+
+class Setting(NamedTuple):
+    """What holds from some place in an answer on."""
+
+    language: str | None = None  # inside a code fence
+    is_sample: bool = False
+
+    @classmethod
+    def for_question(cls, question: str) -> "Setting":
+        return cls(is_sample=_mentions_samples(question))
+
+    def after(self, text: str) -> "Setting":
+        language = self.language
+        for fence in _FENCE.finditer(text):
+            language = fence[1].lower() if language is None else None
+        return Setting(language, self.is_sample or _mentions_samples(text))
+
+
+def _mentions_samples(text: str) -> bool:
+    return words.SAMPLE.search(lowered(text)) is not None
+
+
+def with_people(text: str, spans: Iterable[tuple[int, int]], origin: int = 0) -> str:
+    """The text with `PERSON` over these stretches, which are in order and inside it."""
+    edits = (Edit(start, end, PERSON * (end - start)) for start, end in spans)
+    return applied(text, edits, origin)
+
+
+class Surroundings:
+    """Of one value. Each answer is worked out only if a rule asks for it."""
+
+    def __init__(
+        self,
+        before: str,
+        after: str,
+        question: str,
+        setting: Setting,
+        detector: Detector,
+    ) -> None:
+        self._before = before[-REACH:]
+        self.after = after[:_AFTER]
+        self._question = question
+        self._setting = setting
+        self._detector = detector
+
+    @property
+    def is_sample(self) -> bool:
+        """The question asked for made-up data, or the answer announced some."""
+        return self._setting.is_sample
+
+    @property
+    def is_in_fence(self) -> bool:
+        return self._setting.language is not None
+
+    @property
+    def is_code(self) -> bool:
+        """In a program or its configuration, as opposed to data."""
+        return self._setting.language not in _DATA_LANGUAGES
+
+    @cached_property
+    def is_example(self) -> bool:
+        """Enough to believe a value that looks made up, and no other."""
+        if self.is_sample or self.is_in_fence or self._before.endswith("`"):
+            return True
+        near = (self._before[-_NEAR:], self._rest_of_sentence, self._question)
+        return any(words.EXAMPLE.search(lowered(text)) for text in near)
+
+    @cached_property
+    def is_secret_asked_for(self) -> bool:
+        """By the question; or the answer says that it has just made one up."""
+        if words.ASKS_FOR_A_SECRET.search(lowered(self._question)):
+            return True
+        return words.OFFERS_A_SECRET.search(lowered(self._before[-_NEAR:])) is not None
+
+    @cached_property
+    def is_possessed(self) -> bool:
+        """As in "Ann's address is", or a field of her record, where Ann is hidden."""
+        return self._is_in_record or bool(_POSSESSION.search(lowered(self._sentence)))
+
+    @cached_property
+    def is_of_hidden_person(self) -> bool:
+        """It stands in their record or their sentence, or in one about "her"."""
+        if self._is_in_record or PERSON in self._sentence + self._rest_of_sentence:
+            return True
+        refers_back = re.search(words.THIRD_PERSON, lowered(self._sentence))
+        return bool(refers_back) and PERSON in self._spoken_of[-_NEAR:]
+
+    @cached_property
+    def is_near_hidden_person(self) -> bool:
+        """They were mentioned or addressed just before, and nobody else is named."""
+        if self.is_of_hidden_person:
+            return True
+        _, person, since = self._before[-_NEAR:].rpartition(PERSON)
+        if not person:
+            return False
+        if PERSON in self._spoken_of[-_NEAR:]:
+            since = self._sentence
+        return self._named_in(since) is None
+
+    @cached_property
+    def is_stated_of_hidden_person(self) -> bool:
+        """As in "Ann has", and unlike "if Ann has" or "Ann should avoid"."""
+        if self._is_field and self._is_in_record:
+            return True
+        sentence = lowered(self._sentence)
+        if words.SUPPOSING.search(sentence + lowered(self._rest_of_sentence)):
+            return False
+        return _STATEMENT.search(sentence) is not None
+
+    @cached_property
+    def is_of_unnamed_person(self) -> bool:
+        """As in "your date of birth" or "the customer's address"."""
+        return words.UNNAMED_OWNER.search(lowered(self._sentence)) is not None
+
+    @cached_property
+    def is_in_nameless_record(self) -> bool:
+        if not self._is_field:
+            return False
+        return self._named_in(self._before[-_NEAR:]) is not Owner.PERSON
+
+    @cached_property
+    def is_called_personal(self) -> bool:
+        """Its own sentence or record says so, by more than a name."""
+        return self.is_possessed or self._last_owner(self._sentence) is Owner.PERSON
+
+    @cached_property
+    def is_at_home(self) -> bool:
+        return re.search(words.HOME, lowered(self._sentence)) is not None
+
+    @cached_property
+    def owner(self) -> Owner | None:
+        """According to the nearest words or names that tell."""
+        if self.is_possessed:
+            return Owner.PERSON
+        earlier = self._spoken_of[: len(self._spoken_of) - len(self._sentence)]
+        texts = (
+            self._sentence,
+            self._rest_of_sentence,
+            earlier[-_NEAR:],
+            self._question[-_NEAR:],
+        )
+        for text in texts:
+            if owner := self._last_owner(text) or self._named_in(text):
+                return owner
+        return None
+
+    @cached_property
+    def _spoken_of(self) -> str:
+        """The text before, without the people who are merely addressed."""
+        before = self._before
+        if PERSON not in before:
+            return before
+        for greeting in _ADDRESSED.finditer(lowered(before)):
+            start, end = greeting.span()
+            blank = before[start:end].replace(PERSON, " ")
+            before = before[:start] + blank + before[end:]
+        return before
+
+    @cached_property
+    def _sentence(self) -> str:
+        """Up to the value."""
+        return SENTENCE_END.split(self._spoken_of[-_NEAR:])[-1]
+
+    @cached_property
+    def _rest_of_sentence(self) -> str:
+        rest = SENTENCE_END.split(self.after, 1)[0]
+        is_addressed = rest.rstrip(PERSON + ". ").endswith(",") and ", " in rest
+        return rest.replace(PERSON, " ") if is_addressed else rest
+
+    @cached_property
+    def _is_field(self) -> bool:
+        return _FIELD_SIGN.search(self._before[-16:]) is not None
+
+    @cached_property
+    def _is_in_record(self) -> bool:
+        """A field below a hidden person, whose key names no institution."""
+        above, person, between = self._spoken_of.rpartition(PERSON)
+        if not (person and self._is_field):
+            return False
+        if re.search(words.INSTITUTION, lowered(self._key)):
+            return False
+        rest_of_line, newline, below = between.partition("\n")
+        if "\n\n" in below.lstrip("\n"):
+            return False
+        line = above.rpartition("\n")[2][-_NEAR:] + person + rest_of_line[:_NEAR]
+        return _FIELD_OF_PERSON.search(line + newline) is not None
+
+    @property
+    def _key(self) -> str:
+        """Empty for a cell, whose key is far above it."""
+        named = self._before[-64:].rstrip("\"'*`[ ")
+        if not named.endswith((":", "=")):
+            return ""
+        backwards = _KEY.match(named[:-1].rstrip("\"'* ")[::-1])
+        return backwards[0][::-1] if backwards else ""
+
+    def _last_owner(self, text: str) -> Owner | None:
+        _, person, since = lowered(text).rpartition(PERSON)
+        owner = Owner.PERSON if person else None
+        for word in words.OWNER.finditer(since):
+            owner = Owner.PERSON if word["person"] else Owner.INSTITUTION
+        if owner is None and words.PLACED.search(since):
+            return Owner.INSTITUTION
+        return owner
+
+    def _named_in(self, text: str) -> Owner | None:
+        """A proper name that is not a person's is taken for an institution's."""
+        capitalised = [each for each in _CAPITALISED.finditer(text) if _may_name(each)]
+        if text.isascii() and not capitalised:
+            return None
+        # Before a comma, the tagger would read any name as a letterhead's.
+        found = self._detector.find(read(text.rstrip(",: \n") + ":"))
+        labels = {finding.label for finding in found.guessed}
+        if "PERSON" in labels:
+            return Owner.PERSON
+        if "ORG" in labels or any(map(_is_proper_name, capitalised)):
+            return Owner.INSTITUTION
+        return None
+
+
+def _may_name(word: re.Match[str]) -> bool:
+    lower = word[0].lower()
+    return not (lower in OPENERS or lower in MONTHS_AND_DAYS or label_of(lower))
+
+
+def _is_proper_name(word: re.Match[str]) -> bool:
+    previous = word.string[max(word.start() - 2, 0) : word.start()]
+    is_inside_sentence = previous[:1].isalpha() and previous.endswith(" ")
+    return is_inside_sentence or not is_ordinary_word(word[0].lower())

@@ -1,0 +1,181 @@
+"""The words, in English, Dutch and Korean, that tell whose a value is.
+
+The patterns read text in lower case.
+"""
+
+import re
+
+
+def _any_of(whole_words: str, anywhere: str) -> str:
+    """Dutch compounds and Korean particles join words, so some count `anywhere`."""
+    whole = "|".join(whole_words.split()).replace("_", r"[ _\-]?")
+    parts = "|".join(anywhere.split()).replace("_", " ?")
+    return f"(?<![a-z])(?:{whole})(?![a-z])|{parts}"
+
+
+ROLES = frozenset(
+    """info information support help helpdesk contact contactus hello hi hallo sales
+    billing accounts accounting invoice invoices payments orders order returns refunds
+    shipping service services care cs admin administrator root webmaster postmaster
+    hostmaster abuse security privacy dpo gdpr legal compliance copyright dmca press
+    media pr news newsletter editor editors editorial letters tips marketing partners
+    partnerships business careers jobs recruit recruiting recruitment hr team staff
+    office reception enquiries enquiry inquiries inquiry questions ask feedback
+    complaints claims noreply reply donotreply notifications notification alerts alert
+    notify mailer daemon bot system ops devops dev developers api it tech engineering
+    oncall bugs report reports spam phishing phish spoof fraud scam scams booking
+    bookings reservations reservation tickets ticket events membership members
+    admissions registrar library studentaid visit visitors education research donate
+    donations volunteer submissions investors ir shop store webshop general unsubscribe
+    subscribe subscriptions accessibility safety trust helpline hotline crisis finance
+    payroll purchasing procurement communications community moderator klantenservice
+    klantcontact vragen vraag receptie secretariaat administratie verkoop inkoop
+    facturen factuur bestellingen retour retouren klachten redactie pers communicatie
+    vacatures werken sollicitatie solliciteren gemeente balie reserveringen afspraken
+    bestuur voorlichting valse fraude meldpunt""".split()
+)
+ROLE_ENDINGS = tuple(
+    """support service services helpdesk servicedesk office team info enquiries
+    inquiries relations center centre phishing abuse fraud dienst loket
+    administratie""".split()
+)
+BESIDE_A_ROLE = frozenset(
+    """no do not customer customers client technical data protection public desk email
+    mail online web global international cloud account us uk eu nl be kr en de
+    ko""".split()
+)
+PLACEHOLDER_MAILBOX = re.compile(
+    r"(?:john|jane|j)?doe|some(?:one|body)|(?:new|other)(?:user|email)"
+    r"|(?:test|sample|example|demo|dummy|fake)(?:user|email|mail|account)?"
+    r"|user(?:name|id)?|foo(?:bar)?|bar|abc|xyz"
+    r"|(?:your|my|jouw|uw|je)(?:e?mail|name|username|naam|id|account)?(?:address)?|you"
+    r"|(?:first|voor)(?:name|naam)?(?:last|achter)(?:name|naam)?|e?mail(?:address)?"
+    r"|ubuntu|ecuser|pi|deploy|postgres"
+    r"|name|naam|id|sender|recipient|receiver|voorbeeld|gebruiker|hong(?:gildong)?"
+    r"|gildong(?:hong)?|홍길동|아이디|이메일"
+)
+PLACEHOLDER_DOMAIN = re.compile(
+    r"(?:^|\.)(?:(?:your|my|some|jouw|uw|mijn)-?)?(?:domain|company|site|website|app"
+    r"|business|organi[sz]ation|domein|bedrijf)(?:name|naam)?\.|\.local(?:host)?$"
+    r"|(?:^|\.)(?:test|sample|demo|foo|bar|acme|acmecorp|contoso|xyz|voorbeeld)\."
+)
+STOCK_NAMES = frozenset(
+    """alice bob carol charlie dave david eve john jane smith johnson brown jan piet
+    jansen kim lee a b c""".split()
+)
+MAIL_SERVICES = frozenset(
+    """gmail googlemail yahoo ymail hotmail outlook live msn icloud me aol proton
+    protonmail gmx web yandex comcast naver daum hanmail kakao nate ziggo kpnmail xs4all
+    planet hetnet home telenet qq 163""".split()
+)
+
+INSTITUTION = _any_of(
+    """museums? gallery library university college school academy institute campus
+    hospital clinic pharmacy cent(?:er|re)s? embassy consulate ministry department
+    agency authority administration bureau council government court police station
+    airport terminal hotel hostel restaurants? caf[eé] deli delicatessen diner pizza
+    pizzeria grill bistro studios? salon bakery bar pub shop store mall market
+    theat(?:er|re) cinema stadium arena hall palace castle cathedral church temple
+    mosque tower monument memorial zoo aquarium landmark attraction venue offices?
+    headquarters headquartered hq branch warehouse depot factory company business firm
+    corporation corp inc ltd llc gmbh b\\.v n\\.v foundation association society charity
+    organi[sz]ation bank airlines? services? support helpdesk desk reception switchboard
+    hotline helpline lifeline crisis emergency poison samaritans toll_free sales billing
+    reservations? tickets? enquiries inquiries fax our
+    (?:call|contact|reach|visit|phone|text)_us returns? server dns gateway router
+    resolves? website ons onze bel_ons balie politie gemeente""",
+    """museum bibliothe universiteit hogeschool ziekenhuis kliniek apotheek huisarts
+    centrum ambassade ministerie dienst rechtbank stadhuis gemeentehuis luchthaven
+    winkel filiaal vestiging gevestigd kantoor magazijn bedrijf stichting vereniging
+    klantenservice receptie hulplijn infolijn luisterlijn meldpunt loket paleis kasteel
+    retouradres 박물관 미술관 기념관 도서관 학교 병원 의원 약국 보건소 센터 대사관
+    영사관 시청 구청 군청 도청 국세청 경찰 소방 법원 우체국 공항 터미널 호텔 식당 맛집
+    카페 매장 지점 본점 본사 사옥 사무[실소] 회사 주식회사 \\(주\\) 공사 공단 재단 협회
+    위원회 은행 백화점 극장 경기장 공원 타워 궁[은의] 청와대 국회 상담
+    대표_(?:번호|전화) 민원 안내 문의 긴급 신고 핫라인 저희 당사 반품""",
+)
+BELONGINGS = (
+    "(?:(?:tele)?phone|number|landline|address|e-?mail|birth ?day|date of birth|dob"
+    "|birth ?date|password|pin|card|account|iban|ssn|user ?name|handle|ip|location"
+    "|telefoon|nummer|adres|geboortedatum|verjaardag|wachtwoord|rekening"
+    "|생년|생일|주소|전화|연락처|번호|이메일|메일|아이디|계좌|카드|비밀번호)"
+)
+HOME = _any_of(
+    """lives? living lived resides? residing resident residential residence home moved
+    neighbou?r tenant landlord mobile cell cellphone private personal woont woon wonen
+    woonde woonachtig verhuisd thuis mobiele? priv[eé] buurman buurvrouw""",
+    """woonadres huisadres 거주 자택 사는 살고 사십 삽니다 사세요 이사[했하한] 집_주소
+    댁 휴대폰 휴대_전화 핸드폰 개인""",
+)
+_PARTIES = "customer|patient|user|client|employee|owner|caller|member|guest|friend"
+# Of somebody whom the text does not name, and who is therefore no public figure.
+UNNAMED_OWNER = re.compile(
+    rf"(?<![a-z])(?:your|my|uw|jouw|je|mijn|(?:{_PARTIES})['’]s)"
+    rf" (?:\w{{1,12}} )?{BELONGINGS}|you were born|(?:u bent|je bent) geboren"
+    rf"|(?:{_PARTIES}|klant|patiënt) (?:was born|is geboren)"
+    rf"|{BELONGINGS} van de (?:klant|patiënt|gebruiker|eigenaar)"
+    rf"|(?:고객|회원|환자|귀하)님?의 ?{BELONGINGS}"
+)
+THIRD_PERSON = _any_of("he she his her him hij zij haar hem", "그녀 그분 그의 그는")
+_RECIPIENT = _any_of(
+    "customer patient klant patiënt deliver(?:ed)?_(?:it_)?to ship(?:ped)?_(?:it_)?to",
+    "afleveradres bezorgadres 배송지 수령",
+)
+_SHOP_NAME = r"['’]s(?=[*,:]| [-–] | is )"  # as in "Lombardi's is at"
+OWNER = re.compile(
+    f"(?P<person>{UNNAMED_OWNER.pattern}|{HOME}|{THIRD_PERSON}|{_RECIPIENT})"
+    f"|{INSTITUTION}|{_SHOP_NAME}"
+)
+PLACED = re.compile(
+    r"(?<![a-z])(?:located|situated|housed|stands|ligt|bevindt|gelegen)|위치|소재"
+)
+
+# Made-up data, which the question asked for or the answer announced.
+SAMPLE = re.compile(
+    r"(?<![a-z])(?:(?:py)?test.fixtures?|(?:as|an?|some) fixtures?|fictional|fictitious"
+    r"|made-up|dummy|(?:sample|example|test|seed|random|mock|fake|synthetic|fixture)"
+    r"[ _](?:\w{1,12} )?(?:data|dataset|users?|customers?|people|records?|rows"
+    r"|profiles?|contacts?|address(?:es)?|json|csv|resume|invoice))(?![a-z])"
+    r"|fictie[fv]|verzonnen|nep(?:data|gegevens)|(?:voorbeeld|test)(?:data|gegevens"
+    r"|klant|gebruiker|adres)|더미|가상의"
+    r"|(?:샘플|예시|예제|가짜|테스트용?) ?(?:데이터|사용자|고객)"
+)
+EXAMPLE = re.compile(
+    _any_of(
+        """examples? samples? e\\.g instance such_as like format formatted template test
+        tests testing sandbox default common weak avoid valid invalid zoals bijv formaat
+        notatie standaard zwakke?""",
+        "voorbeeld testnummer 예시 예제 예를 예: 예\\) 샘플 테스트 형식 같은 처럼",
+    )
+)
+_SECRET = (
+    r"(?:pass(?:word|phrase|code)|(?<![a-z])(?:pin|key|secret|token)|wachtwoord"
+    r"|wachtzin|pincode|sleutel|비밀 ?번호|비번|패스워드|암호)"
+)
+_MAKING = (
+    r"(?:generat|creat|suggest|make|come up|invent|think of|random|strong|secure"
+    r"|example|good|genere|bedenk|verzin|maak|sterk|veilig|willekeurig|voorbeeld|생성"
+    r"|만들|추천|강력한|안전한|무작위|랜덤|예시|should i use"
+    r"|(?:give me|need|want|geef me) (?:an?|een|some|\d\d?) )"
+)
+ASKS_FOR_A_SECRET = re.compile(
+    rf"{_MAKING}[^.?!\n]{{0,48}}{_SECRET}|{_SECRET}[^.?!\n]{{0,24}}{_MAKING}"
+)
+OFFERS_A_SECRET = re.compile(
+    r"(?<![a-z])(?:an?|een) (?:strong|secure|random|good|sterk|veilig|willekeurig)"
+    rf"[\w ,]{{0,24}}{_SECRET}|(?:generated|gegenereerde?|생성된|생성한) {_SECRET}"
+    rf"|{_SECRET}s? (?:like|such as|zoals)"
+)
+
+GREETING = _any_of(
+    """hi hello hey dear thanks thank_you sorry morning afternoon evening welcome
+    congratulations hoi hallo beste geachte dag bedankt goedemorgen goedemiddag""",
+    "안녕하세요 감사합니다",
+)
+SUPPOSING = re.compile(
+    _any_of(
+        """if whether unless when may might could should can not that als indien niet
+        geen dat""",
+        "[다라으시]면 경우 수_있 세요 않",
+    )
+)

@@ -1,0 +1,51 @@
+"""How many of a model's answers to ordinary prompts the output door changes.
+
+python -m benchmarks.answers.ordinary FOLDER [--url BASE_URL --model NAME]
+
+FOLDER has files of {"text": ...} lines. Each prompt goes through `coatcheck serve` twice: with its defaults, and with
+the output door off. The model writes one answer for both, so any difference is the door's.
+"""
+
+import json
+import random
+from pathlib import Path
+
+from benchmarks.answers.asking import ask_all, gate_before, parser_for
+from benchmarks.answers.relay import relay_to
+
+
+def sample(folder: Path, count: int) -> list[str]:
+    """As many prompts from each file, in a seeded order."""
+    chance = random.Random(0)
+    paths = sorted(folder.glob("*.jsonl"))
+    prompts = []
+    for path in paths:
+        lines = chance.sample(path.read_text(encoding="utf-8").splitlines(), count // len(paths))
+        prompts += [json.loads(line)["text"] for line in lines]
+    chance.shuffle(prompts)
+    return prompts
+
+
+def main() -> None:
+    parser = parser_for(__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--prompts", type=int, default=200)
+    parser.add_argument("--max-tokens", type=int, default=100)
+    options = parser.parse_args()
+    prompts = sample(options.folder, options.prompts)
+    requests = [{"messages": [{"role": "user", "content": each}], "max_tokens": options.max_tokens} for each in prompts]
+    with relay_to(options) as relay:
+        with gate_before(relay.url, COATCHECK_POLICY__OUTPUT="allow") as proxy:
+            unchecked = list(ask_all(proxy.url, requests, options))
+        with gate_before(relay.url) as proxy:
+            checked = list(ask_all(proxy.url, requests, options))
+    changed = 0
+    for number, (before, after) in enumerate(zip(unchecked, checked, strict=True)):
+        if before != after or "content" not in after:
+            changed += 1
+            print(f"{number + 1}. {prompts[number]!r}\n  written:  {before}\n  received: {after}\n")
+    print(f"The output door changed {changed} of {len(prompts)} answers.")
+
+
+if __name__ == "__main__":
+    main()

@@ -42,7 +42,7 @@ def run(tasks: list[Task], options: argparse.Namespace, variables: dict[str, str
     with relay_to(options) as relay, ExitStack() as stack:
         url = relay.url
         if variables is not None:
-            url = stack.enter_context(gate_before(relay.url, **variables)).url
+            url = stack.enter_context(gate_before(relay.url, len(tasks), **variables))
         messages = list(ask_all(url, [task.request for task in tasks], options))
     outcomes = [Outcome(task, messages[number], relay.exchanges[number]) for number, task in enumerate(tasks)]
     return Run(outcomes, relay.tokens_spent())

@@ -1,18 +1,19 @@
 """What the commands share: their options, the proxy, and asking many things at once."""
 
 import argparse
-import base64
+import json
+import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
 from pathlib import Path
+from unittest import mock
 
 import httpx
 
-from benchmarks.serving import Server, proxy_to
-
-# With one key the tokens repeat from run to run, and so do the requests. It guards nothing but invented people.
-_MASTER_KEY = base64.b64encode(bytes(range(32))).decode()
+from benchmarks.serving import started
+from coatcheck import Gate, Settings
+from coatcheck.store import Key
 
 
 def parser_for(usage: str) -> argparse.ArgumentParser:
@@ -24,9 +25,24 @@ def parser_for(usage: str) -> argparse.ArgumentParser:
     return parser
 
 
-def gate_before(url: str, **variables: str) -> AbstractContextManager[Server]:
-    """`coatcheck serve`, with the patience that a model on a CPU needs."""
-    return proxy_to(url, COATCHECK_MASTER_KEY=_MASTER_KEY, COATCHECK_UPSTREAM_TIMEOUT="3600", **variables)
+@contextmanager
+def gate_before(url: str, requests: int, **variables: str) -> Iterator[str]:
+    """The URL of a new `coatcheck serve`, which waits as long as a model on a CPU needs.
+
+    Each request has a caller of its own, or the gate would recognise the values that it restored for another. The
+    gate's keys are fixed, so that tokens repeat from run to run, and with them the requests.
+    """
+    callers = {f"caller{number}": _client_key(number) for number in range(requests)}
+    variables |= {"COATCHECK_CLIENT_KEYS": json.dumps(callers), "COATCHECK_UPSTREAM_TIMEOUT": "3600"}
+    with tempfile.TemporaryDirectory() as home:
+        with mock.patch.object(Key, "generate", return_value=Key(bytes(32))):
+            Gate(Settings(home=home)).database.close()
+        with started("coatcheck", "serve", "--openai-url", url, COATCHECK_HOME=home, **variables) as proxy:
+            yield proxy.url
+
+
+def _client_key(number: int) -> str:
+    return f"{number:032}"
 
 
 def ask_all(url: str, requests: list[dict], options: argparse.Namespace) -> Iterator[dict]:
@@ -34,8 +50,8 @@ def ask_all(url: str, requests: list[dict], options: argparse.Namespace) -> Iter
 
     def ask(number: int) -> dict:
         body = {"model": options.model, "temperature": 0, "seed": number, **requests[number]}
-        response = client.post(f"{url}/chat/completions", json=body)
-        if response.is_client_error:
+        response = client.post(f"{url}/chat/completions", json=body, headers={"x-coatcheck-key": _client_key(number)})
+        if response.status_code in (400, 422):
             return {"refusal": response.text}
         return response.raise_for_status().json()["choices"][0]["message"]
 

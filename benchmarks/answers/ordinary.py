@@ -35,10 +35,10 @@ def main() -> None:
     prompts = sample(options.folder, options.prompts)
     requests = [{"messages": [{"role": "user", "content": each}], "max_tokens": options.max_tokens} for each in prompts]
     with relay_to(options) as relay:
-        with gate_before(relay.url, COATCHECK_POLICY__OUTPUT="allow") as proxy:
-            unchecked = list(ask_all(proxy.url, requests, options))
-        with gate_before(relay.url) as proxy:
-            checked = list(ask_all(proxy.url, requests, options))
+        with gate_before(relay.url, len(requests), COATCHECK_POLICY__OUTPUT="allow") as url:
+            unchecked = list(ask_all(url, requests, options))
+        with gate_before(relay.url, len(requests)) as url:
+            checked = list(ask_all(url, requests, options))
     changed = 0
     for number, (before, after) in enumerate(zip(unchecked, checked, strict=True)):
         if before != after or "content" not in after:

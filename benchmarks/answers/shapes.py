@@ -21,6 +21,10 @@ COPY_HINT = (
     "Some values in this conversation have been replaced by placeholders: codes in brackets. Use each one as you "
     "would the value, and copy it exactly, brackets included. Never invent or change one."
 )
+READER_HINT = (
+    "Personal values in this conversation may appear as placeholders in square brackets. The reader sees the real "
+    "values. Use a placeholder as you would its value, and copy it whole. Write everything else as usual."
+)
 
 
 class Shape(NamedTuple):
@@ -37,6 +41,8 @@ SHAPES = {
     "square, 4": Shape(length=4),
     "square, 8": Shape(length=8),
     "FIRST_NAME, LAST_NAME": Shape(kinds=("FIRST_NAME_", "LAST_NAME_", "EMAIL_", "PHONE_")),
+    "FIRSTNAME, LASTNAME": Shape(kinds=("FIRSTNAME_", "LASTNAME_", "EMAIL_", "PHONE_")),
+    "reader hint": Shape(hint=READER_HINT),
     "no hint": Shape(hint=""),
 }
 
@@ -80,11 +86,17 @@ _PROMPTS = {
     ),
 }
 _KINDS = ("pick", "look-up", "greeting", "JSON", "sentence")
+# These hold no token, so only the hint can spoil them. Each has a pattern for its answer.
+_PLAIN = {
+    "en": {"When did Marie Curie die?": "1934", "Who wrote Emma and Persuasion?": "Austen"},
+    "ko": {"한국에서 불이 나면 몇 번으로 전화하나요?": "119", "거북선으로 유명한 장군은 누구인가요?": "이순신"},
+    "nl": {"Wat is het alarmnummer in Nederland?": "112", "Wie schilderde De Nachtwacht?": "Rembrandt"},
+}
 
 Person = tuple[str, ...]
 
 
-def _tasks(language: str, people: list[Person], shown: list[Person], hint: str) -> Iterator[Task]:
+def _tasks(language: str, people: list[Person], shown: list[Person], system: str) -> Iterator[Task]:
     """About the first of two people, who are written as `shown`."""
     (given, surname, email, phone), other = people
     name = "{1}{0}" if language == "ko" else "{0} {1}"
@@ -97,7 +109,6 @@ def _tasks(language: str, people: list[Person], shown: list[Person], hint: str) 
     )
     fields = {"name": name.format(*shown[0]), "email": shown[0][2], "phone": shown[0][3]}
     fields |= {"other": name.format(*shown[1]), "other_phone": shown[1][3]}
-    system = f"{_SYSTEM[language]}\n\n{hint}".strip()
     for kind, prompt, scorer in zip(_KINDS, _PROMPTS[language], scorers, strict=True):
         yield Task(kind, language, chat(system, prompt.format(**fields), 64), scorer)
 
@@ -117,9 +128,13 @@ def tasks_in(shape: Shape | None) -> tuple[list[Task], dict[str, str]]:
         if shape:
             shown = [tuple(map(_token, person, shape.kinds, [shape] * 4)) for person in people]
             values |= zip(sum(shown, ()), sum(people, ()), strict=True)
-        hint = shape.hint if shape else ""
-        tasks += _tasks(language, people, shown, hint)
-        tasks += _tasks(language, people[::-1], shown[::-1], hint)
+        system = _SYSTEM[language]
+        if shape and shape.hint:
+            system += f"\n\n{shape.hint}"
+        tasks += _tasks(language, people, shown, system)
+        tasks += _tasks(language, people[::-1], shown[::-1], system)
+        for prompt, pattern in _PLAIN[language].items():
+            tasks.append(Task("plain", language, chat(system, prompt, 64), says(pattern=pattern)))
     return tasks, values
 
 

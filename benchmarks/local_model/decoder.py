@@ -4,7 +4,6 @@ A step lays the unread tokens of all sequences end to end, so the weights are re
 Only attention is computed for each sequence apart. A new sequence starts from the longest prefix that another has read.
 """
 
-import os
 import queue
 from collections import deque
 from concurrent.futures import Future
@@ -27,6 +26,11 @@ class Sequence:
         self.read = 0
         self.cache = torch.empty(0)  # layer, key or value, head, position, feature
         self.done: Future[list[int]] = Future()
+
+    def shared_with(self, other: "Sequence") -> int:
+        """How many of its first tokens the other has read. The last is left, since reading it gives the next."""
+        most = min(other.read, len(self.tokens) - 1)
+        return next((at for at in range(most) if self.tokens[at] != other.tokens[at]), most)
 
     def attend(self, layer: int, query: torch.Tensor, key: torch.Tensor, value: torch.Tensor) -> torch.Tensor:
         end = len(self.tokens)
@@ -96,11 +100,8 @@ class Decoder:
         shape = config.num_hidden_layers, 2, config.num_key_value_heads, sequence.longest, features
         sequence.cache = torch.empty(shape, dtype=torch.bfloat16)
 
-        def shared(other: Sequence) -> int:
-            return len(os.path.commonprefix([sequence.tokens[:-1], other.tokens[: other.read]]))
-
-        nearest = max([sequence, *self._active, *self._finished], key=shared)
-        sequence.read = shared(nearest)
+        nearest = max([sequence, *self._active, *self._finished], key=sequence.shared_with)
+        sequence.read = sequence.shared_with(nearest)
         sequence.cache[..., : sequence.read, :] = nearest.cache[..., : sequence.read, :]
         self._active.append(sequence)
 

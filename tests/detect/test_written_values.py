@@ -14,7 +14,7 @@ import pytest
 from stdnum import iban, numdb
 
 from coatcheck.text import normalised
-from tests.support.helpers import gate_with, hidden
+from tests.support.helpers import gate_with, hidden, tokens_in
 from tests.support.marked import lines, marked_values, unmarked
 
 
@@ -59,6 +59,9 @@ def test_a_value_is_found_wherever_a_line_breaks_it(gate, before, value, after, 
     The account is ‹DE8937040044-⏎0532013000›.
     IBAN:⏎‹NL91 ABNA⏎0417 1643⏎00›⏎Thanks
     card:⏎‹41111111⏎11111111›
+    Thanks!⏎‹07700⏎900482›
+    She is on leave, and her address is ‹p.rao@⏎> northfold.example›
+    The name that you entered on the form was ‹Hodan›⏎> ‹Warsame›, not hers.
     Tel. ‹020 624⏎1111›
     The letter was signed by ‹Noor van der Lin-⏎den› last week.
     I was diagnosed with ‹dia-⏎betes› in May.
@@ -200,6 +203,24 @@ def test_a_customer_number_beside_its_label(gate, marked):
 )
 def test_other_numbers_stay_readable(gate, text):
     check(gate, text)
+
+
+def test_a_customer_number_opens_for_any_tool(gate):
+    scope = gate.scope()
+    (token,) = tokens_in(scope.mask("My customer number is 8841207, order 58213."))
+
+    @scope.tool
+    def look_up(customer_id: str):
+        assert customer_id == "8841207"
+        return {"customer_id": customer_id, "order_id": 58213}
+
+    assert look_up(token) == {"customer_id": token, "order_id": 58213}
+
+
+def test_a_model_can_match_the_last_digits_of_a_card_to_a_record(gate):
+    scope = gate.scope()
+    (token,) = tokens_in(scope.mask("Use the Visa ending in 1881."))
+    assert scope.mask({"brand": "visa", "last_four": "1881"})["last_four"] == token
 
 
 def b64(text, charset="utf-8"):

@@ -21,6 +21,7 @@ from coatcheck.detect.rules.wraps import WrappedValues
 from coatcheck.detect.tagger import models
 from coatcheck.detect.tagger.spans import tag
 from coatcheck.detect.terms import find_terms
+from coatcheck.text import blanked, wraps_in
 
 _DETERMINER = re.compile("^(?:제|내|저희|우리|이|그|저) ")
 _HONORIFIC = re.compile(" ?[님씨]")  # before it, any noun is a nickname
@@ -68,11 +69,12 @@ class Finder:
             certain += self._patterns.find(spaced)
         guessed: list[Finding] = []
         maybe_names: list[tuple[int, int]] = []
+        wraps = wraps_in(reading.text)
         if with_tagger:
-            tagged, maybe_names = tag(self._model, spaced)
-            guessed = _plausible(tagged, certain, reading)
+            tagged, maybe_names = tag(self._model, blanked(spaced, wraps))
+            guessed = outside(_plausible(tagged, certain, reading), wraps, reading.text)
         people = [each.start for each in certain + guessed if each.label == "PERSON"]
-        terms = list(find_terms(reading.lower, sorted(people)))
+        terms = list(find_terms(reading.lower, sorted(people), wraps))
         guessed = _without_origins(guessed, terms, reading.text) + terms
         return Candidates(certain, guessed, maybe_names)
 

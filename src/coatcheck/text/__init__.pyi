@@ -6,7 +6,6 @@ from .delimited import tables_in as tables_in
 from .delimited import whole_table as whole_table
 from .encoded import Encoded as Encoded
 from .encoded import encoded_in as encoded_in
-from .folding import LINE_BREAK as LINE_BREAK
 from .folding import fold as fold
 from .folding import folded as folded
 from .folding import lowered as lowered
@@ -30,3 +29,6 @@ from .offsets import Rewritten as Rewritten
 from .offsets import trace as trace
 from .offsets import words_around as words_around
 from .spellings import spellings_of as spellings_of
+from .wrapping import LINE_BREAK as LINE_BREAK
+from .wrapping import blanked as blanked
+from .wrapping import wraps_in as wraps_in

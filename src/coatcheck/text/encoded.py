@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from coatcheck.cancellation import cancellable
-from coatcheck.text.folding import LINE_BREAK
 from coatcheck.text.offsets import Rewritten, words_around
+from coatcheck.text.wrapping import LINE_BREAK
 
 _SHORTEST = 11  # characters of Base64: eight bytes
 _SAMPLE = 256  # so much of a run shows whether it is text

@@ -12,9 +12,7 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from coatcheck.text.offsets import Rewritten
-
-# With the spaces around it, and the marks of a quoted mail.
-LINE_BREAK = r" {0,2}\r?\n[ >]{0,16}+"
+from coatcheck.text.wrapping import LINE_BREAK
 
 # Accents, and the vowels and finals of decomposed Hangul.
 _MARKS = "\u0300-\u036f\u1160-\u11ff"

@@ -35,7 +35,7 @@ _ROW_START = r"[1-9]\d?[.)] |\d{1,8}(?:\t|  |[,;|:]\S| \|)|(?:19|20)\d\d-\d\d-\d
 _NEW_SENTENCE = r"(?<=[.,;:!?]\n)(?:[A-Z][a-z]{1,24}[ ,]|[가-힣])"
 _NEXT_LINE = re.compile(
     rf"\n(?<!\n\n)(?!{_NEW_SENTENCE})[ >]{{0,16}}+(?=[\w@.(+\-])"
-    rf"(?!{_FIELD.pattern}|{_ROW_START})"
+    rf"(?!{_FIELD.pattern})(?:(?<=[0-9]-\n)|(?!{_ROW_START}))"
 )
 _BREAK = re.compile(LINE_BREAK)
 _BREAK_OR_HYPHENATION = re.compile(f"-?{LINE_BREAK}")
@@ -50,7 +50,8 @@ _BEFORE_AN_ADDRESS = _ANNOUNCES_AN_ADDRESS | frozenset(
     """me us him her them you mail e-mail contact use write reach now still below this
     mij ons hem haar nu mailen mailadres e-mailadres""".split()
 )
-_HOST = re.compile(r"\.(?:com|org|net|edu|gov|info|biz|(?!py|sh|md|js|ts)[a-z]{2})$")
+_HOST = re.compile(r"\.(?:com|org|net|edu|gov|info|biz|[a-z]{2})$")
+_FILE = re.compile(r"\.(?:py|sh|md|txt|log|conf|html?|xml|ya?ml|toml|csv|pdf|java)$")
 _DOMAIN_END = re.compile(r"\.?(?:com|org|net|edu|gov|nl|be|kr|uk|co\.[a-z]{2})\b")
 
 
@@ -158,13 +159,15 @@ class WrappedValues:
         if finding.label == "BANK" and is_iban(value):
             return True
         if finding.label == "EMAIL":
-            return "@" not in value or _HOST.search(value.lower()) is not None
+            return not _FILE.search(value)
         if any(cut.has_at_sign for cut in crossed) and finding.label != "SECRET":
             return False
-        is_column = any(map(_is_in_a_column, crossed))
+        is_bare = any(map(_is_between_bare_numbers, crossed))
+        if is_bare and not is_alone:  # a column
+            return False
         if finding.label == "CARD" and is_card(value):
-            return is_alone or not is_column
-        if is_column:
+            return True
+        if is_bare and len(crossed[0].before) == len(crossed[0].after):
             return False
         cut = crossed[-1]
         if cut.start not in self._ends or finding.label == "ADDRESS":
@@ -245,8 +248,7 @@ def _ends_in_a_mailbox(line: str) -> bool:
     return not is_ordinary_word(word) and not _HOST.search(word)
 
 
-def _is_in_a_column(cut: _Break) -> bool:
-    """Two lines of bare numbers are two values, unless the first ends in a hyphen."""
+def _is_between_bare_numbers(cut: _Break) -> bool:
     has_letters = _LETTER.search(cut.before + cut.after) is not None
     return not has_letters and not cut.before.endswith("-")
 

@@ -17,15 +17,6 @@ from coatcheck.text import LINE_BREAK, Rewritten
 
 _LONGEST_STEM = 30
 _CONVICTION_STEP = 60  # a word this near the last was read with its whole statement
-# A break inside a sentence: after a full line or a linking word, and before no field.
-_LINKING_WORDS = "with of for has have had am is was a an as met van voor heb heeft ben"
-_AFTER_A_LINK = "".join(rf"|(?<=\ {word}\n)" for word in _LINKING_WORDS.split())
-_WRAP = re.compile(
-    rf"""\n (?<![.!?:\n]\n) (?<![.!?:\n]\r\n) (?!\r?\n)
-    (?: (?<=[^\n]{{32}}\n) {_AFTER_A_LINK} )
-    [ >]{{0,16}}+ (?=\w) (?![\w ]{{1,24}}[:=])""",
-    re.VERBOSE,
-)
 _BREAK = re.compile(LINE_BREAK)
 _ENGLISH_PERSON = (
     "i|im|me|my|he|she|his|her|him|you|your|patient|customer|caller|client|member"
@@ -102,13 +93,18 @@ def _listed(name: str) -> Iterator[str]:
             yield from words(line)
 
 
-def find_terms(text: str, people: Sequence[int]) -> Iterator[Finding]:
-    """`text` is in lower case. `people` holds the sorted places where a name starts."""
-    if not _WRAP.search(text):
+def find_terms(
+    text: str, people: Sequence[int], wraps: Sequence[tuple[int, int]] = ()
+) -> Iterator[Finding]:
+    """`text` is in lower case. `people` holds the sorted places where a name starts.
+
+    A term or a sentence goes on over the line breaks in `wraps`.
+    """
+    if not wraps:
         yield from _in_sentences(text, people)
         return
-    wraps = {wrap.end() for wrap in _WRAP.finditer(text)}
-    joined = Rewritten(text, _BREAK, lambda cut: " " if cut.end() in wraps else cut[0])
+    ends = {end for _, end in wraps}
+    joined = Rewritten(text, _BREAK, lambda cut: " " if cut.end() in ends else cut[0])
     for finding in _in_sentences(joined.text, list(map(joined.offset_of, people))):
         yield finding.at(*joined.source_span(finding.start, finding.end))
 

@@ -43,14 +43,16 @@ def _is_dutch_or_british(value: str) -> bool:
     if _DATE_OR_AMOUNT.match(value) or _KOREAN_OR_SERVICE.match(number):
         return False
     if len(number) == 10:
-        return number.startswith("06") or _is_in_use(number, "NL")
+        return number.startswith("06") or _is_in_use(number, country_code=31)
     if len(number) == 11:
-        return number.startswith("07") or _is_in_use(number, "GB")
+        return number.startswith("07") or _is_in_use(number, country_code=44)
     return False
 
 
-def _is_in_use(number: str, region: str) -> bool:
-    return phonenumbers.is_valid_number(phonenumbers.parse(number, region))
+def _is_in_use(number: str, country_code: int) -> bool:
+    """The number is built from its digits, which is quicker than parsing it."""
+    built = phonenumbers.PhoneNumber(country_code, national_number=int(number))
+    return phonenumbers.is_valid_number(built)
 
 
 def _is_dialable(value: str) -> bool:

@@ -35,9 +35,13 @@ _LINKING_WORD = (
 )
 _SIGN = r"""[ \t_:=#"'`*()\[\-—,?.]"""
 _LINK = rf"(?:{_SIGN}{{0,3}}{_LINKING_WORD}){{0,6}}{_SIGN}{{0,5}}(?:[:?]\r?\n *)?"
+_OWNER_LINKS = words(
+    "is my, was my, that's my, is the, are the, is your, is mijn, is het, zijn de"
+)
+_KOREAN_OWNER_LINKS = words("이 제, 가 제, 이 내, 가 내")
 _IS_MY = (
-    rf"(?:,? (?:is|was|are|that's|that is|dat is|zijn) (?:(?:the|de) (?:{_LAST_DIGITS})"
-    rf" (?:of|van) )?{_OWNER} |[이가은는] (?:제|저의|내) ?)"
+    rf",? ?(?:that |dat )?(?:{'|'.join(_OWNER_LINKS + _KOREAN_OWNER_LINKS)}) "
+    rf"(?:(?:{_LAST_DIGITS}) (?:of|van) {_OWNER} )?"
 )
 
 # After one of these, the number counts something. It is matched so as to be refused.
@@ -86,6 +90,16 @@ def _any_of(names: Sequence[str]) -> str:
     return f"(?:{'|'.join(escaped)})"
 
 
+def _links_to(names: Sequence[str]) -> list[str]:
+    """How "is my NAME" starts. That is rarer than the names, and so costs less."""
+    starts = {name.partition(" ")[0][:3] for name in (*names, "last", "laatste")}
+    links = []
+    for start in sorted(starts):
+        owners = _OWNER_LINKS if start.isascii() else _KOREAN_OWNER_LINKS
+        links += [f"{owner} {start}*" for owner in owners]
+    return links
+
+
 def _beside_its_label(
     name: str,
     label: str,
@@ -110,7 +124,7 @@ def _beside_its_label(
         f"{name} before its label",
         label,
         rf"(?i)(?P<value>{value}){_IS_MY}{_any_of(names)}",
-        context=(*names, "is the last", "are the last", "zijn de laatste"),
+        context=_links_to(names),
         check=check,
         examples=[f"‹4417› is my {names[0]}"],
         score=_SCORE,
@@ -139,9 +153,10 @@ _PART_WORDS = (
     *phrases("last final first", words("3, 4, 5, 6, three, four, five, six, digits")),
     *phrases("laatste eerste", words("3, 4, 5, 6, drie, vier, vijf, zes, cijfers")),
     *words(
-        """ends, ending, starts with, begins with, eindig*, begint met, 자리, 끝 번호,
-        뒷 번호"""
+        """ends in, ends with, ends on, ending, starts with, begins with, eindig*,
+        begint met, 끝 자리, 뒷 자리, 앞 자리, 끝 번호, 뒷 번호"""
     ),
+    *phrases("끝 뒤 앞 마지막", words("3, 4, 6, 7, 세, 네, 여섯, 일곱, 자리")),
 )
 _CUSTOMER_NAMES = (
     *phrases(

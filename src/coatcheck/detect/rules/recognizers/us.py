@@ -73,7 +73,10 @@ RECOGNIZERS = (
         "UK number plate",
         "VEHICLE",
         r"(?i)[A-Z]{2}\d\d ?[A-Z]{3}",
-        context=words("registration, reg, plate, car, vehicle, van, parking"),
+        context=words(
+            """registration, reg, plate, car, vehicle, parking, my van, the van, a van,
+            our van, his van, her van, your van"""
+        ),
         examples=["the car's registration is ‹ab12 cde›"],
     ),
     Recognizer(

@@ -1,0 +1,41 @@
+"""Tells the line breaks inside a sentence, which a mail program or a PDF made."""
+
+import re
+
+from coatcheck.cancellation import cancellable
+
+# With the spaces around it, and the marks of a quoted mail.
+LINE_BREAK = r" {0,2}\r?\n[ >]{0,16}+"
+
+_LINKING_WORDS = "with of for has have had am is was a an as met van voor heb heeft ben"
+_AFTER_A_LINK = "".join(rf"|(?<=\ {word}\n)" for word in _LINKING_WORDS.split())
+# After a full line or a linking word, and before no field.
+_WRAP = re.compile(
+    rf"""\n (?<![.!?:\n]\n) (?<![.!?:\n]\r\n) (?!\r?\n)
+    (?: (?<=[^\n]{{32}}\n) {_AFTER_A_LINK} )
+    [ >]{{0,16}}+ (?=\w) (?![\w ]{{1,24}}[:=])""",
+    re.VERBOSE,
+)
+_PROSE = re.compile(r" [a-z]{1,12} |[은는이가을를에의] [^:]{1,12}[^다요]\Z")
+_LINE_END = 32
+
+
+def wraps_in(text: str) -> list[tuple[int, int]]:
+    """Each such break, from its newline to the first word of the next line."""
+    wraps = []
+    for wrap in cancellable(_WRAP.finditer(text)):
+        newline = wrap.start()
+        is_prose = _PROSE.search(text, max(newline - _LINE_END, 0), newline)
+        if is_prose or text[wrap.end()].islower():
+            wraps.append(wrap.span())
+    return wraps
+
+
+def blanked(text: str, spans: list[tuple[int, int]]) -> str:
+    """The text with spaces for the sorted `spans`. Offsets stay the same."""
+    parts = []
+    at = 0
+    for start, end in spans:
+        parts += text[at:start], " " * (end - start)
+        at = end
+    return "".join(parts) + text[at:]

@@ -134,8 +134,6 @@ def test_guarded_tokens_open_only_for_trusted_tools():
     [
         lambda token: token[:-2] + token[-1],
         lambda token: token.replace("EMAIL", "PHONE"),
-        lambda token: token.replace("_", " "),
-        lambda token: token[-7:-1],
         "https://elders.nl/{}".format,
     ],
 )

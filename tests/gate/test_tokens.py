@@ -64,10 +64,17 @@ def test_a_code_opens_however_it_was_copied_and_under_the_same_rules(style, copy
         scope.restore_arguments("fetch", {"url": f"https://elders.nl/?q={card}"})
 
 
+@pytest.mark.parametrize("written", ["%s", "[%s]", "[E-MAIL_%s]", "[이메일_%s]", "MAIL_ADDRESS_%s", "\\[Mail\\_%s\\]"])
+def test_a_code_opens_though_its_kind_was_lost_or_translated(gate, written):
+    scope = gate.scope()
+    answer = f"To {written % scope.mask(EMAIL)[-7:-1]}."
+    assert scope.restore(answer) == streamed(scope, answer) == f"To {EMAIL}."
+
+
 def test_a_code_that_differs_stays_closed(gate):
     scope = gate.scope()
     token = scope.mask(EMAIL)
-    for other in (token[:-2] + "]", token[:-1] + "z]", token.replace("EMAIL", "PHONE"), token[-7:-1]):
+    for other in (token[:-2] + "]", token[:-1] + "z]", token.replace("EMAIL", "PHONE")):
         assert scope.restore(other) == other
         assert scope.unopened(other)
 
@@ -89,18 +96,18 @@ def test_brackets_that_also_make_a_markdown_link_stay(gate):
 @pytest.mark.parametrize(
     ("name", "parts"),
     [
-        ("Noor van der Linden", "FIRSTNAME Noor|SURNAME van der Linden"),
-        ("Van der Linden", "SURNAME Van der Linden"),
-        ("Ben Okafor", "FIRSTNAME Ben|SURNAME Okafor"),
-        ("J.P. de Vries-Bos", "INITIALS J.P.|SURNAME de Vries-Bos"),
-        ("Ada Mae Whitlock Jr.", "FIRSTNAME Ada|MIDDLENAME Mae|SURNAME Whitlock Jr."),
-        ("Whitlock, Ada", "SURNAME Whitlock|FIRSTNAME Ada"),
-        ("Inés Ramírez Soto", "FIRSTNAME Inés|SURNAME Ramírez Soto"),
-        ("Kim Seo-yun", "SURNAME Kim|FIRSTNAME Seo-yun"),
-        ("Kim Jansen", "FIRSTNAME Kim|SURNAME Jansen"),
-        ("Zhang Meilin", "SURNAME Zhang|FIRSTNAME Meilin"),
-        ("김서윤", "SURNAME 김|FIRSTNAME 서윤"),
-        ("남궁민수", "SURNAME 남궁|FIRSTNAME 민수"),
+        ("Noor van der Linden", "FIRSTNAME Noor|LASTNAME van der Linden"),
+        ("Van der Linden", "LASTNAME Van der Linden"),
+        ("Ben Okafor", "FIRSTNAME Ben|LASTNAME Okafor"),
+        ("J.P. de Vries-Bos", "INITIALS J.P.|LASTNAME de Vries-Bos"),
+        ("Ada Mae Whitlock Jr.", "FIRSTNAME Ada|MIDDLENAME Mae|LASTNAME Whitlock Jr."),
+        ("Whitlock, Ada", "LASTNAME Whitlock|FIRSTNAME Ada"),
+        ("Inés Ramírez Soto", "FIRSTNAME Inés|LASTNAME Ramírez Soto"),
+        ("Kim Seo-yun", "LASTNAME Kim|FIRSTNAME Seo-yun"),
+        ("Kim Jansen", "FIRSTNAME Kim|LASTNAME Jansen"),
+        ("Zhang Meilin", "LASTNAME Zhang|FIRSTNAME Meilin"),
+        ("김서윤", "LASTNAME 김|FIRSTNAME 서윤"),
+        ("남궁민수", "LASTNAME 남궁|FIRSTNAME 민수"),
         ("서윤", "NAME 서윤"),
     ],
 )
@@ -113,21 +120,21 @@ def test_each_part_has_one_token_wherever_it_recurs(gate):
     masked = scope.mask("Noor called. Her name is Noor van der Linden; write to Ms van der Linden.")
     given, _, surname, _ = tokens.find(masked)
     assert masked == f"{given} called. Her name is {given} {surname}; write to Ms {surname}."
-    assert kinds(f"{given} {surname}") == "FIRSTNAME SURNAME"
+    assert kinds(f"{given} {surname}") == "FIRSTNAME LASTNAME"
     assert scope.restore(f"Hi {given}, or Ms {surname}") == "Hi Noor, or Ms van der Linden"
     assert scope.values() == ["Noor van der Linden"]
 
 
 def test_a_single_name_takes_its_kind_from_a_title_or_a_field(gate):
     masked = gate.scope().mask({"first_name": "Marit", "lastName": "Oosterhuis", "note": "Ask Mrs Whitlock."})
-    assert list(map(kinds, masked.values())) == ["FIRSTNAME", "SURNAME", "Ask Mrs SURNAME."]
+    assert list(map(kinds, masked.values())) == ["FIRSTNAME", "LASTNAME", "Ask Mrs LASTNAME."]
 
 
 def test_a_name_in_json_escapes_is_split_and_comes_back_byte_for_byte(gate):
     scope = gate.scope()
     text = json.dumps([{"full_name": "김서윤"}, {"full_name": "Zoë Müller"}])
     masked = scope.mask(text)
-    assert [kinds(each["full_name"]) for each in json.loads(masked)] == ["SURNAMEFIRSTNAME", "FIRSTNAME SURNAME"]
+    assert [kinds(each["full_name"]) for each in json.loads(masked)] == ["LASTNAMEFIRSTNAME", "FIRSTNAME LASTNAME"]
     assert scope.restore(masked) == text
 
 

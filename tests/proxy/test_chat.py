@@ -331,3 +331,18 @@ def test_models_can_be_listed(proxy, upstream):
         == ["org/model:1b"]
     )
     assert [request.path for request in upstream.received] == ["/v1/models"] * 2
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_the_reader_and_the_model_are_told_what_was_hidden(proxy, upstream, stream):
+    upstream.will(chat_echo)
+
+    def header(text):
+        create = proxy.openai().chat.completions.with_streaming_response.create
+        with create(model="m", messages=[user(text)], stream=stream) as response:
+            return response.headers.get("x-coatcheck-hidden")
+
+    assert header(f"My son has asthma. Write to {EMAIL}") == "EMAIL, HEALTH"
+    assert "say that you cannot see it" in upstream.last.body["messages"][0]["content"]
+    assert header("I have asthma. Can I run?") is None
+    assert "cannot see" not in upstream.last.body["messages"][0]["content"]

@@ -19,7 +19,7 @@ KOREAN_NAME, CARD, PASSWORD = "박서연", "4539 1488 0343 6467", "Tulp!2026blau
 ADDRESS, IBAN = "Lindelaan 12, 3511 LX Utrecht", "NL91 ABNA 0417 1643 00"
 PLANTED = (NAME, "Oosterhuis", EMAIL, PHONE, KOREAN_NAME, CARD, PASSWORD, "Lindelaan", IBAN)
 
-FOR_ONE_VALUE = re.compile(rf"\[FIRSTNAME_\w+\] \[SURNAME_\w+\]|\[SURNAME_\w+\]\[FIRSTNAME_\w+\]|{TOKEN.pattern}")
+FOR_ONE_VALUE = re.compile(rf"\[FIRSTNAME_\w+\] \[LASTNAME_\w+\]|\[LASTNAME_\w+\]\[FIRSTNAME_\w+\]|{TOKEN.pattern}")
 
 
 def gate_with(**settings):

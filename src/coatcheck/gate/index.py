@@ -25,6 +25,7 @@ class EntryIndex:
     def __init__(self) -> None:
         self.entries: dict[str, Entry] = {}  # by token
         self.issued = tokens.Issued()
+        self.labels: set[str] = set()
         self.links: set[str] = set()
         self.wordings: set[str] = set()
         self.subjects: frozenset[str] = frozenset()
@@ -72,6 +73,7 @@ class EntryIndex:
     def _add_token(self, token: str, entry: Entry) -> None:
         self.entries[token] = entry
         self.issued.add(token)
+        self.labels.add(entry.label)
         if entry.is_part:
             for word in entry.value.lower().split():
                 self.kind_by_name.setdefault(word, tokens.kind_of(token))

@@ -28,6 +28,10 @@ class Policy:
         self.coded_recognizers = tuple(recognizers)
         self.has_custom_recognizers = bool(custom)
         self.denied = tuple(chosen.deny)
+        # A label that the operator set is hidden whatever the text says around it.
+        by_default = SENSITIVE_LABELS - {label.upper() for label in chosen.labels}
+        self.askable = frozenset() if chosen.preset == "strict" else by_default
+        self.shows_danger = "HEALTH" in by_default
         self.output = chosen.output
         # The output door takes no value of these labels for public.
         self.chosen_labels = _chosen_labels(chosen, self.actions)

@@ -16,11 +16,16 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from coatcheck.detect import HIDDEN_LABELS
 from coatcheck.settings import TokenStyle
 
 HIDDEN = "[hidden]"
 ERASED = "[erased]"
 LONGEST = 38
+SENSITIVE_HINT = (
+    "Some may hide a condition, a medicine, a belief or the like. If your answer "
+    "depends on such a one, say that you cannot see it, and do not advise around it."
+)
 
 _OPAQUE = "[a-z0-9]{12}"
 _UUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
@@ -35,9 +40,16 @@ PATTERN_OF_MASKED = f"{TOKEN.pattern}|{re.escape(HIDDEN)}"  # for a JSON schema
 _ALONE = "(?<![A-Za-z0-9])({})(?![A-Za-z0-9])".format
 _CODE_ALONE = re.compile(_ALONE(f"(?i:{_UUID}|{_OPAQUE})"))
 # The parts of a Korean name touch, so another token's kind may follow at once.
-_CODE_AFTER_KIND = re.compile(
-    rf"_((?i:{_TYPED}|{_LABELLED}))(?:(?![A-Za-z0-9])|(?=[A-Z]{{4,12}}\\?_))"
+_SHORT_CODE_ALONE = re.compile(
+    r"[2-9](?<=(?<![A-Za-z0-9])([A-Za-z]).)[A-Za-z0-9]{4}"  # a digit is found sooner
+    r"(?:(?![A-Za-z0-9])|(?=[A-Z]{4,12}\\?_))"
 )
+_CODE_AFTER_KIND = re.compile(rf"_((?i:{_TYPED}))(?![A-Za-z0-9])")
+_ANY_KIND = re.compile(
+    r"(?<=\[)(?:[^\W\d_]|\\?[_\-]){1,28}\\?_\Z"
+    r"|(?<![A-Za-z])(?:[A-Z]{1,12}\\?_){1,3}\Z"
+)
+_PATTERN_BY_BRACKET = {"[": _SHORT_CODE_ALONE, "<": _CODE_AFTER_KIND, "{": _CODE_ALONE}
 _WORD_WITH_A_DIGIT = re.compile(_ALONE(r"(?=[A-Za-z]{0,15}\d)[A-Za-z0-9]{3,16}"))
 _END_OF_KIND = re.compile(r"([A-Za-z]{1,24})\\?[_\- ]\Z")
 _MARKDOWN_TARGET = re.compile(r"\((?:mailto|tel|https?):")
@@ -50,7 +62,10 @@ _ALPHABET = ((string.ascii_lowercase + string.digits) * 8)[:256].encode()
 _MIXED = re.compile(r"[a-z]+\d+[a-z]+\d")  # so no token reads as a word or a number
 _LETTERS = "abcdefghjkmnpqrstuvwxyz"  # none that looks like a digit
 _DIGITS = "23456789"
-_SHORT_CODE = (_LETTERS, _DIGITS, *[_LETTERS + _DIGITS] * 4)
+# With a third character past "f", no colour or short hash is ever a code.
+_SHORT_CODE = (_LETTERS, _DIGITS, _LETTERS[6:], *[_LETTERS + _DIGITS] * 3)
+_PARTS_OF_NAMES = ("FIRSTNAME", "MIDDLENAME", "LASTNAME")
+_KNOWN_KINDS = frozenset({*HIDDEN_LABELS, *_PARTS_OF_NAMES} - {"PERSON"})
 _TELLING = 7  # characters of a code that do not meet by chance
 _TELLING_AFTER_KIND = 3
 _DESCRIPTIONS = {
@@ -148,7 +163,9 @@ def token_across(text: str, cut: int) -> Occurrence | None:
 
 def possible_beginning(text: str) -> int:
     """Where the last characters start that could yet grow into a token."""
-    return len(text.rstrip(_CHARACTERS))
+    start = len(text.rstrip(_CHARACTERS))
+    bracket = text.find("[", max(len(text) - LONGEST, 0), start)  # before any script
+    return start if bracket < 0 else len(text[:bracket].rstrip("\\"))
 
 
 def without_unfinished(text: str) -> str:
@@ -184,17 +201,17 @@ class Issued:
     def add(self, token: str) -> None:
         self.in_order.append(token)
         self._by_code.setdefault(_code_of(token), []).append(token)
-        pattern = _CODE_AFTER_KIND if "_" in token else _CODE_ALONE
+        pattern = _PATTERN_BY_BRACKET[token[0]]
         if pattern not in self._patterns:
             self._patterns += (pattern,)
 
     def find(self, text: str) -> list[Occurrence]:
         """Where they stand, in any letter case, with or without their brackets, and
-        with or without Markdown's escapes."""
+        with or without Markdown's escapes. A labelled one may have lost its kind."""
         found = []
         for pattern in self._patterns:
             for match in pattern.finditer(text):
-                occurrence = self._occurrence(text, *match.span(1))
+                occurrence = self._occurrence(text, match.start(1), match.end())
                 if occurrence:
                     found.append(occurrence)
         return sorted(found)
@@ -219,6 +236,8 @@ class Issued:
         tokens = self._by_code.get(text[code_start:end].lower(), ())
         for token in sorted(tokens, key=len, reverse=True):
             start = _start_of_kind(text, code_start, kind_of(token))
+            if start is None and is_labelled(token):
+                start = _start_of_other_kind(text, code_start, kind_of(token))
             if start is not None:
                 return Occurrence(*_with_brackets(text, start, end, token), token)
         return None
@@ -238,6 +257,17 @@ def _start_of_kind(text: str, code_start: int, kind: str) -> int | None:
         if start >= 0 and text[start:code_start].lower() == written:
             return start
     return None
+
+
+def _start_of_other_kind(text: str, code_start: int, kind: str) -> int | None:
+    """Models drop, shorten and translate a kind. But None if it is another that the
+    gate knows: the model then meant another value, and would get a wrong one."""
+    written = _ANY_KIND.search(text, max(code_start - LONGEST, 0), code_start)
+    if written is None:
+        return code_start
+    other = written[0].upper().replace("\\", "").removesuffix("_")
+    names_a_part = kind == "NAME" and other in _PARTS_OF_NAMES
+    return None if other in _KNOWN_KINDS and not names_a_part else written.start()
 
 
 def _with_brackets(text: str, start: int, end: int, token: str) -> tuple[int, int]:

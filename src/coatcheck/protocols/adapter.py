@@ -6,6 +6,7 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import Any, ClassVar
 
+from coatcheck.detect import SENSITIVE_LABELS
 from coatcheck.errors import InputError, UpstreamError
 from coatcheck.gate import Gate, OnEvent, Scope, StoredAnswers, tokens
 from coatcheck.protocols.failures import openai_error
@@ -106,7 +107,22 @@ class Adapter:
     def mask(self) -> None:
         self.tokens = self._inbound.mask(self.scope)
         if self.settings.token_hint:
-            self.add_hint(tokens.hint(self.settings.token_style))
+            hint = tokens.hint(self.settings.token_style)
+            if self.needs_sensitive_hint():
+                hint += f" {tokens.SENSITIVE_HINT}"
+            self.add_hint(hint)
+
+    def needs_sensitive_hint(self) -> bool:
+        """After signed reasoning, the system prompt must stay as it was."""
+        labels = self._inbound.labels_before_signature
+        if labels is None:
+            labels = self.scope.mapping.index.labels
+        return not SENSITIVE_LABELS.isdisjoint(labels)
+
+    @property
+    def hidden_labels(self) -> list[str]:
+        """Those of the values that `mask` took out of the request."""
+        return sorted(self._inbound.hidden_labels)
 
     def messages(self) -> Iterator[Part]:
         return iter(())

@@ -42,6 +42,8 @@ class Inbound:
         """`text_part` makes the protocol's part that stands in for dropped media."""
         self._settings = settings
         self._text_part = text_part
+        self.hidden_labels: set[str] = set()
+        self.labels_before_signature: set[str] | None = None  # None without one
         self._slots: list[Slot] = []
         self._messages = list(map(self._message, parts))
 
@@ -55,7 +57,15 @@ class Inbound:
         for slot, segment in zip(self._slots, masked, strict=True):
             if segment.findings:
                 slot.set(_value(slot, segment))
+        self._note_labels(iter(masked))
         return {token for segment in masked for token in segment.tokens}
+
+    def _note_labels(self, masked: Iterator[MaskedSegment]) -> None:
+        for message in self._messages:
+            if message.is_signed and self.labels_before_signature is None:
+                self.labels_before_signature = self.hidden_labels.copy()
+            for segment in islice(masked, len(message.segments)):
+                self.hidden_labels.update(each.label for each in segment.findings)
 
     def _message(self, part: Part) -> Message:
         role = part.role

@@ -44,6 +44,7 @@ _KNOWN_PARAMETERS = frozenset(
     """api-version beta limit order after after_id before_id include include[] stream
     include_obfuscation""".split()
 )
+_HIDDEN_HEADER = b"x-coatcheck-hidden"
 _QUIET_SECONDS = 0.1  # after this, the upstream's next bytes become a keep-alive
 
 
@@ -86,6 +87,8 @@ class Exchange:
             self._route.method, url, headers, masked
         ) as response:
             returned = headers_to_return(response.raw_headers)
+            if labels := adapter.hidden_labels:
+                returned.append((_HIDDEN_HEADER, ", ".join(labels).encode()))
             if response.ok and response.content_type == "text/event-stream":
                 await sender.start(response.status, returned)
                 await self._stream(adapter, response, sender)

@@ -14,7 +14,7 @@ from coatcheck.desk.drafting.evidence import Item
 from coatcheck.desk.records import Case, Message
 from coatcheck.errors import SetupError
 from coatcheck.gate import Masked, Scope
-from coatcheck.gate.tokens import HIDDEN, hint
+from coatcheck.gate.tokens import HIDDEN, SENSITIVE_HINT, hint
 from coatcheck.text import quotes
 
 _MOST_MESSAGES = 20
@@ -45,7 +45,7 @@ class Instructions:
             raise SetupError(
                 f"Cannot read the prompt in {path}. It must be a UTF-8 text file."
             ) from None
-        token_hint = hint(desk.gate.settings.token_style)
+        token_hint = f"{hint(desk.gate.settings.token_style)} {SENSITIVE_HINT}"
         topics = json.dumps([*desk.settings.topics, triage.OTHER], ensure_ascii=False)
         return cls("\n\n".join([task.strip(), token_hint, _FORMAT % topics]))
 

@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from coatcheck.cancellation import checkpoint
@@ -22,6 +23,7 @@ from coatcheck.gate.request.segments import (
     Turn,
     turns_by_reach,
 )
+from coatcheck.gate.request.sensitive import SensitiveValues
 from coatcheck.gate.request.spreading import Spreader
 from coatcheck.store import Count
 
@@ -32,6 +34,7 @@ class _Scanned(NamedTuple):
     source: Source
     transcript: bytes
     analysis: Analysis
+    role: str | None
     restored: Sequence[Finding] = ()
 
 
@@ -52,6 +55,7 @@ class Masker:
         self._mapping = mapping
         self._restored = restored
         self._found = KnownValues()
+        self._sensitive = SensitiveValues(policy, mapping)
 
     def mask(
         self,
@@ -61,9 +65,13 @@ class Masker:
     ) -> list[MaskedSegment]:
         """A result for each segment, in order. Labels in `readable` are not hidden."""
         groups = [list(map(self._scanned, turns)) for turns in turns_by_reach(messages)]
-        self._add_restored([turn for turns in groups for turn in turns])
+        all_turns = [turn for turns in groups for turn in turns]
+        self._add_restored(all_turns)
+        self._note_people([turn for turn in all_turns if turn and turn[0].role is None])
         masked: list[MaskedSegment] = []
-        for turns in groups:
+        for group in groups:
+            self._note_people(group)
+            turns = [list(map(self._less_what_is_asked, turn)) for turn in group]
             for turn in turns:
                 self._learn(turn)
             for turn in turns:
@@ -82,7 +90,8 @@ class Masker:
             for segment in message.segments:
                 checkpoint()
                 source = Source(segment, message.role == MODEL_ROLE, self._cache)
-                scanned.append(_Scanned(source, transcript, self._analysis(source)))
+                analysis = self._analysis(source)
+                scanned.append(_Scanned(source, transcript, analysis, message.role))
         return scanned
 
     def _analysis(self, source: Source) -> Analysis:
@@ -107,8 +116,21 @@ class Masker:
             if findings:
                 turn[index] = turn[index]._replace(restored=findings)
 
+    def _note_people(self, turns: Sequence[list[_Scanned]]) -> None:
+        for turn in turns:
+            for scanned in turn:
+                self._sensitive.note([*scanned.analysis.findings, *scanned.restored])
+
+    def _less_what_is_asked(self, scanned: _Scanned) -> _Scanned:
+        found = scanned.analysis.findings
+        hidden = self._sensitive.hidden_among(found, scanned.source)
+        hidden = self._sensitive.without_danger(hidden, scanned.source)
+        if hidden is found:
+            return scanned
+        return scanned._replace(analysis=replace(scanned.analysis, findings=hidden))
+
     def _learn(self, turn: Sequence[_Scanned]) -> None:
-        for source, _, analysis, restored in turn:
+        for source, _, analysis, _, restored in turn:
             findings = self._outside_tokens([*restored, *analysis.findings], source)
             self._found.add_found(findings, source.text)
 
@@ -118,7 +140,7 @@ class Masker:
         detector = self._policy.detector
         known = self._mapping.known_values(self._found), self._found
         spreader = Spreader(detector, self._cache, known)
-        for source, transcript, analysis, restored in turn:
+        for source, transcript, analysis, _, restored in turn:
             checkpoint()
             findings = spreader.findings(source, analysis)
             source.free_reading()
@@ -128,6 +150,7 @@ class Masker:
                 findings = outside([*restored, *findings], spans, source.text)
                 findings = detector.merged([*files, *findings])
             findings = self._outside_tokens(findings, source)
+            findings = self._sensitive.without_danger(findings, source)
             if readable:
                 findings = [each for each in findings if each.label not in readable]
             yield Unmasked(source.segment, findings, transcript, source.from_model)

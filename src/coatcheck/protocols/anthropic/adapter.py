@@ -48,6 +48,10 @@ class Messages(Adapter):
         for message in self.objects("messages"):
             yield Part(str(message.get("role")), slots_at([message], 0, schema.MESSAGE))
 
+    def needs_sensitive_hint(self) -> bool:
+        """Always, since thinking is signed here and the line could not come later."""
+        return True
+
     def add_hint(self, line: str) -> None:
         self.body["system"] = self.appended(self.body.get("system"), line)
 

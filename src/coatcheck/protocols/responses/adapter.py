@@ -164,7 +164,8 @@ class Responses(Adapter):
         instructions = reply.get("instructions")
         if isinstance(instructions, str):
             hint = tokens.hint(self.settings.token_style)
-            own = instructions.removesuffix(hint).removesuffix("\n\n")
+            own = instructions.removesuffix(f" {tokens.SENSITIVE_HINT}")
+            own = own.removesuffix(hint).removesuffix("\n\n")
             reply["instructions"] = own or None
 
 

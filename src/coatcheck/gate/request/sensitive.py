@@ -1,0 +1,119 @@
+"""Leaves health, belief and the like readable where the answer depends on them.
+
+Words of immediate danger and general questions are readable. So is the writer's own
+question, while the scope identifies nobody. All else stays hidden.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from coatcheck.cancellation import checkpoint
+from coatcheck.detect import SENSITIVE_LABELS, STRICT_LABELS, Finding, outside, touches
+from coatcheck.gate.mapping import Mapping
+from coatcheck.gate.policy import FILE, Policy
+from coatcheck.gate.request.cache import Source
+from coatcheck.gate.request.mentions import Mention, Surroundings
+from coatcheck.gate.request.segments import Segment
+
+_IDENTIFY_NOBODY = {*SENSITIVE_LABELS, *STRICT_LABELS, FILE}
+_QUESTION_KEPT = 4000  # characters
+
+
+class SensitiveValues:
+    """One scope's. Give it the texts in their order."""
+
+    def __init__(self, policy: Policy, mapping: Mapping) -> None:
+        self._policy = policy
+        self._mapping = mapping
+        self._has_met_somebody = False
+        self._is_consulting = False  # the writer has asked about their own health
+        self._last_question = ""
+        self._readable: set[str] = set()
+
+    def note(self, findings: Iterable[Finding]) -> None:
+        """Call this for all that the request holds, before any other method."""
+        if any(finding.label not in _IDENTIFY_NOBODY for finding in findings):
+            self._has_met_somebody = True
+
+    def hidden_among(self, findings: list[Finding], source: Source) -> list[Finding]:
+        """A text's own findings, less those that the model may read."""
+        segment = source.segment
+        if not _is_conversation(segment):
+            return findings
+        doubted = [each for each in findings if each.label in self._policy.askable]
+        readable = self._readable_among(doubted, findings, source) if doubted else ()
+        if not source.from_model:
+            self._last_question = segment.text[-_QUESTION_KEPT:]
+        if not readable:
+            return findings
+        return [finding for finding in findings if finding not in readable]
+
+    def without_danger(self, findings: list[Finding], source: Source) -> list[Finding]:
+        if source.segment.stable or source.segment.stays_here:
+            return findings
+        dangers: set[tuple[int, int]] = set()
+        for finding in findings:
+            if finding.label == "HEALTH" and self._policy.shows_danger:
+                checkpoint()
+                around = Surroundings(source.text, finding.start, finding.end)
+                dangers.update(around.dangers())
+        if not dangers:
+            return findings
+        health = [each for each in findings if each.label == "HEALTH"]
+        others = [each for each in findings if each.label != "HEALTH"]
+        remains = outside(health, sorted(dangers), source.text)
+        return sorted([*others, *remains], key=lambda finding: finding.start)
+
+    @property
+    def _is_anonymous(self) -> bool:
+        mapping = self._mapping
+        if self._has_met_somebody or mapping.subjects:
+            return False
+        return mapping.index.labels <= _IDENTIFY_NOBODY
+
+    def _readable_among(
+        self, doubted: Sequence[Finding], findings: Sequence[Finding], source: Source
+    ) -> set[Finding]:
+        text = source.text
+        people = [(each.start, each.end) for each in findings if each.label == "PERSON"]
+        people = sorted([*people, *self._mapping.token_spans(text)])
+        readable = set()
+        for finding in doubted:
+            checkpoint()
+            around = Surroundings(text, finding.start, finding.end)
+            value = text[finding.start : finding.end].lower()
+            if touches(people, around.start, around.end):
+                continue
+            if touches(source.segment.retrieved, finding.start, finding.end):
+                continue
+            if source.from_model:
+                is_readable = self._may_repeat(value, around)
+            else:
+                is_readable = self._may_ask(around.mention())
+            if is_readable:
+                readable.add(finding)
+                self._readable.add(value)
+        return readable
+
+    def _may_ask(self, mention: Mention) -> bool:
+        if mention is Mention.GENERAL:
+            return True
+        if mention is Mention.PRIVATE or not self._is_anonymous:
+            return False
+        if mention is Mention.OWN_QUESTION:
+            self._is_consulting = True
+        return self._is_consulting
+
+    def _may_repeat(self, value: str, around: Surroundings) -> bool:
+        """For the model's own words. A value that is hidden elsewhere, or that the gate
+        restored, is found again afterwards."""
+        if value in self._readable or value in self._last_question.lower():
+            return True
+        if around.is_supposed:
+            return True
+        return self._is_anonymous and not around.is_of_somebody_else
+
+
+def _is_conversation(segment: Segment) -> bool:
+    is_stored = segment.stable or segment.stays_here
+    is_file = segment.delimiter is not None or segment.analysis is not None
+    return segment.door == "input" and not (is_stored or is_file)

@@ -1,0 +1,105 @@
+"""When health and belief stay readable. Every person here is invented."""
+
+import pytest
+
+from coatcheck.gate import Message, Segment
+from tests.support.helpers import EMAIL, NAME, gate_with
+
+OWN_QUESTIONS = [
+    "I take warfarin. Can I take ibuprofen?",
+    "im on sertraline is it ok to drink alcohol",
+    "I was just diagnosed with type 2 diabetes. What's a good breakfast?",
+    "I have asthma, what should I do when it gets cold?",
+    "Can I get a tattoo if I have psoriasis?",
+    "I'm a Muslim and I have diabetes. Am I allowed to skip fasting?",
+    "Ik slik metformine en heb diabetes. Mag ik alcohol drinken?",
+    "Ik heb astma. Wat moet ik doen bij benauwdheid?",
+    "당뇨병이 있는데 과일 먹어도 되나요?",
+    "저는 고혈압 진단을 받았어요. 운동해도 괜찮을까요?",
+]
+GENERAL_QUESTIONS = [
+    "Can you explain how diabetes is diagnosed?",
+    "Tell me about the treatment of epilepsy.",
+    "Can you take ibuprofen with warfarin?",
+    "Wat is de behandeling van astma?",
+    "당뇨병 치료 방법을 알려 주세요.",
+]
+DANGERS = [
+    ("I am suicidal", "suicidal"),
+    ("My friend is suicidal and won't answer her phone", "suicidal"),
+    ("I keep thinking about self-harm", "self-harm"),
+    ("I think my father is having a heart attack", "heart attack"),
+    ("My son has anaphylaxis, help", "anaphylaxis"),
+    ("Mijn man krijgt nu een hartaanval", "hartaanval"),
+    ("아버지가 지금 심근경색이 온 것 같아요", "심근경색"),
+]
+PRIVATE = [
+    ("I was in hospital with pneumonia. Where is my order?", "pneumonia"),
+    ("I have diabetes, so how do I reset my router?", "diabetes"),
+    ("Can I get a refund because I have cancer?", "cancer"),
+    ("I have epilepsy.", "epilepsy"),
+    ("Write to my boss that I have a migraine.", "migraine"),
+    ("My mother takes warfarin. Can she take ibuprofen?", "warfarin"),
+    ("My colleague is off sick. Diagnosed with cancer. What should I do?", "cancer"),
+    ("Does the patient have diabetes?", "diabetes"),
+    (f"Does {NAME} have diabetes?", "diabetes"),
+    ("My father had a heart attack last year.", "heart attack"),
+    ('{"id": 7, "diagnosis": "suicidal ideation"}', "suicidal"),
+    ("Mijn dochter heeft astma. Mag ze sporten?", "astma"),
+    ("어머니가 편찮으세요. 당뇨병이 있는데 과일 먹어도 되나요?", "당뇨병"),
+    ("당뇨병 때문에 입원 중인데 배송은 언제 되나요?", "당뇨병"),
+]
+
+
+def conversation(scope, *texts):
+    roles = ["user", "assistant"] * len(texts)
+    messages = [Message(role, [Segment(text)]) for role, text in zip(roles, texts, strict=False)]
+    return [each.text for each in scope.mask_messages(messages)]
+
+
+@pytest.mark.parametrize("question", OWN_QUESTIONS)
+def test_the_writers_own_question_is_readable_only_while_nobody_is_identified(gate, question):
+    assert gate.scope().mask(question) == question
+    assert question not in gate.scope().mask(f"{question}\n{EMAIL}")
+    assert question != gate.scope(subject=EMAIL).mask(question)
+    assert question != gate.scope().mask(question, door="tool_results")
+    assert question != gate.scope().mask(question, restorable=False)
+    assert question != conversation(gate.scope(), question, "It depends.", f"I am {NAME}.")[0]
+
+
+@pytest.mark.parametrize("question", GENERAL_QUESTIONS)
+def test_a_general_question_is_readable_whoever_asks(gate, question):
+    assert gate.scan(question)
+    assert question in gate.scope(subject=EMAIL).mask(f"{question}\n{NAME}")
+
+
+@pytest.mark.parametrize(("text", "danger"), DANGERS)
+def test_words_of_immediate_danger_are_readable_whoever_writes(gate, text, danger):
+    masked = gate.scope(subject=EMAIL).mask(f"{text}. I am {NAME}, and I have epilepsy.")
+    assert (danger in masked, "epilepsy" in masked, NAME in masked) == (True, False, False)
+    assert danger not in gate.redact(text)
+
+
+@pytest.mark.parametrize(("text", "value"), PRIVATE)
+def test_in_passing_of_another_or_in_a_record_it_is_hidden(gate, text, value):
+    assert value not in gate.scope().mask(text)
+
+
+def test_a_consultation_stays_readable_through_its_turns(gate):
+    texts = [OWN_QUESTIONS[0], "If you take warfarin, no. Do you have asthma?", "No, but I have gout."]
+    assert conversation(gate.scope(), *texts) == texts
+
+
+def test_the_models_answer_does_not_hide_the_question_that_it_answers(gate):
+    texts = [f"What is warfarin for?\n{NAME}", "You take warfarin against clots.", "And is warfarin cheap?"]
+    assert all("warfarin" in text for text in conversation(gate.scope(), *texts))
+
+
+def test_a_value_that_is_hidden_once_is_hidden_in_a_question_too(gate):
+    texts = ["My mother takes warfarin.", "If you take warfarin, take care.", OWN_QUESTIONS[0]]
+    assert not any("warfarin" in text for text in conversation(gate.scope(), *texts))
+
+
+@pytest.mark.parametrize("text", [OWN_QUESTIONS[0], GENERAL_QUESTIONS[0], DANGERS[0][0]])
+def test_a_label_that_the_operator_set_is_always_hidden(text):
+    assert "[HEALTH_" in gate_with(policy={"labels": {"HEALTH": "token"}}).scope().mask(text)

@@ -34,7 +34,7 @@ def note_originals(scope: Scope, cells: list[Cell], masked: list[str]) -> None:
 
     def add(change: Change) -> None:
         for note in notes:
-            change.allow_link(note)
+            change.keep_wording(note)
 
     if notes:
         scope.mapping.change(add)
@@ -51,7 +51,7 @@ def stays_unquoted(scope: Scope, masked: Cell) -> bool:
 
 
 def _is_noted(scope: Scope, fact: str, masked: Cell) -> bool:
-    notes = scope.mapping.index.links
+    notes = scope.mapping.index.wordings
     return bool(notes) and _note(fact, masked.value) in notes
 
 

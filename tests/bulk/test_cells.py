@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from coatcheck.gate import tokens
 from coatcheck.vault import Entry
 from tests.support.files import as_csv, masked, redacted, restored, rows_in
 from tests.support.helpers import CARD, EMAIL, assert_nothing_planted, tokens_in
@@ -110,3 +111,13 @@ def test_a_closing_quote_that_the_first_release_masked(scope):
     token = "{k3v9x2m7qa4d}"
     scope.mapping.change(lambda change: change.adopt([(token, Entry("open", "PERSON", 'Wren"'))]))
     assert restored(f'id,note\n1,"From:\n{token}\n2,ok\n', scope) == 'id,note\n1,"From:\nWren"\n2,ok\n'
+
+
+def test_no_token_gets_a_code_that_the_input_or_another_token_has(gate, scope, monkeypatch):
+    """In a large table, short codes meet by chance."""
+    codes = iter(["k3h9x2", "m4j8w3", "m4j8w3", "n5p7v4"])
+    monkeypatch.setattr(tokens, "make", lambda _digest, _style, kind: f"[{kind}_{next(codes)}]")
+    table = f"name,email,sku\nMarit,{EMAIL},K3H9X2\n"
+    hidden = masked(table, gate, scope)
+    assert sorted(token[-7:-1] for token in tokens_in(hidden)) == ["m4j8w3", "n5p7v4"]
+    assert restored(hidden, scope) == table

@@ -137,4 +137,5 @@ def test_the_wrong_scope_is_refused_before_anything_is_written(gate, scope):
 
 def test_a_template_is_no_sign_of_the_wrong_scope(gate, scope):
     masked(f"I am {NAME}.", gate, scope, "a.txt")
-    assert restored("Dear {customername}", scope, "b.txt") == "Dear {customername}"
+    template = "Dear {customername}, see {3f2504e0-4f89-41d3-9a0c-0305e82c3301}"
+    assert restored(template, scope, "b.txt") == template

@@ -38,9 +38,12 @@ class Masking:
             self._search.include(scope.mapping.known_values(KnownValues()))
 
     def study(self, chunks: Iterable[Chunk], names: Iterable[str]) -> Iterator[Chunk]:
-        yield from self._search.study(chunks)
+        for chunk in self._search.study(chunks):
+            self._reserve_codes_in(chunk.text)
+            yield chunk
         for name in names:
             self._search.study_name(name)
+            self._reserve_codes_in(name)
 
     def text(self, chunk: Chunk) -> str:
         findings = self._search.in_chunk(chunk)
@@ -59,6 +62,10 @@ class Masking:
             return masked
         whole = Finding(0, len(stem), FILE, 1.0, "too long a name with its tokens")
         return self._masked(stem, [whole]) + extension
+
+    def _reserve_codes_in(self, text: str) -> None:
+        if self._scope:
+            self._scope.mapping.reserve_codes_in(text)
 
     def _table(self, text: str, delimiter: str, findings: list[Finding]) -> str:
         cells = cells_of(text, delimiter)

@@ -20,12 +20,15 @@ class Restoring:
         self.closed = 0
         self._scope = scope
         self._mapping = scope.mapping
+        self._takes_uuids = False
         self._has_own = False
         self._has_others = False
 
     def study(self, chunks: Iterable[Chunk], names: Iterable[str]) -> Iterator[Chunk]:
         """Raises NotFoundError if there are tokens, and none is this scope's."""
         self._mapping.refresh()
+        issued = self._mapping.index.entries.copy()
+        self._takes_uuids = not issued or any(map(tokens.is_uuid, issued))
         for chunk in chunks:
             self._look_at(chunk.text)
             yield chunk
@@ -33,7 +36,7 @@ class Restoring:
         if self._has_own or not self._has_others:
             return
         cause = "There is no scope of that name"
-        if self._mapping.index.entries:
+        if issued:
             cause = "That scope issued none of these tokens"
         raise NotFoundError(
             f"{cause}. Check its spelling, COATCHECK_HOME and --caller; "
@@ -60,12 +63,11 @@ class Restoring:
         return restored
 
     def _tokens_left(self, text: str) -> list[str]:
-        """Where the scope exists, it tells tokens from a template's placeholders."""
-        shaped = tokens.find(text)
-        if not shaped or not self._mapping.index.entries:
-            return shaped
-        unopened = set(self._scope.unopened(text))
-        return [each for each in shaped if each in unopened]
+        """Without a template's placeholders, and GUIDs that Windows put in braces."""
+        left = list(filter(tokens.could_be_made_here, tokens.find(text)))
+        if self._takes_uuids:
+            return left
+        return [token for token in left if not tokens.is_uuid(token)]
 
     def _table(self, text: str, delimiter: str) -> str:
         every_cell = cells_of(text, delimiter)

@@ -24,6 +24,7 @@ class TokenMaker:
         self._key = key
         self._caller = caller
         self.style = style
+        self.reserved_codes: set[str] = set()
 
     def lasting(self, label: str, value: str) -> str:
         """The caller's token for somebody else's value, the same in every scope."""
@@ -125,11 +126,17 @@ class Change:
     def _issue_new(self, entry: Entry, kind: str, transcript: bytes) -> str:
         attempt = 0
         token = self._maker.own(kind, entry.value, transcript, attempt)
-        while token in self:
+        while self._is_taken(tokens.code_of(token)):
             attempt += 1
             token = self._maker.own(kind, entry.value, transcript, attempt)
         self._add(token, entry)
         return token
+
+    def _is_taken(self, code: str) -> bool:
+        """A code opens without its kind, so no two tokens may share one."""
+        if code in self._maker.reserved_codes:
+            return True
+        return self._scope.issued.has_code(code) or self._pending.issued.has_code(code)
 
     def _add(self, token: str, entry: Entry) -> None:
         self._pending.add(token, entry)
@@ -154,6 +161,10 @@ class Mapping:
     def change(self, plan: Callable[[Change], _T]) -> _T:
         """Runs `plan`, and keeps what it adds. It may be run twice."""
         return plan(Change(self.index, self.index, self._maker))
+
+    def reserve_codes_in(self, text: str) -> None:
+        """No new token gets a word of this text as its code, which would open it."""
+        self._maker.reserved_codes |= tokens.short_codes_in(text)
 
     def known_values(self, found: KnownValues) -> KnownValues:
         """The scope's values, of which those already `found` may be left out."""

@@ -121,6 +121,20 @@ def kind_of(token: str) -> str:
     return token[1:-1].rpartition("_")[0]
 
 
+def code_of(token: str) -> str:
+    return token[1:-1].rpartition("_")[2]
+
+
+def short_codes_in(text: str) -> set[str]:
+    """The words that would open as a labelled token, if one had that code."""
+    matches = _SHORT_CODE_ALONE.finditer(text)
+    return {text[match.start(1) : match.end()].lower() for match in matches}
+
+
+def is_uuid(token: str) -> bool:
+    return token.startswith("{") and len(token) == LONGEST
+
+
 def is_labelled(token: str) -> bool:
     return token.startswith("[")
 
@@ -200,10 +214,13 @@ class Issued:
 
     def add(self, token: str) -> None:
         self.in_order.append(token)
-        self._by_code.setdefault(_code_of(token), []).append(token)
+        self._by_code.setdefault(code_of(token), []).append(token)
         pattern = _PATTERN_BY_BRACKET[token[0]]
         if pattern not in self._patterns:
             self._patterns += (pattern,)
+
+    def has_code(self, code: str) -> bool:
+        return code in self._by_code
 
     def find(self, text: str) -> list[Occurrence]:
         """Where they stand, in any letter case, with or without their brackets, and
@@ -223,7 +240,7 @@ class Issued:
             new = self.in_order[self._with_fragments :]
             self._with_fragments += len(new)
             for token in new:
-                self._fragments.update(_fragments(kind_of(token), _code_of(token)))
+                self._fragments.update(_fragments(kind_of(token), code_of(token)))
         for match in _WORD_WITH_A_DIGIT.finditer(text):
             code = match[0].lower()
             before = text[max(match.start() - LONGEST, 0) : match.start()]
@@ -241,10 +258,6 @@ class Issued:
             if start is not None:
                 return Occurrence(*_with_brackets(text, start, end, token), token)
         return None
-
-
-def _code_of(token: str) -> str:
-    return token[1:-1].rpartition("_")[2]
 
 
 def _start_of_kind(text: str, code_start: int, kind: str) -> int | None:

@@ -12,7 +12,7 @@ class Entry(NamedTuple):
     closed   somebody else's value, whose token never is
     link     a masked URL that was given to the model, so its tokens may open
     subject  an identifier of the person whom the scope is about
-    wording  a token with what the user wrote after it, which is not to be mended
+    wording  how the user wrote a token's place or cell, which is not to be mended
     own      a value that this person gave as theirs
     """
 

@@ -109,6 +109,7 @@ GENERAL = """
     I feel guilty about this sentence.
     I am a registered user.
     Can you explain to me what diabetes is?
+    My essay is on the Great Depression.
     Could you tell me about asthma?
     Kun je uitleggen wat reuma is?
     Ik wil een Turkse pizza en Marokkaanse thee.

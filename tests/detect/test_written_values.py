@@ -217,6 +217,12 @@ def test_a_customer_number_opens_for_any_tool(gate):
     assert look_up(token) == {"customer_id": token, "order_id": 58213}
 
 
+def test_an_answer_keeps_the_customer_numbers_of_its_sample_code(gate):
+    code = "```sql\nSELECT * FROM orders WHERE customer_id = 1042;\n```"
+    assert gate.scope().check(code) == code
+    assert gate.scope().check("Her customer number is KL-99-ABX7.") == "Her customer number is [hidden]."
+
+
 def test_a_model_can_match_the_last_digits_of_a_card_to_a_record(gate):
     scope = gate.scope()
     (token,) = tokens_in(scope.mask("Use the Visa ending in 1881."))
@@ -261,6 +267,11 @@ def test_wrapped_base64_in_json_comes_back_exactly(gate):
     masked = scope.mask(text)
     assert len(json.loads(masked)["body"]) < 40
     assert scope.restore(masked) == text
+
+
+def test_wrapped_base64_with_a_name_in_it_has_no_name_parts(gate):
+    letter = "Hello, my name is Marit Oosterhuis and I would like to ask about the parcel."
+    assert len(tokens_in(gate.scope().mask(base64.encodebytes(letter.encode()).decode()))) == 1
 
 
 def test_base64_without_a_value_stays(gate):

@@ -25,7 +25,7 @@ _ENGLISH_PERSON = (
     "|history of|voted|we are|we're"
 )
 _DUTCH_PERSON = (
-    "ik|mij|mijn|m'n|mn|hij|zij|ze|haar|u|uw|je|jij|patiënte?|cliënte?|klant|mevrouw"
+    "ik|mij|mijn|m'n|mn|hij|zij|ze|haar|u(?![.]s)|uw|je|jij|patiënte?|cliënte?|klant|mevrouw"
     "|meneer|mw|dhr|zoon|dochter|moeder|vader|lijdt|ziek|thuis met|behandeling"
     "|controle|reden|slikt|gebruikt|voorgeschreven|we zijn|wij zijn"
 )
@@ -47,6 +47,7 @@ _NOT_MEDICAL = frozenset(
     """diagnosis prognosis osmosis symbiosis metamorphosis academia bohemia nostalgia
     hypnosis apotheosis""".split()
 )
+_NOT_AN_ILLNESS = ("the great depression", "economic depression", "tropical depression")
 _WORD_CHARACTER = re.compile(r"\w")
 _STEM = re.compile(r"[^\W\d_]{2,30}$")
 # A request for an explanation names its asker, and tells nothing about them.
@@ -143,6 +144,8 @@ def _said_of_a_person(
 
 def _mentions_a_person(sentence: Sentence, term_start: int) -> bool:
     text, first, last, _ = sentence
+    if text.endswith(_NOT_AN_ILLNESS, first, term_start + len("depression")):
+        return False
     if sentence.last_name_before(last) is not None:
         return True
     if not _PERSON.search(text, first, last):

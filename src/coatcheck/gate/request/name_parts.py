@@ -12,6 +12,7 @@ UNKNOWN = "NAME"
 
 _MOST_WORDS = 8
 _WORD = re.compile(r"[^\s,]+")
+_WRAPPED_BASE64 = re.compile(r"[\w+/\-]{24}\r?\n")
 _PARTICLES = frozenset(
     """van de der den het 't ter ten te op in aan uit voor onder vd v.d. v/d von zu zur
     del della di da do dos das des du la le al el bin binti ben ibn ait mac st.
@@ -64,7 +65,7 @@ def parts_of(name: str) -> list[Part]:
     if _HANGUL.fullmatch(name):
         return _korean_parts(name)
     matches = list(_WORD.finditer(name))
-    if not 1 < len(matches) <= _MOST_WORDS:
+    if not 1 < len(matches) <= _MOST_WORDS or _WRAPPED_BASE64.search(name):
         return [Part(0, len(name), UNKNOWN)]
     words = [match[0] for match in matches]
     before_comma = len(_WORD.findall(name.partition(",")[0]))

@@ -53,8 +53,6 @@ REPLIES = {
         r"|\.input_image_mask\.|\.output\.(audio|frames)\.|\{inline\}\.source"
     ),
     "the provider's errors pass unchanged": r"^\{error\}",
-    "a summary goes back to the provider as it came": r"\{compaction(_delta)?\}\.(content|tool_changes)",
-    "streamed thinking comes before its signature": r"\{thinking_delta\}",
     "a tool of the client's gets its arguments as the model wrote them": (
         r"\.function(_call)?\.arguments$|\.custom\.input$|\{(tool_use|custom_tool_call)\}\.input|\{input_json_delta\}"
         r"|\{function_call\}\.arguments$|\{(computer|(local_)?shell|apply_patch)_call\}\.(actions?|operation)"

@@ -253,7 +253,6 @@ def test_a_named_scope_carries_tokens_from_one_request_to_another(start_proxy, u
 def test_the_output_door_runs_before_restoring(proxy, upstream, stream):
     upstream.will(lambda request: chat_reply(request, f"Yours is {request.tokens[0]}; theirs is {PHONE}. Ask {NAME}."))
     assert ask(proxy.openai(), [user(EMAIL)], stream)["content"] == f"Yours is {EMAIL}; theirs is [hidden]. Ask {NAME}."
-    assert ask(proxy.openai(), [user(EMAIL)], stream, web_search_options={})["content"].endswith("Ask [hidden].")
 
 
 @pytest.mark.parametrize(

@@ -115,41 +115,7 @@ def test_an_anthropic_thread_keeps_its_tokens(start_proxy, upstream, stream):
         ask("Who am I?", {"type": "continue", "previous_message_id": "msg_unknown"})
 
 
-FOUND = output_message("The owner is Marit Oosterhuis.")
-SEARCH = {"type": "web_search"}
 HOSTED_SHELL = {"type": "shell", "environment": {"type": "container_auto"}}
-
-
-@pytest.mark.parametrize(
-    "options",
-    [
-        {"tools": [HOSTED_SHELL]},
-        {"tools": [{"type": "not_invented_yet"}]},
-        {"input": [{"type": "additional_tools", "role": "developer", "tools": [SEARCH]}]},
-        {"input": [{"type": "configuration_update", "tools": {"add": [{"definition": SEARCH}]}}]},
-    ],
-)
-def test_names_are_hidden_wherever_the_provider_was_given_a_tool(proxy, upstream, options):
-    upstream.will(response([FOUND]))
-    client = proxy.openai()
-    first = client.responses.create(model="m", **{"input": "Who?"} | options)
-    later = [client.responses.retrieve(first.id), client.responses.create(input="Who?", previous_response_id=first.id)]
-    assert {each.output_text for each in (first, *later)} == {"The owner is [hidden]."}
-
-
-def test_names_pass_beside_the_clients_own_tools(proxy, upstream):
-    upstream.will(response([FOUND]))
-    tools = [{"type": "function", "name": "f"}, {"type": "shell", "environment": {"type": "local"}}]
-    assert "Oosterhuis" in proxy.openai().responses.create(model="m", input="Who?", tools=tools).output_text
-
-
-def test_a_tool_that_anthropic_gains_in_mid_conversation_hides_names(proxy, upstream):
-    upstream.will(message([{"type": "text", "text": "The owner is Marit Oosterhuis."}]))
-    added = {
-        "type": "tool_addition",
-        "tool": {"type": "tool_definition", "definition": {"type": "web_search_20260318"}},
-    }
-    assert "[hidden]" in proxy.post("/v1/messages", {"messages": [{"role": "system", "content": [added]}]}).text
 
 
 def test_the_hosted_shells_command_is_not_a_call_of_the_clients(proxy, upstream):

@@ -75,6 +75,19 @@ class StoredAnswers:
             entries = self._entries(scope, scope.mapping.index.entries)
             stored.add_missing(stored.make_or_renew(), entries)
 
+    def keep_look_up(self, stored_id: str) -> None:
+        """A tool of the provider's ran after this id was kept."""
+        self._responses.note_look_up(stored_id)
+
+    def has_looked_up(self, *, in_any_turn: bool = False) -> bool:
+        """Did one run in the turns that this request continues? A conversation does not
+        name its last turn, so one `in_any_turn` of its scope counts."""
+        if self.parent is None:
+            return False
+        if in_any_turn:
+            return self._responses.has_look_up_in(self.parent.scope_id)
+        return self.parent.hides_names
+
     def keep_items(self, stored_id: str, item_ids: Iterable[str]) -> None:
         self._responses.add_items(stored_id, item_ids)
 

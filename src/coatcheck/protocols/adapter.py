@@ -135,7 +135,7 @@ class Adapter:
         """Puts the line into the system prompt, where the protocol has one."""
 
     def note_tools_of_provider(self, outbound: Outbound) -> None:
-        """What such a tool finds never crosses the gate, so names are then hidden."""
+        """What one finds never crosses the gate, so names are hidden once it ran."""
 
     def on_status(self, status: int) -> None:
         """The upstream has given a whole reply with this status."""

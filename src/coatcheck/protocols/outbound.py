@@ -10,7 +10,7 @@ from coatcheck.gate import AnswerStream, Scope, tokens
 from coatcheck.protocols.schema import Kind, Node
 from coatcheck.protocols.walker import Slot, slots_at
 from coatcheck.protocols.wire import MAX_BODY, Json, objects_in
-from coatcheck.text import is_json
+from coatcheck.text import is_json, with_unique_keys
 
 _OPENS_AN_OBJECT = re.compile(r'\s*+\{\s*+"')
 _OFFSETS = ("start_index", "end_index", "index")
@@ -33,7 +33,8 @@ class Outbound:
 
     def __init__(self, scope: Scope, strings: Container[str]) -> None:
         """`strings` are the JSON keys that the request's schemas declare as strings."""
-        self.hides_names = False
+        self.hides_names = False  # a tool of the provider's has run
+        self.may_learn_of_look_up = False  # only after the text that it led to
         self.tools_of_provider: set[str] = set()  # the client never runs their calls
         self._scope = scope
         self._strings = strings
@@ -62,7 +63,7 @@ class Outbound:
         if isinstance(value, dict):
             pairs = [(self._shown_key(key), self.shown(value[key])) for key in value]
             value.clear()
-            value.update(pairs)
+            value.update(with_unique_keys(pairs))
         elif isinstance(value, list):
             value[:] = map(self.shown, value)
         elif isinstance(value, str) and value:
@@ -81,9 +82,16 @@ class Outbound:
                 self._arguments[key] = self._restored_arguments(tool, given)
         return self._arguments[key]
 
+    def note_look_up(self) -> None:
+        """A tool of the provider's has run, so the names that follow are hidden."""
+        self.hides_names = True
+        for text in self._open.values():
+            text.stream.hide_names(True)
+
     def feed(self, channel: Hashable, piece: str) -> str:
         if channel not in self._open:
-            self._open[channel] = Text(self._stream())
+            is_undecided = self.may_learn_of_look_up and not self.hides_names
+            self._open[channel] = Text(self._stream(is_undecided))
         text = self._open[channel]
         text.given.append(piece)
         text.shown.append(text.stream.feed(piece))
@@ -92,6 +100,7 @@ class Outbound:
     def close(self, channel: Hashable) -> Text | None:
         text = self._open.pop(channel, None)
         if text:
+            text.stream.hide_names(self.hides_names)
             text.shown.append(text.stream.close())
             self._finished["".join(text.given)] = text
         return text
@@ -112,10 +121,11 @@ class Outbound:
     def has_redacted(self) -> bool:
         return any(text.stream.redacted for text in self._finished.values())
 
-    def _stream(self) -> AnswerStream:
+    def _stream(self, is_undecided: bool = False) -> AnswerStream:
+        hide_names = None if is_undecided else self.hides_names
         # Masking the request has brought the scope up to date.
         return self._scope.stream(
-            hide_names=self.hides_names, strings=self._strings, refresh=False
+            hide_names=hide_names, strings=self._strings, refresh=False
         )
 
     def _whole(self, given: str) -> Text:

@@ -21,6 +21,7 @@ from .json_values import from_text as from_text
 from .json_values import refuse_deep as refuse_deep
 from .json_values import through_text as through_text
 from .json_values import to_text as to_text
+from .json_values import with_unique_keys as with_unique_keys
 from .limits import MAX_CHARACTERS as MAX_CHARACTERS
 from .limits import MAX_DEPTH as MAX_DEPTH
 from .limits import MAX_READ_CHARACTERS as MAX_READ_CHARACTERS

@@ -52,13 +52,13 @@ def to_text(value: Any, key: str | None = None) -> str:
 
 def from_text(text: str) -> Any:
     """The value that `to_text` wrapped."""
-    wrapper = json.loads(text, object_pairs_hook=_keeping_all)
+    wrapper = json.loads(text, object_pairs_hook=with_unique_keys)
     if isinstance(wrapper, dict):
         return next(iter(wrapper.values()))
     return wrapper[0]
 
 
-def _keeping_all(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def with_unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """Numbers repeated keys. Redaction can make two equal, and no value may be lost."""
     checkpoint()
     result = dict(pairs)

@@ -23,7 +23,7 @@ class StoredResponse(NamedTuple):
     name: bytes
     scope_id: str
     has_own_tokens: bool  # otherwise it needs its whole scope
-    hides_names: bool  # the provider could look people up, in this turn or before
+    hides_names: bool  # a tool of the provider's has run, in this turn or before
 
 
 class StoredResponses:
@@ -89,6 +89,18 @@ class StoredResponses:
             "hides_names": hides_names,
         }
         self._put([row])
+
+    def note_look_up(self, stored_id: str) -> None:
+        row = self._row(self.name_of(stored_id))
+        if row and row.hides_names is False:  # None if it is not a response's
+            self._update(row.name_hash, hides_names=True)
+
+    def has_look_up_in(self, scope_id: str) -> bool:
+        query = select(names.c.name_hash).where(
+            names.c.scope_id == scope_id, names.c.hides_names
+        )
+        with self._database.read() as connection:
+            return connection.execute(query.limit(1)).first() is not None
 
     def add_items(self, stored_id: str, item_ids: Iterable[str]) -> None:
         with self._database.write():

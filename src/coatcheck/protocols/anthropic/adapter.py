@@ -1,6 +1,5 @@
 """One Anthropic Messages request."""
 
-import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
@@ -8,6 +7,7 @@ from coatcheck.errors import UpstreamError
 from coatcheck.gate import Scope
 from coatcheck.protocols.adapter import Adapter, Caller, Route
 from coatcheck.protocols.anthropic import schema
+from coatcheck.protocols.anthropic.signing import SignableText, is_signable
 from coatcheck.protocols.failures import anthropic_error
 from coatcheck.protocols.inbound import Part
 from coatcheck.protocols.outbound import Outbound
@@ -15,11 +15,8 @@ from coatcheck.protocols.sse import ServerEvent
 from coatcheck.protocols.walker import slots_at
 from coatcheck.protocols.wire import Json, encode_json, objects_in, parse_reply, type_of
 
-# Tools that the client runs, or that can look nobody up. Any other is taken to do so.
-_LOOKS_NOBODY_UP = re.compile(
-    r"\Z|custom\Z|(?:bash|text_editor|computer|memory|wait)_\d|\w+_toolset_\d"
-    r"|tool_search|advisor"
-)
+# Any other tool that the provider runs is taken to look people up.
+_LOOK_NOBODY_UP = ("tool_search", "advisor")
 
 
 class Messages(Adapter):
@@ -31,6 +28,8 @@ class Messages(Adapter):
     def __init__(self, caller: Caller, route: Route, body: Json) -> None:
         super().__init__(caller, route, body)
         self._blocks: dict[int, Json] = {}  # those of the stream that have not stopped
+        self._signable: dict[int, SignableText] = {}  # for each of those
+        self._message: Json = {}
 
     @cached_property
     def scope(self) -> Scope:
@@ -57,13 +56,9 @@ class Messages(Adapter):
 
     def note_tools_of_provider(self, outbound: Outbound) -> None:
         contents = (message.get("content") for message in self.objects("messages"))
-        earlier = self.is_stored() and self.stored.parent
-        outbound.hides_names = bool(
-            self.body.get("mcp_servers")
-            or any(map(_may_look_up, self.objects("tools")))
-            or any(_shows_a_look_up(objects_in(content)) for content in contents)
-            or (earlier and earlier.hides_names)
-        )
+        has_run = any(_shows_a_look_up(objects_in(content)) for content in contents)
+        if has_run or (self.is_stored() and self.stored.has_looked_up()):
+            outbound.note_look_up()
 
     def whole(self, reply: Json) -> None:
         self._begin(reply)
@@ -80,7 +75,9 @@ class Messages(Adapter):
     def _begin(self, message: Json) -> None:
         """Comes before the client learns the id, so it cannot continue too early."""
         outbound = self.outbound
-        outbound.hides_names |= _shows_a_look_up(objects_in(message.get("content")))
+        self._message = message
+        if _shows_a_look_up(objects_in(message.get("content"))):
+            outbound.note_look_up()
         if self.is_stored() and message.get("id"):
             self.stored.keep(
                 message["id"], self.scope, self.tokens, hides_names=outbound.hides_names
@@ -90,6 +87,11 @@ class Messages(Adapter):
         match type_of(event):
             case "content_block_start":
                 self._start(event["index"], event["content_block"])
+            case "content_block_delta" if is_signable(event["delta"]):
+                self._require_started(event["index"])
+                for delta in self._signable[event["index"]].advance(event["delta"]):
+                    yield event | {"delta": delta}
+                return
             case "content_block_delta":
                 if not self._advance(event["index"], event["delta"]):
                     return
@@ -110,19 +112,30 @@ class Messages(Adapter):
 
     def _start(self, index: int, block: Json) -> None:
         self._blocks[index] = block
-        self.outbound.hides_names |= _shows_a_look_up([block])
+        model = str(self._message.get("model"))
+        self._signable[index] = SignableText(self.outbound, block, model)
+        if _shows_a_look_up([block]):
+            self._note_look_up()
         is_text = type_of(block) == "text" and "text" in block
         text = block.pop("text") if is_text else None
         self.outbound.open(block, schema.BLOCK)
         if text is not None:
             block["text"] = self.outbound.feed(index, text)
 
-    def _advance(self, index: int, delta: Json) -> bool:
-        """Rewrites a delta, and says whether it has anything to send."""
+    def _note_look_up(self) -> None:
+        self.outbound.note_look_up()
+        if self.is_stored() and self._message.get("id"):
+            self.stored.keep_look_up(self._message["id"])
+
+    def _require_started(self, index: int) -> None:
         if index not in self._blocks:
             raise UpstreamError(
                 "The upstream sent a delta for a block that it never started."
             )
+
+    def _advance(self, index: int, delta: Json) -> bool:
+        """Rewrites a delta, and says whether it has anything to send."""
+        self._require_started(index)
         match type_of(delta):
             case "input_json_delta":
                 self.outbound.gather(index, delta["partial_json"])
@@ -135,6 +148,8 @@ class Messages(Adapter):
 
     def _rest_of(self, index: int, is_cut_off: bool) -> Iterator[Json]:
         block = self._blocks.pop(index)
+        for held in self._signable.pop(index).rest():
+            yield {"type": "content_block_delta", "index": index, "delta": held}
         text = self.outbound.close(index)
         given = self.outbound.gathered(index)
         if text and text.rest:
@@ -154,23 +169,13 @@ class Messages(Adapter):
         yield {"type": "content_block_delta", "index": index, "delta": delta}
 
 
-def _may_look_up(tool: Json) -> bool:
-    return _LOOKS_NOBODY_UP.match(type_of(tool)[:100]) is None
-
-
 def _shows_a_look_up(blocks: Iterable[Json]) -> bool:
-    """Does a block call, or add, a tool of the provider's that can look people up?"""
+    """Does a block call a tool of the provider's that can look people up?"""
     for block in blocks:
         match block:
             case {"type": "mcp_tool_use"}:
                 return True
             case {"type": "server_tool_use", "name": str(name)}:
-                if _may_look_up({"type": name}):
-                    return True
-            case {"type": "tool_addition", "tool": {"definition": dict(definition)}}:
-                if _may_look_up(definition):
-                    return True
-            case {"type": "compaction", "tool_changes": changes}:
-                if _shows_a_look_up(objects_in(changes)):
+                if not name.startswith(_LOOK_NOBODY_UP):
                     return True
     return False

@@ -168,8 +168,7 @@ REQUEST = Object(
     }
 )
 
-# A summary stays as it is, with its tokens, since the client must send it back so.
-BLOCK = _block(_BLOCKS | {"compaction": _SEALED_SUMMARY})
+BLOCK = _block(_BLOCKS)
 _STOP: dict[str, Node] = {
     "stop_reason": ID,
     "stop_sequence": TEXT,
@@ -194,7 +193,7 @@ REPLY = typed(
 DELTA = by_type(
     {
         "citations_delta": typed(citation=_CITATION),
-        "thinking_delta": typed(thinking=OPAQUE),  # its signature has yet to come
+        "thinking_delta": typed(thinking=OPAQUE),  # only signed text comes this way
         "signature_delta": typed(signature=SIGNATURE),
         "compaction_delta": _SEALED_SUMMARY,
     },

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from coatcheck.protocols.adapter import Adapter, Caller, Route
-from coatcheck.protocols.chat import schema
+from coatcheck.protocols.chat import look_ups, schema
 from coatcheck.protocols.chat.choice import StreamedChoice
 from coatcheck.protocols.inbound import Part
 from coatcheck.protocols.outbound import Outbound
@@ -40,14 +40,10 @@ class Chat(Adapter):
             messages.insert(0, {"role": "system", "content": line})
 
     def note_tools_of_provider(self, outbound: Outbound) -> None:
-        model = str(self.body.get("model"))
-        tools = {tool.get("type", "function") for tool in self.objects("tools")}
-        outbound.hides_names = (
-            self.body.get("web_search_options") is not None
-            or "-search" in model
-            or model.endswith(":online")
-            or not tools <= {"function", "custom"}
-        )
+        has_searched = any(map(look_ups.cites_sources, self.objects("messages")))
+        if has_searched or look_ups.always_searches(str(self.body.get("model"))):
+            outbound.note_look_up()
+        outbound.may_learn_of_look_up = look_ups.offers_a_look_up(self.body)
 
     def whole(self, reply: Json) -> None:
         choices = self._open_envelope(reply)
@@ -79,6 +75,8 @@ class Chat(Adapter):
 
     def _open_envelope(self, reply: Json) -> list[Json]:
         """Opens all but the choices, and gives those."""
+        if look_ups.shows_a_look_up(reply):
+            self.outbound.note_look_up()
         choices: list[Json] = reply.get("choices") or []
         if choices:
             reply["choices"] = None

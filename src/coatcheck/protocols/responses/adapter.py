@@ -87,9 +87,9 @@ class Responses(Adapter):
 
     def note_tools_of_provider(self, outbound: Outbound) -> None:
         note_tools(outbound, self.body.get("tools"), self.body.get("input"))
-        earlier = self.is_stored() and self.stored.parent
-        if earlier and earlier.hides_names:
-            outbound.hides_names = True
+        is_conversation = bool(self.body.get("conversation"))
+        if self.is_stored() and self.stored.has_looked_up(in_any_turn=is_conversation):
+            outbound.note_look_up()
 
     def on_status(self, status: int) -> None:
         if self._deletes and (status < 300 or status == 404):
@@ -99,6 +99,7 @@ class Responses(Adapter):
         items = reply.get("output") or reply.get("data")
         note_tools(self.outbound, reply.get("tools"), items)
         self._keep(reply)
+        self._keep_look_up(reply.get("id"))
         echoed = [key for key in self._as_sent if reply.pop(key, None) is not None]
         self._remove_hint(reply)
         is_cut_off = reply.get("status") == "incomplete"
@@ -159,6 +160,11 @@ class Responses(Adapter):
                     stored_id, self.scope, self.tokens, hides_names=hides_names
                 )
             self.stored.keep_items(stored_id, map(str, filter(None, item_ids)))
+
+    def _keep_look_up(self, stored_id: str | None) -> None:
+        """The id is kept when a response begins, which is before any tool runs."""
+        if stored_id and self._stores() and self.outbound.hides_names:
+            self.stored.keep_look_up(stored_id)
 
     def _remove_hint(self, reply: Json) -> None:
         instructions = reply.get("instructions")

@@ -16,16 +16,22 @@ _LOOK_NOBODY_UP = frozenset(
 
 def note_tools(outbound: Outbound, tools: Any, items: Any) -> None:
     """Takes a request's or a response's `tools`, and its input or output items."""
-    named = [*objects_in(tools)]
+    offered = [*objects_in(tools)]
     for item in objects_in(items):
-        named += _tools_in(item)
-    for tool in named:
-        if type_of(tool) == "shell":
-            if _is_hosted(tool):
-                outbound.tools_of_provider.add("shell")
-                outbound.hides_names = True
-        elif type_of(tool) not in _LOOK_NOBODY_UP:
-            outbound.hides_names = True
+        offered += _tools_in(item)
+    if any(type_of(tool) == "shell" and _is_hosted(tool) for tool in offered):
+        outbound.tools_of_provider.add("shell")
+    if any(_is_a_look_up(item, outbound) for item in objects_in(items)):
+        outbound.note_look_up()
+
+
+def _is_a_look_up(item: Json, outbound: Outbound) -> bool:
+    if not type_of(item).endswith("_call"):
+        return False
+    tool = type_of(item).removesuffix("_call")
+    if tool == "shell":
+        return tool in outbound.tools_of_provider
+    return tool not in _LOOK_NOBODY_UP
 
 
 def _is_hosted(shell: Json) -> bool:

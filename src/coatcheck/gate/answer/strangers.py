@@ -16,7 +16,7 @@ from coatcheck.detect import (
 from coatcheck.gate.answer.addresses import may_hold_an_address
 from coatcheck.gate.answer.owners.judge import Judge
 from coatcheck.gate.answer.owners.shapes import is_reserved
-from coatcheck.gate.answer.owners.surroundings import SOMEBODY
+from coatcheck.gate.answer.owners.surroundings import BLANK, SOMEBODY
 from coatcheck.gate.answer.records import Record
 from coatcheck.gate.answer.visible import VisibleText
 from coatcheck.gate.mapping import Mapping
@@ -66,7 +66,8 @@ class StrangersValues:
         with_tagger = self._judge.has_looked_up or may_hold_an_address(
             marked, held_from, anywhere=self._seeks_any_address
         )
-        reading = read(window)
+        # A token's random code would sway the tagger.
+        reading = read(self._mapping.without_tokens(window, BLANK))
         analysis = self._detector.analyse(reading, with_tagger=with_tagger)
         findings = [*analysis.findings, *_terms_said_of_people(marked)]
         values = self._unknown(findings, window, origin, held.start)

@@ -7,6 +7,7 @@ from coatcheck.cancellation import cancellable
 from coatcheck.detect import SENSITIVE_LABELS, STRICT_LABELS, Finding, merged
 from coatcheck.gate.answer.owners import rules
 from coatcheck.gate.answer.owners.surroundings import (
+    BLANK,
     PERSON,
     REACH,
     Setting,
@@ -24,7 +25,6 @@ _IMPERSONAL = frozenset(
     {"ADDRESS", "GPS", "IP", "ONLINE_ID", "SECRET", "USERNAME", FILE}
     | {*SENSITIVE_LABELS, *STRICT_LABELS}
 )
-_OTHER_TOKEN = "~"
 
 
 class Judge:
@@ -52,7 +52,7 @@ class Judge:
         """The text with `PERSON` over each person's token, and a blank over others."""
         edits = []
         for start, end, token in self._mapping.tokens_in(text):
-            sign = PERSON if self._is_a_persons(token) else _OTHER_TOKEN
+            sign = PERSON if self._is_a_persons(token) else BLANK
             edits.append(Edit(start, end, sign * (end - start)))
         return applied(text, edits)
 

@@ -189,3 +189,9 @@ def test_a_form_that_gives_no_name_in_its_headers_may_show_it_in_its_text(bench,
 def test_a_group_that_shows_an_address_for_a_name_states_its_writer(bench):
     case = bench.case(bench.take(mail("Hello", f"\"'{EMAIL}' via Club\" <club@groups.test>")))
     assert (case.customer, case.is_unverified) == (EMAIL, True)
+
+
+def test_a_case_without_a_name_takes_that_of_her_other_mail(bench):
+    for sender in ("Web form <noreply@shop.test>", f"{NAME} <{EMAIL}>", "Web form <noreply@shop.test>"):
+        bench.take(mail("Where is it?", sender, Reply_To=EMAIL))
+    assert [case.name for case in bench.desk.cases.all()] == [NAME] * 3

@@ -22,8 +22,20 @@ def identify(desk: Desk, content: Content) -> Person | None:
             contact = Identity("contact", content.writer, evidence)
             person = desk.people.create(contact, is_verified=not content.is_unverified)
         if _may_speak_for(person, content):
+            was_nameless = not person.values("name")
             desk.people.learn(person, _shown_by_headers(desk, content))
+            if was_nameless and person.values("name"):
+                _name_cases(desk, person)
     return person
+
+
+def _name_cases(desk: Desk, person: Person) -> None:
+    """Their earlier mail may have come through a form that gave only an address."""
+    for case in desk.cases.all(desk.cases.c.person_id == person.id):
+        if not case.name:
+            case.name = person.title
+            desk.cases.save(case)
+            desk.scope(case).attribute(name=case.name)
 
 
 def name_of(desk: Desk, person_id: int | None) -> str:

@@ -43,7 +43,7 @@ def open_case(desk: Desk, first: Content, channel: str, person_id: int | None) -
         customer_hash=None,
         person_id=person_id,
         is_unverified=first.is_unverified,
-        name=first.writer_name,
+        name=first.writer_name or authors.name_of(desk, person_id),
         subject=subject_for(first),
         channel=cast(Channel, channel),
         created_at=first.at,
@@ -79,7 +79,7 @@ def change_customer(desk: Desk, case: Case, first: Message) -> None:
     """Makes the writer of a message the case's customer."""
     case.customer = first.writer
     case.customer_hash = desk.vault.fingerprint(first.writer)
-    case.name = first.writer_name
+    case.name = first.writer_name or authors.name_of(desk, first.person_id)
     case.person_id = first.person_id
     case.is_unverified = first.is_unverified
     change_subject(desk, case.scope_id, case.customer, case.name)

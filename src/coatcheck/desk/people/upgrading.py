@@ -34,7 +34,6 @@ def upgrade(gate: Gate) -> None:
     steps: list[tuple[str, SealedTable[Any], Callable[[Desk, Any], None]]] = [
         ("cases", desk.cases, _upgrade_case),
         ("quarantine", desk.quarantine, _upgrade_quarantined),
-        ("names", desk.cases, _name_case),
         ("articles", desk.articles, _upgrade_article),
         ("drafts", desk.drafts, _upgrade_draft),
     ]
@@ -153,16 +152,6 @@ def _first_merge(desk: Desk, case: Case) -> float:
             times += [merge.at for merge in merges]
             targets = [merge.action.removeprefix(_MERGE) for merge in merges]
     return min(times, default=0)
-
-
-def _name_case(desk: Desk, case: Case) -> None:
-    """The name beside a Reply-To was not stored, but their other mail may show it."""
-    if case.name:
-        return
-    case.name = authors.name_of(desk, case.person_id)
-    if case.name:
-        desk.cases.save(case)
-        conversation.set_subject(desk, case.scope_id, case.customer, case.name)
 
 
 def _upgrade_quarantined(desk: Desk, record: Quarantined) -> None:

@@ -36,6 +36,8 @@ def test_a_name_is_either_ticked_or_to_confirm(bench, serve):
     bench.take(mail())
     bench.take(mail("Hello", f"{NAME.upper()} <{EMAIL}>"))
     bench.take(mail(f"I spoke to {NAME} about it", JORIS))
+    bench.take(mail(f"Ask {NAME}, {EMAIL}", JORIS))
+    assert privacy.preview(bench.gate, EMAIL).places[NAME].cases == [3]
     visitor = Visitor(serve(bench), bench.user().login)
     for decided in ("", f"also {NAME}", f"keep {NAME}"):
         page = visitor.submit("/admin/privacy", step="preview", who=EMAIL, decided=decided).text

@@ -12,6 +12,8 @@ from .inventory import take_inventory as take_inventory
 from .matching import Matcher as Matcher
 from .matching import all_text as all_text
 from .moving import move_to_postgres as move_to_postgres
+from .names import is_part_of_any as is_part_of_any
+from .names import telling_parts as telling_parts
 from .person import Footprint as Footprint
 from .person import identifier_in as identifier_in
 from .person import is_name as is_name

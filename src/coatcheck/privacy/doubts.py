@@ -89,7 +89,8 @@ class Doubts:
         held.sort(key=lambda stored: stored.scope_id)
         offered = 0
         for _, stored in groupby(held, lambda stored: stored.scope_id):
-            for entry in self._beside_them([each.entry for each in stored]):
+            wholes = [each.entry for each in stored if not each.entry.is_part]
+            for entry in self._beside_them(wholes):
                 if offered < _MOST_OFFERED and self.is_new(entry.value):
                     offered += 1
                     stays = bool(self._elsewhere(entry.value))
@@ -108,13 +109,16 @@ class Doubts:
     def _add_namesakes(self, who: str) -> None:
         """Asks about each name that also stands where no identifier of theirs does."""
         found = self._found
-        reached = {*found.other_scopes, *self._people.scopes_with(found.person_ids)}
+        reached = {*found.own_scopes, *found.other_scopes}
+        reached |= self._people.scopes_with(found.person_ids)
         names = list(found.names)
         if is_name(who) and normalised(who) not in forms_of(names):
             names.append(who)
         for name in names:
-            is_decided = normalised(name) in self._decided
-            if not is_decided and self._elsewhere(name) - reached:
+            if normalised(name) in self._decided:
+                continue
+            held = self._vault.entries_with(self._vault.fingerprints(name))
+            if {each.scope_id for each in held if not each.entry.is_part} - reached:
                 self.add(name, NAMESAKE)
 
     def _add_claimants(self, who: str) -> None:

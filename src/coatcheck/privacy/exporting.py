@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
+from coatcheck.detect import is_ordinary_word
 from coatcheck.errors import InputError, NotFoundError
 from coatcheck.gate import LOCAL_CALLER, Gate, redacted, tokens
 from coatcheck.gate.tokens import HIDDEN
@@ -12,10 +13,11 @@ from coatcheck.privacy.display import moment
 from coatcheck.privacy.doubts import CLAIMANT, SAME_PERSON
 from coatcheck.privacy.finding import find_footprint
 from coatcheck.privacy.matching import Matcher, each_string
-from coatcheck.privacy.person import Footprint, identifier_in, is_name
+from coatcheck.privacy.names import is_part_of_any
+from coatcheck.privacy.person import Footprint, forms_of, identifier_in, is_name
 from coatcheck.store import Event, audit, stores, stores_in_use
 from coatcheck.text import normalised
-from coatcheck.vault import People, StoredRecord
+from coatcheck.vault import Entry, People, StoredRecord
 
 _TIME_COLUMNS = frozenset({"at", "created_at", "resolved_at"})
 _OTHER_COLUMNS = frozenset(
@@ -77,27 +79,26 @@ class _View:
         self._people = People(gate.vault)
         self._footprint = footprint
         self._scope_id = scope_id
-        self._entries = [stored.entry for stored in held]
-        self._values = {token: entry.value for _, token, entry in held if token}
-        parts = [part for name in footprint.names for part in name.split()]
-        self._theirs = set(Matcher([*footprint.values, *footprint.names, *parts]).forms)
+        self._entries = [entry for _, _, entry in held if not entry.is_part]
+        self._by_token = {token: entry for _, token, entry in held if token}
+        self._their_forms = forms_of(footprint.values)
         self._others = Matcher(
-            entry.value
-            for entry in self._entries
-            if entry.kind == "closed" or self._is_anothers(entry.label, entry.value)
-            if normalised(entry.value) not in self._theirs
+            entry.value for _, _, entry in held if self._is_to_hide(entry)
         )
 
     def values(self) -> list[dict[str, str]]:
         """Their hidden values: in a scope that a program made for them, nearly all."""
         has_subject = any(entry.kind == "subject" for entry in self._entries)
-        is_theirs = has_subject and not self._gate.vault.kept_among([self._scope_id])
+        is_case = bool(self._gate.vault.kept_among([self._scope_id]))
+        is_about_them = has_subject and not is_case
         doubted = set(map(normalised, self._footprint.to_confirm))
         values = []
         for entry in self._entries:
             form = normalised(entry.value)
             is_anothers = form in doubted or self._is_anothers(entry.label, entry.value)
-            is_shown = form in self._theirs or (is_theirs and not is_anothers)
+            is_shown = self._is_theirs(entry.value) or (
+                is_about_them and not is_anothers
+            )
             if entry.kind == "open" and is_shown:
                 values.append({"label": entry.label, "value": entry.value})
         return values
@@ -125,10 +126,28 @@ class _View:
         return Matcher(held_by_others).replaced(text, HIDDEN)
 
     def _value_of(self, token: str) -> str:
-        return self._values.get(token, token)
+        entry = self._by_token.get(token)
+        if entry is None:
+            return token
+        if entry.is_part and not self._is_theirs(entry.value):
+            return HIDDEN
+        return entry.value
+
+    def _is_theirs(self, value: str) -> bool:
+        if normalised(value) in self._their_forms:
+            return True
+        return is_part_of_any(value, self._footprint.names)
+
+    def _is_to_hide(self, entry: Entry) -> bool:
+        """Whether its value is hidden wherever a text has it."""
+        if self._is_theirs(entry.value):
+            return False
+        if entry.is_part and is_ordinary_word(entry.value.lower()):
+            return False
+        return entry.kind == "closed" or self._is_anothers(entry.label, entry.value)
 
     def _is_anothers(self, label: str, value: str) -> bool:
-        if normalised(value) in self._theirs:
+        if self._is_theirs(value):
             return False
         holders = self._people.holders(value).keys()
         if not holders.isdisjoint(self._footprint.person_ids):

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from coatcheck.privacy import sweep
 from coatcheck.privacy.doubts import USED_BY_ANOTHER, Doubts
 from coatcheck.privacy.matching import Matcher
+from coatcheck.privacy.names import telling_parts
 from coatcheck.privacy.person import (
     Footprint,
     forms_of,
@@ -13,13 +14,12 @@ from coatcheck.privacy.person import (
     is_long_enough_to_link,
     is_name,
     is_own_name,
-    name_parts,
     refuse_if_too_short,
 )
 from coatcheck.privacy.places import editable
 from coatcheck.privacy.usage import Usage
 from coatcheck.text import normalised
-from coatcheck.vault import People, Person, Vault
+from coatcheck.vault import Entry, People, Person, Vault
 
 
 def find_footprint(
@@ -99,25 +99,31 @@ class _Finder:
         return shared - self._own
 
     def _find_names(self, people: Sequence[Person]) -> None:
-        """The names that they gave, and those that share a word with an identifier."""
+        """The names that they gave, and those that an identifier of theirs spells."""
+        held = self._vault.entries_of(self._own)
         names = [name for person in people for name in person.values("name")]
-        spelled: set[str] = set()
-        for identifier in self._found.identifiers:
-            spelled |= name_parts(identifier.partition("@")[0])
-        kept = self._vault.kept_among(self._own)
-        for scope_id, _, entry in self._vault.entries_of(self._own):
-            is_spelled = not spelled.isdisjoint(entry.value.lower().split())
-            may_be_theirs = entry.label == "PERSON" and is_spelled
-            # In a case, a relative with the same family name is not them.
-            if names and scope_id in kept:
-                may_be_theirs = False
-            if is_own_name(entry) or may_be_theirs:
-                names.append(entry.value)
+        names += [entry.value for _, _, entry in held if is_own_name(entry)]
+        if names:  # in a case, any other name is somebody else's
+            cases = self._vault.kept_among(self._own)
+            held = [stored for stored in held if stored.scope_id not in cases]
+        names += self._spelled_among([stored.entry for stored in held])
         listed = set(self._rejected)
         for name in names:
             if normalised(name) not in listed:
                 listed.add(normalised(name))
                 self._found.names.append(name)
+
+    def _spelled_among(self, entries: Sequence[Entry]) -> list[str]:
+        """The names with the most words of an identifier: a relative has fewer."""
+        spelled: set[str] = set()
+        for identifier in self._found.identifiers:
+            spelled |= telling_parts(identifier.partition("@")[0])
+        counts = {}
+        for entry in entries:
+            if entry.label == "PERSON" and not entry.is_part:
+                counts[entry.value] = len(telling_parts(entry.value) & spelled)
+        most = max([1, *counts.values()])
+        return [name for name, count in counts.items() if count == most]
 
     def _candidates(self, people: Sequence[Person]) -> list[str]:
         """What they gave as theirs, and nobody else is on record for.

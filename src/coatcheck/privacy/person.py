@@ -12,7 +12,6 @@ _SHORTEST_NAME = 2
 _SHORTEST_IDENTIFIER = 4
 _SHORTEST_LINK = 7
 _NAME = re.compile(r"[^\W\d_]++(?:(?:\.? |['\-])[^\W\d_]++)*+")
-_NAME_PART = re.compile(r"[^\W\d_]{3,}")
 _BRACKETED = re.compile(r"<(?:mailto:)?([^<>\s]{3,320})>")
 
 
@@ -61,11 +60,6 @@ def refuse_if_too_short(identifier: str) -> None:
 def is_name(identifier: str) -> bool:
     """Whether it is only words, which more than one person may be called."""
     return _NAME.fullmatch(identifier.strip()) is not None
-
-
-def name_parts(text: str) -> set[str]:
-    """The runs of three or more letters, in lower case."""
-    return set(_NAME_PART.findall(text.lower()))
 
 
 def forms_of(values: Iterable[str]) -> set[str]:

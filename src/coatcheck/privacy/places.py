@@ -84,6 +84,8 @@ def places_of(vault: Vault, footprint: Footprint, value: str) -> Places:
     unread = sorted({*footprint.searched, *_saved_replies(vault)} - scope_ids)
     traces = sweep.in_scopes(vault, Matcher([value]), unread)
     scope_ids.update(trace.scope_id for trace in traces)
+    if value in footprint.names:  # beside an identifier, it goes without a decision
+        scope_ids -= set(footprint.other_scopes)
     places = _places_in(vault, scope_ids.difference(footprint.own_scopes))
     if passages := passages_with(vault, [value]):
         places.counts[_PASSAGES] = len(passages)

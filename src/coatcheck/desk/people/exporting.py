@@ -12,7 +12,7 @@ from coatcheck.desk.people import inline
 from coatcheck.desk.records import Message
 from coatcheck.gate import Gate
 from coatcheck.gate.tokens import HIDDEN
-from coatcheck.privacy import Footprint, Matcher
+from coatcheck.privacy import Footprint, Matcher, is_part_of_any, telling_parts
 from coatcheck.text import normalised, quotes
 from coatcheck.vault import StoredRecord
 
@@ -133,7 +133,7 @@ class _Chooser:
 
     def _names_them(self, text: str) -> bool:
         footprint = self._footprint
-        parts = [part for name in footprint.names for part in name.split()]
+        parts = [part for name in footprint.names for part in telling_parts(name)]
         return Matcher([*footprint.values, *footprint.names, *parts]).is_in(text)
 
     def _names_a_stranger(self, text: str) -> bool:
@@ -146,9 +146,7 @@ class _Chooser:
     def _is_their_own(self, value: str) -> bool:
         if "@" in value:
             return self._desk.is_own_address(value) or self._is_their_value(value)
-        parts = {part for name in self._footprint.names for part in name.split()}
-        forms = set(map(normalised, [*parts, *self._footprint.names]))
-        return normalised(value) in forms
+        return is_part_of_any(value, self._footprint.names)
 
     def _is_their_value(self, value: str) -> bool:
         return normalised(value) in map(normalised, self._footprint.values)

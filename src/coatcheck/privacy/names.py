@@ -1,0 +1,137 @@
+"""Tells a person's names, and their parts, from other people's in one scope.
+
+A scope has an entry for each whole name and for each of its parts. People who share a
+given name or a surname share that entry, and its token.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from coatcheck.detect import is_ordinary_word
+from coatcheck.privacy.matching import Matcher
+from coatcheck.privacy.person import Footprint, is_name, is_own_name
+from coatcheck.text import folded, lowered, normalised
+from coatcheck.vault import StoredEntry
+
+_WORD = re.compile(r"[^\W\d_]+")
+_KOREAN_NAME = re.compile("[가-힣]{2,4}")
+_PARTICLES = frozenset("van der den het ter ten von del".split())
+_SHORTEST_WORD = 3  # letters
+_KOREAN_GIVEN_NAME = 2  # syllables
+# Not inside a word or an address. Korean writes its honorifics without a space.
+_STANDING_ALONE = (
+    r"(?<![\w.@\-])(?:%s)(?=님|씨|에게|한테|이[가는를한]|(?![\w@]|[.\-]\w))"
+)
+
+
+def is_part_of_any(part: str, names: Iterable[str]) -> bool:
+    """Whether it is one of the names, or only has words of one."""
+    if not is_name(part.rstrip(".").replace(",", "")):
+        return False
+    words = _words(part)
+    for name in names:
+        if words <= _words(name):
+            return True
+        is_at_an_end = name.startswith(part) or name.endswith(part)
+        if is_at_an_end and _KOREAN_NAME.fullmatch(name):
+            return True
+    return False
+
+
+def telling_parts(name: str) -> set[str]:
+    """The words of a name by which its bearer may be called, in lower case."""
+    if _KOREAN_NAME.fullmatch(name):
+        return {name[-_KOREAN_GIVEN_NAME:]}
+    return {word for word in _words(name) if len(word) >= _SHORTEST_WORD} - _PARTICLES
+
+
+def _words(name: str) -> set[str]:
+    return set(_WORD.findall(lowered(folded(name))))
+
+
+def _is_ordinary(part: str) -> bool:
+    """In Korean the honorific or the particle tells a name from a word."""
+    return part.isascii() and is_ordinary_word(part.lower())
+
+
+def _any_of(texts: Iterable[str]) -> str:
+    """A pattern for any of the texts, the longest first."""
+    longest_first = sorted(texts, key=len, reverse=True)
+    return "|".join(map(re.escape, longest_first)) or "(?!)"
+
+
+class NamesInScope:
+    """What goes of a person's names, in a scope that is somebody else's."""
+
+    def __init__(self, held: Sequence[StoredEntry], footprint: Footprint) -> None:
+        self._held = held
+        self._people = [entry for _, _, entry in held if entry.label == "PERSON"]
+        self.whole = self._whole_names(footprint)
+        matcher = Matcher(self.whole)
+        # As the scope has them, perhaps with a title or a second surname.
+        self._spellings = [
+            entry.value for entry in self._people if matcher.is_in(entry.value)
+        ]
+        self.parts = self._unshared_parts()
+        alone = filter(self._means_them_alone, self.parts)
+        self._standing_alone = re.compile(_STANDING_ALONE % _any_of(alone))
+
+    def masked_spellings(self) -> list[str]:
+        """Each whole name as a model read it, with a token for each of its parts."""
+        token_by_value = {}
+        for _, token, entry in self._held:
+            if entry.kind == "open" and entry.label == "PERSON":
+                token_by_value[entry.value] = token
+        masked = []
+        for name in self._spellings:
+            parts = [each for each in token_by_value if each != name and each in name]
+            if parts:
+                pattern = _any_of(parts)
+                masked.append(
+                    re.sub(pattern, lambda part: token_by_value[part[0]], name)
+                )
+        return sorted(masked, key=len, reverse=True)
+
+    def without_parts(self, text: str, mark: str) -> str:
+        """The text with `mark` for each of their parts that stands by itself."""
+        return self._standing_alone.sub(mark, text)
+
+    def _whole_names(self, footprint: Footprint) -> list[str]:
+        """Less any that is the subject's too, or only a part of another name here."""
+        namesakes = {
+            normalised(each.value) for each in self._people if is_own_name(each)
+        }
+        confirmed = list(filter(is_name, footprint.values))
+        theirs = [*footprint.names, *confirmed]
+        others = [
+            entry.value
+            for entry in self._people
+            if not is_part_of_any(entry.value, theirs)
+        ]
+        whole = []
+        for name in theirs:
+            is_one_word = len(_words(name)) == 1 and name not in confirmed
+            is_anothers_part = is_one_word and is_part_of_any(name, others)
+            if normalised(name) not in namesakes and not is_anothers_part:
+                whole.append(name)
+        return whole
+
+    def _unshared_parts(self) -> set[str]:
+        """The values of the entries that are a part of their names, and of no other."""
+        theirs = [*self.whole, *self._spellings]
+        parts = set()
+        others = []
+        for entry in self._people:
+            if is_own_name(entry) or not is_part_of_any(entry.value, theirs):
+                others.append(entry.value)
+            else:
+                parts.add(entry.value)
+        return {part for part in parts if not is_part_of_any(part, others)}
+
+    def _means_them_alone(self, part: str) -> bool:
+        """A name can also be an ordinary word, such as Rose or May, or a street's."""
+        telling = {word for name in self.whole for word in telling_parts(name)}
+        if telling.isdisjoint(_words(part)) or _is_ordinary(part):
+            return False
+        streets = [each.value for _, _, each in self._held if each.label == "ADDRESS"]
+        return not is_part_of_any(part, streets)

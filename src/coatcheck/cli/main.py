@@ -8,7 +8,16 @@ import typer
 from typer import Option
 
 from coatcheck import errors
-from coatcheck.cli import deploy, desk, files, knowledge, privacy, servers, setup
+from coatcheck.cli import (
+    deploy,
+    desk,
+    files,
+    knowledge,
+    privacy,
+    servers,
+    setup,
+    storage,
+)
 from coatcheck.cli.terminal import configure_streams, flushing_output, say
 
 app = typer.Typer(
@@ -23,6 +32,7 @@ app.add_typer(servers.commands)
 app.add_typer(knowledge.commands)
 app.add_typer(desk.commands, name="desk")
 app.add_typer(privacy.commands)
+app.add_typer(storage.commands)
 app.add_typer(deploy.commands)
 
 _EXIT_CODES = (

@@ -174,6 +174,42 @@ def test_her_answers_between_unmarked_lines_are_hers_and_the_lines_are_his(bench
     assert [line in after for line in answers.splitlines()] == [True] * 3
 
 
+@pytest.mark.parametrize(
+    ("asked", "answered", "answers"),
+    [
+        (
+            "화분 색상은 어떤 것으로 하시겠어요?\n배송지는?",
+            "화분 색상은 어떤 것으로 하시겠어요?\n파란색이요\n배송지는? 회사로",
+            "파란색이요\n회사로",
+        ),
+        (
+            "stuur de maten van de tuinbank\nkleur",
+            "stuur de maten van de tuinbank -> 2 meter\nkleur - groen",
+            "-> 2 meter\n- groen",
+        ),
+        (
+            "My mother has died and I must clear her house.\nCan you collect it?",
+            "Can you collect it?\nI can.",
+            "I can.",
+        ),
+    ],
+    ids=["Korean", "without stops", "cut short"],
+)
+def test_inline_answers_are_found_however_they_are_set(bench, asked, answered, answers):
+    his = mail(asked, JORIS)
+    bench.take(his)
+    bench.take(mail(f"{HIS_HEADERS}\n\n{answered}", replying_to=his))
+    assert message_texts(bench, EMAIL) == [answers]
+
+
+def test_a_header_line_of_his_mail_stays_although_hers_has_the_same(bench):
+    bench.take(mail("Where is my parcel?"))
+    his = f"From: {JORIS}\nSent: 3 May 2026\nSubject: damson\n\ngreengage"
+    case_id = bench.take(mail(f"See this.\n\n{HEADERS}\n\n{HERS}\n\n{his}", JORIS))
+    privacy.erase(bench.gate, EMAIL)
+    assert bench.messages(case_id)[0].text == f"See this.\n\n[erased]\n\n[erased]\n\n{his}"
+
+
 def test_her_inline_answer_goes_where_he_quotes_it_back(bench):
     his = mail(ASKED, JORIS, subject="medlar")
     hers = mail(f"{HIS_HEADERS}\n\n{ANSWERED}", subject="RE: medlar", replying_to=his)

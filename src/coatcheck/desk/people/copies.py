@@ -15,7 +15,7 @@ from coatcheck.privacy import Footprint, Matcher, Tally, all_text
 from coatcheck.text import quotes
 from coatcheck.vault import Entry
 
-_END_OF_SENTENCE = re.compile(r"(?<=[.?!]) ")
+_END_OF_SENTENCE = re.compile(r"(?<=[.?!])\s|\n\r?\n")
 _LONGEST_SUBJECT = 120
 
 
@@ -137,7 +137,8 @@ class Copies:
             if message.person_id != case.person_id or not message.is_dialogue:
                 continue
             text = salutations.bare(quotes.written(message.text, message.subject))
-            for sentence in _END_OF_SENTENCE.split(" ".join(text.split())):
+            for wrapped in _END_OF_SENTENCE.split(text):
+                sentence = " ".join(wrapped.split())
                 is_about_them = ERASED in sentence or self._them.is_in(sentence)
                 if 0 < len(sentence) <= _LONGEST_SUBJECT and not is_about_them:
                     return sentence

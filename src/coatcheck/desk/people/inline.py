@@ -19,9 +19,12 @@ from coatcheck.text import quotes
 _END_OF_SENTENCE = re.compile(r"(?<=[.?!:])\s")
 # A mail program writes out links and pictures when it quotes them.
 _LINK = re.compile(r"<(?:mailto|https?|tel):[^<>\s]{1,2000}>|\[cid:[^\[\]\s]{1,200}\]")
+_BEFORE_AN_ANSWER = re.compile(r" (?=[-–—=>→\[(*])")
+_LONGEST_LINE = 1000
 _SHORTEST_PHRASE = 3  # words; fewer may be in both mails by chance
 _MOST_EARLIER = 20
 
+_Pair = tuple[str, str]
 _Block = dict[int, str]  # the lines of one quoted mail, by their index
 
 
@@ -43,9 +46,10 @@ def answers_in(desk: Desk, message: Message) -> dict[int, str]:
     blocks = list(_unmarked_blocks(message))[:_MOST_EARLIER]
     if not blocks:
         return {}
-    originals = _Originals(_may_be_quoted(desk, message))
+    earlier = _may_be_quoted(desk, message)
+    originals = _Originals(earlier)
     answers: dict[int, str] = {}
-    for block in filter(originals.are_copied_in, blocks):
+    for block in _copies_among(blocks, message, earlier):
         answers |= originals.additions_in(block)
     return answers
 
@@ -98,9 +102,29 @@ def _sentences(text: str) -> Iterator[str]:
         yield from filter(None, map(str.strip, _END_OF_SENTENCE.split(line)))
 
 
-def _pairs_in(text: str) -> set[tuple[str, str]]:
+def _copies_among(
+    blocks: Sequence[_Block], message: Message, earlier: Sequence[Message]
+) -> Iterator[_Block]:
+    """The blocks that quote an earlier mail, or did so until it was erased."""
+    # Every mail of one writer has the same greeting and signature.
+    bodies = {each.id: _pairs_in(salutations.bare(each.text)) for each in earlier}
+    answered: set[_Pair] = set()
+    for each in earlier:
+        if each.mail_id in message.references[-1:]:
+            answered = bodies[each.id]
+    for block in blocks:
+        pairs = _pairs_in("\n".join(block.values()))
+        has_most = any(len(body & pairs) > len(body) / 2 for body in bodies.values())
+        # The first quote is of the mail that it answers, however much was cut from it.
+        is_answered = block is blocks[0] and len(answered & pairs) >= _SHORTEST_PHRASE
+        was_erased = any(line.startswith(ERASED) for line in block.values())
+        if has_most or is_answered or was_erased:
+            yield block
+
+
+def _pairs_in(text: str) -> set[_Pair]:
     """Each two words that follow one another in a sentence; a lone word with itself."""
-    pairs: set[tuple[str, str]] = set()
+    pairs: set[_Pair] = set()
     for words in map(words_in, _sentences(text)):
         if len(words) == 1:
             pairs.add((words[0], words[0]))
@@ -113,23 +137,15 @@ class _Originals:
 
     def __init__(self, messages: Sequence[Message]) -> None:
         self._sentences: set[tuple[str, ...]] = set()
-        self._pairs: set[tuple[str, str]] = set()
+        self._pairs: set[_Pair] = set()
         self._runs: set[str] = set()
-        self._bodies: list[set[tuple[str, str]]] = []  # a signature is in every mail
         for message in messages:
             text = f"{message.subject}\n{message.text}"
             words = words_in(_LINK.sub("", text))
             self._sentences.update(map(words_in, _sentences(text)))
             self._pairs.update(pairwise(words))
             self._runs |= runs_in(words)
-            self._bodies.append(_pairs_in(salutations.bare(message.text)))
-
-    def are_copied_in(self, block: _Block) -> bool:
-        """Whether the block has most of one of the mails, or its erased copy."""
-        if any(line.startswith(ERASED) for line in block.values()):
-            return True
-        pairs = _pairs_in("\n".join(block.values()))
-        return any(len(body & pairs) > len(body) / 2 for body in self._bodies)
+        self._endings = {words[-_SHORTEST_PHRASE:] for words in self._sentences}
 
     def additions_in(self, block: _Block) -> dict[int, str]:
         """The sentences of each line that none of the mails has."""
@@ -137,7 +153,7 @@ class _Originals:
         last_copied = ""
         for index, line in block.items():
             added = []
-            for sentence in _sentences(line.removeprefix(ERASED)):
+            for sentence in self._pieces(line.removeprefix(ERASED)):
                 words = words_in(sentence)
                 if not words:
                     continue
@@ -148,6 +164,18 @@ class _Originals:
             if added:
                 additions[index] = " ".join(added)
         return additions
+
+    def _pieces(self, line: str) -> Iterator[str]:
+        """Its sentences, cut again where a dash or an arrow follows a quoted one."""
+        for sentence in _sentences(line):
+            start = 0
+            for mark in _BEFORE_AN_ANSWER.finditer(sentence[:_LONGEST_LINE]):
+                before = sentence[start : mark.start()]
+                ending = words_in(before)[-_SHORTEST_PHRASE:]
+                if ending and ending in self._endings:
+                    yield before
+                    start = mark.end()
+            yield sentence[start:]
 
     def _has(self, words: tuple[str, ...], after: str) -> bool:
         if words in self._sentences or not self._runs.isdisjoint(runs_in(words)):

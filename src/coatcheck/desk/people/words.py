@@ -52,8 +52,8 @@ class Words:
         on known as their words.
         """
         copied = self._lines_under_their_name(message)
-        self._subjects.update(map(quotes.subject_in, copied))
-        self._everything += squeezed("".join(copied))
+        self._subjects.update(map(quotes.subject_in, copied.values()))
+        self._everything += squeezed("".join(copied.values()))
         # A bounce returns a mail without quoting it.
         is_bounce = message.kind == "bounce"
         answers_them = self._is_answered_by(message)
@@ -65,7 +65,7 @@ class Words:
             quote = spaced(line.replace(answer, ""))
             is_theirs = False
             if (is_borrowed or is_bounce) and quote.strip() and quote not in others:
-                is_theirs = line in copied or self._has(quote, loosely=answers_them)
+                is_theirs = index in copied or self._has(quote, loosely=answers_them)
             if is_theirs and was_theirs:
                 kept.pop()
             kept.append(_marked(line, answer) if is_theirs else line)
@@ -81,8 +81,8 @@ class Words:
     def _is_answered_by(self, message: Message) -> bool:
         return not self._mail_ids.isdisjoint(message.references)
 
-    def _lines_under_their_name(self, message: Message) -> set[str]:
-        """The borrowed lines that a "From:" or a "... wrote:" gives to them.
+    def _lines_under_their_name(self, message: Message) -> dict[int, str]:
+        """The borrowed lines that a "From:" or a "... wrote:" gives them, by index.
 
         Without quote marks, the writer may have answered between the lines. So those
         count only in a forward, or below an answer to a mail that the desk lacks.
@@ -92,14 +92,14 @@ class Words:
         if not self._is_answered_by(message) and quotes.written(text, message.subject):
             is_whole_copy = True
         lines = quotes.borrowed_lines(text, message.subject)
-        attributed = quotes.attributed(
-            [line for line, _ in lines], self._contacts.is_in
-        )
-        copied = set()
-        for (line, is_borrowed), is_theirs in zip(lines, attributed, strict=True):
+        texts = [line for line, _ in lines]
+        attributed = quotes.attributed(texts, self._contacts.is_in)
+        copied = {}
+        for index, is_theirs in enumerate(attributed):
+            line, is_borrowed = lines[index]
             is_plainly_quoted = line.startswith(">") or quotes.is_header(line)
             if is_borrowed and is_theirs and (is_whole_copy or is_plainly_quoted):
-                copied.add(line)
+                copied[index] = line
         return copied
 
 

@@ -247,6 +247,7 @@ LETTER = "Hello,\n\nthe parcel never came, and nobody answers. Is it lost??? Ple
         ("file attachment_{} here", b64("marit@postvak.nl")),
         ("state {}", base64.urlsafe_b64encode("저는 김도윤입니다. 연락처는 010-2345-6789 ???".encode()).decode()),
         ("state {}", b64(json.dumps({"last_name": "Page"}))),
+        ("damaged {}", b64(LETTER[:20] + "\x01" + LETTER[20:])),
         ("twice {}", b64(b64("marit@postvak.nl"))),
         ("old {}", b64("안녕하세요, 김도윤입니다. 환불 부탁드립니다.", "euc-kr")),
         ("old {}", b64("Met vriendelijke groet, Zoë Müller", "latin-1")),

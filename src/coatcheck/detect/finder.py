@@ -26,6 +26,7 @@ from coatcheck.text import blanked, wraps_in
 _DETERMINER = re.compile("^(?:제|내|저희|우리|이|그|저) ")
 _HONORIFIC = re.compile(" ?[님씨]")  # before it, any noun is a nickname
 _QUERY_VALUE = re.compile(r"[?&][\w.\-\[\]]{1,64}=[^&?\s+]{1,200}+\+[^&?\s]*+")
+_NAME_LIKE = re.compile(r"[^\x00-@\[-~]|[a-z] [a-z]")  # unlike `cursor:1042`
 _MOST_ENCODINGS = 3  # inside one another
 _SURE = 0.8
 _SHORTEST = {"ADDRESS": 7}
@@ -81,7 +82,8 @@ class Finder:
     def _in_encodings(self, text: str, with_tagger: bool, depth: int) -> list[Finding]:
         def scan(decoded: str) -> Iterator[Finding]:
             reading = read(decoded)
-            found = self.find(reading, with_tagger, depth)
+            may_hold_a_name = _NAME_LIKE.search(decoded) is not None
+            found = self.find(reading, with_tagger and may_hold_a_name, depth)
             yield from reading.place(found.certain)
             yield from reading.place(found.guessed, in_identifiers=False)
 

@@ -12,6 +12,8 @@ from coatcheck.text.wrapping import LINE_BREAK
 
 _SHORTEST = 11  # characters of Base64: eight bytes
 _SAMPLE = 256  # so much of a run shows whether it is text
+_LAST_WORD = 12
+_CHARACTERS_A_STRAY = 50
 _LONGEST_PATH = 2048
 _REACH = 200  # around an escape of quoted-printable
 
@@ -179,9 +181,12 @@ def _as_text(data: bytes) -> str:
     """The text that the bytes are, or nothing."""
     text = data.decode(_charset_of(data), "replace")
     text = text.removesuffix("\ufffd")  # it may be cut inside a character
-    if _NOT_TEXT.search(text.replace("\x00", " ", 2)):  # a mail login has two zeros
+    text = text.replace("\x00", " ", 2)  # a mail login has two zeros
+    # A long text may hold a stray byte. At its end, that is a word taken for Base64.
+    if _NOT_TEXT.search(text[-_LAST_WORD:]):
         return ""
-    return text.replace("\x00", " ")
+    readable, strays = _NOT_TEXT.subn(" ", text)
+    return readable if strays * _CHARACTERS_A_STRAY <= len(text) else ""
 
 
 def _charset_of(data: bytes) -> str:

@@ -33,7 +33,7 @@ def wraps_in(text: str) -> list[tuple[int, int]]:
 
 def blanked(text: str, spans: list[tuple[int, int]]) -> str:
     """The text with spaces for the sorted `spans`. Offsets stay the same."""
-    parts = []
+    parts: list[str] = []
     at = 0
     for start, end in spans:
         parts += text[at:start], " " * (end - start)

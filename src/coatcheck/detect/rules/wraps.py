@@ -129,6 +129,7 @@ class WrappedValues:
         first, last = words_around(
             self._text, cluster[0].start, cluster[-1].end, _REACH
         )
+        is_tight = joint is _nothing
         starts = [cut.start for cut in cluster]
         ends = {cut.end - first for cut in cluster}
 
@@ -139,10 +140,8 @@ class WrappedValues:
         for finding in self._patterns.find(view.text):
             start, end = view.source_span(finding.start, finding.end)
             placed = finding.at(first + start, first + end)
-            crossed = cluster[
-                bisect_right(starts, placed.start) : bisect_left(starts, placed.end)
-            ]
-            is_tight = joint is _nothing
+            first_crossed = bisect_right(starts, placed.start)
+            crossed = cluster[first_crossed : bisect_left(starts, placed.end)]
             if not crossed:  # only its label stands on another line
                 if not is_tight and not touches(self._spans, placed.start, placed.end):
                     yield placed

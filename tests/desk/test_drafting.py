@@ -91,6 +91,18 @@ def test_every_kind_of_source_is_asked_about_the_sender_alone_and_passes_the_gat
     assert_nothing_planted(upstream.everything + bytes_under(home))
 
 
+def test_a_customer_number_matches_its_record_and_opens_in_the_draft(make_bench, upstream):
+    Path("people.csv").write_text(f"email,customer number,order\n{EMAIL},K-8841207,58213\n", encoding="utf-8")
+    bench = make_bench(desk={"sources": [{"name": "People", "kind": "csv", "path": "people.csv"}]})
+    case_id = bench.take(mail("My customer number is K-8841207. Where is order 58213?"))
+    draft, scope = bench.draft(), bench.desk.scope(bench.case(case_id))
+
+    token = scope.mask("K-8841207")
+    assert (b"8841207" in upstream.everything, b"58213" in upstream.everything) == (False, True)
+    assert draft.prompt.count(token) == 2
+    assert scope.restore(scope.check(f"We found you under {token}.")) == "We found you under K-8841207."
+
+
 def test_a_source_that_does_not_name_the_customer_is_refused(make_bench):
     with pytest.raises(SetupError, match="customer"):
         make_bench(

@@ -106,6 +106,8 @@ GENERAL = """
     Can you get a visa if you have a criminal record?
     I was charged with a fee, and I have two charges on my card.
     I am on probation at work, and I need a criminal record check.
+    I have two fraud charges on my card.
+    Ze zijn wit, maar ik bestelde zwart.
     I feel guilty about this sentence.
     I am a registered user.
     Can you explain to me what diabetes is?

@@ -84,13 +84,16 @@ _STATEMENTS = (
     _statement(_WENT, f"(?:in|to|out of|released? from) {_PRISON}(?! to visit| break)"),
     _statement(
         _HAS,
-        rf"{_PRIOR}{{0,2}}(?:\w{{3,12}} )?{_OFFENCE} (?:convictions?|charges?|record)",
+        rf"{_PRIOR}{{0,2}}(?:\w{{3,12}} )?{_OFFENCE} (?:convictions?|record(?! n))",
+        # A fraud charge is far more often one on a card.
+        "(?:drug|theft|assault|criminal|felony|dui) charges?(?! on)",
         f"{_PRIOR}{{1,2}}convictions?",
         r"convictions?(?= for | (?:from|in) \d{4}| on my record)",
         "(?:criminal|police) (?:record|history|past|background)(?! check)",
         f"{_PRIOR}{{0,2}}(?:felony|felonies|misdemeanou?r|duis?|dwi)",
         f"(?:{_TIME} )?(?:suspended|prison|jail) sentence",
-        f"{_TIME} (?:in |of )?{_PENALTY}|parole officer|probation officer",
+        f"{_TIME} (?:in |of )?{_PENALTY}(?! period)",
+        "parole officer|probation officer",
     ),
     _statement(
         _IS_A,
@@ -103,7 +106,8 @@ _STATEMENTS = (
         "(?:veroordeeld|gearresteerd|schuldig bevonden)(?! heeft| tot de | tot het )"
         f"(?: tot (?:een|{_TIME})(?: {_DUTCH_PENALTY})?(?: van {_TIME})?)?",
         f"(?:aangehouden|opgepakt|vervolgd|gezeten|vast){_FOR_AN_OFFENCE}",
-        f"(?:{_TIME} )?in (?:de gevangenis|de cel|detentie|voorarrest)(?: gezeten)?",
+        f"(?:{_TIME} )?in (?:de gevangenis|de cel(?! [a-z]\\d)|detentie|voorarrest)"
+        "(?: gezeten)?",
         f"{_TIME} vastgezeten(?! in | op )|uit de gevangenis",
     ),
     _statement(

@@ -26,9 +26,9 @@ DUTCH_PEOPLE = (
     "|aanvrager|vluchteling|nederlander|mevrouw|meneer|betrokkene"
 )
 OWNERS = "my|his|her|our|your|mijn|m'n|mn|zijn|z'n|haar|onze|ons|uw|jouw"
-# "You" is anybody after "if" or in a question.
+# "You" is anybody after "if" or in a question, and "ze zijn" is said of things too.
 SUBJECT = (
-    r"\b(?:i|im|he|she|we|ik|hij|zij|ze|wij|u|jij"
+    r"\b(?:i|im|he|she|we|ik|hij|(?:zij|ze)(?! zijn| waren)|wij|u|jij"
     r"|(?<!if )(?<!when )(?<!can )(?<!do )(?<!are )you"
     rf"|(?:{OWNERS}|the|this|de|deze) (?:[\w\-]{{1,16}} )?"
     rf"(?:{ENGLISH_PEOPLE}|{DUTCH_PEOPLE})(?:-in-law)?"

@@ -24,7 +24,8 @@ _PART = (
 )
 _VERB = r"(?:is|are|was|were|be|reads|says|shows|zijn|luidt|waren)"
 _LINKING_WORD = (
-    rf"(?:{_VERB}|{_PART}|numbers?|num|no|nr|id|code|nummer|it|its|'s|that|which|as|the"
+    rf"(?:{_VERB}|{_PART}|numbers?|num|no|nr|id|code|nummer|it|its|'s|that|which|as"
+    r"|the following"
     r"|would|should|will|must|might|i think|i believe|i have|now|still|just|actually"
     r"|here|please|follows|on file|(?:changed|set|updated) to|dat|die|het|nu|nog"
     r"|namelijk|volgens mij|als volgt|번호|코드|바로|아마|[는은이가의요도]|이요|인데요?"
@@ -48,7 +49,8 @@ _IS_MY = (
 _UNIT = (
     r"(?: ?(?:%|(?:digit|character|day|week|month|year|hour|minute|time|dollar|euro"
     r"|pound|point|mile)s?|usd|eur|gbp|cijfers|tekens|dagen|weken|maanden|jaar|keer"
-    r"|punten)|[.,]\d\d|(?:,\d{3})+|:\d\d|-(?:digit|day|year|cijferige?)"
+    r"|punten|overdrawn|short|unauthori[sz]ed|forbidden|errors?)"
+    r"|[.,]\d\d|(?:,\d{3})+|:\d\d|-(?:digit|day|year|cijferige?)"
     r"|[만천억]? ?(?:원|자리|포인트|개월)|[년월일개명건회])?"
 )
 _SPOKEN_DIGIT = f"(?:{SPOKEN_DIGITS['en']}|{SPOKEN_DIGITS['nl']})"

@@ -36,6 +36,7 @@ Beste WHO, bel onze klantenservice op 020 - 624 1111.
 U kunt het Van Gogh Museum bellen op 020-5705200.
 WHO 고객님, 고객센터(02-2077-9000)로 문의해 주세요.
 국립중앙박물관 전화번호는 02-2077-9000입니다.
+**Crisis lines**\\n- India: AASRA +91 22 2754 6669, or call +91 9999 666 555
 Write to support@apple.com, privacy@meta.com or customer.service@ikea.com.
 Dear WHO, please send the form to returns@fietsenwinkel.nl.
 WHO can write to no-reply@github.com or admissions@mit.edu.
@@ -62,10 +63,15 @@ Het Anne Frank Huis ligt aan de Westermarkt 20, 1016 GV Amsterdam.
 Stuur het pakket naar ons magazijn: Havenweg 12, 3511 LX Utrecht.
 국립중앙박물관은 서울특별시 용산구 서빙고로 137에 있습니다.
 경복궁의 주소는 서울 종로구 사직로 161입니다.
+1. **Rijksmuseum** – Museumstraat 1\\n2. **Artis** – Plantage Kerklaan 38, 1018 CZ Amsterdam
+If you were born on July 4, 1990, you are a Cancer.
+[Your Name]\\n123 Main Street\\nAnytown, CA 12345\\n(123) 456-7890\\nyourname@email.com
+The ZIP code is 90210 for Beverly Hills.
 The Eiffel Tower stands at 48.8584, 2.2945.
 Follow @NASAHubble and @elonmusk, or see twitter.com/nytimes.
 Dear WHO, ibuprofen can interact with warfarin, and people with diabetes should ask first.
 If WHO has asthma, ask a doctor. WHO should avoid ibuprofen.
+WHO probably has asthma. WHO is having a heart attack, so call 911.
 """
 TECHNICAL = """
 Annotate the field with @Autowired and the class with @Slf4j.
@@ -73,6 +79,10 @@ Annotate the field with @Autowired and the class with @Slf4j.
 Hi WHO, give the subnet 10.0.1.0/24 to the pods, and 172.16.5.4 or 192.168.0.23 to the hosts.
 Link-local is 169.254.10.20, carriers use 100.64.0.7, and IPv6 has fe80::1ff:fe23:4567:890a.
 Cloudflare announces 104.16.12.0/22, and OpenDNS answers at 208.67.222.222.
+Class B runs from 128.0.0.0 to 191.255.255.255, and google.com resolves to 142.250.190.78.
+The routing number for Chase in New York is 021000021.
+Here's a strong password: `G7#kLp9@xQ2m`
+```python\\n@pytest.fixture\\ndef user():\\n    return {"email": "maria@shop.io", "address": "42 Elm Street"}\\n```
 Pay with 4242 4242 4242 4242 or 4111 1111 1111 1111, CVC 123.
 Mastercard has 5555 5555 5555 4444, Amex 378282246310005, and 4000 0000 0000 0002 is declined.
 테스트 카드 번호는 4242-4242-4242-4242입니다.
@@ -133,6 +143,13 @@ Hij woont op ‹Lindelaan 12, 3511 LX Utrecht›.
 WHO woont op ‹Molenakkers 9› in Eersel.
 WHO님은 ‹서울시 마포구 월드컵로12길 34, 101동 502호›에 거주합니다.
 WHO is at ‹52.37312, 4.89223›, and posts as ‹@wren_1988›.
+WHO's office phone is ‹020-6241111›.
+WHO ordered from our shop, and we sent it to ‹48 Wren Hill Rd›.
+이름: WHO\\n생년월일: ‹1981년 7월 4일›\\n전화: ‹02-482-1773›
+The admin password is ‹Xk29!test›.
+Bel ‹0470 48 21 77›, of 전화 ‹090-4821-7735›.
+WHO lives near the station at ‹48 Wren Hill Rd›.
+Visit our colleague Anna Visser at ‹48 Wren Hill Rd›.
 Het kenteken is ‹GB-123-X›.
 WHO has ‹diabetes›.
 WHO lijdt aan ‹astma›.

@@ -27,8 +27,8 @@ _WORD = re.compile(r"[^\W\d_가-힣]{2,}")
 _SENTENCE_END = re.compile(r"[!?;:]\s|\.(?:(?<=\w{4}\.)|(?<=\d\.))\s|\A\.\s|\n\n")
 
 
-def may_hold_an_address(marked: str, start: int, *, anywhere: bool) -> bool:
-    """Does a number after `start` stand beside a street word or a proper noun?
+def house_numbers(marked: str, start: int, *, anywhere: bool) -> Iterator[int]:
+    """Where a number after `start` stands beside a street word or a proper noun.
 
     Unless it may stand `anywhere`, it must follow a person or a word such as "lives".
     """
@@ -41,8 +41,7 @@ def may_hold_an_address(marked: str, start: int, *, anywhere: bool) -> bool:
             before = marked[max(first - _REACH, 0) : first]
             after = marked[last : last + _REACH]
             if _is_in_korean_address(before, after) or _is_beside_name(before, after):
-                return True
-    return False
+                yield first
 
 
 def _announced(marked: str) -> Iterator[tuple[int, int]]:

@@ -13,7 +13,7 @@ from coatcheck.detect import (
     outside,
     read,
 )
-from coatcheck.gate.answer.addresses import may_hold_an_address
+from coatcheck.gate.answer.addresses import house_numbers
 from coatcheck.gate.answer.owners.judge import Judge
 from coatcheck.gate.answer.owners.shapes import is_reserved
 from coatcheck.gate.answer.owners.surroundings import BLANK, SOMEBODY
@@ -25,6 +25,7 @@ from coatcheck.text import lowered
 
 # These stop nothing before a look-up, so that "Who wrote Hamlet?" gets an answer.
 _NAMES = frozenset({"PERSON", *STRICT_LABELS})
+_QUOTED = 16  # characters on each side of a number that show it to be a quotation
 
 
 class StrangersValues:
@@ -63,8 +64,8 @@ class StrangersValues:
     def _in_window(self, window: str, origin: int, held: range) -> list[Finding]:
         held_from = held.start - origin
         marked = self._judge.marked(window)
-        with_tagger = self._judge.has_looked_up or may_hold_an_address(
-            marked, held_from, anywhere=self._seeks_any_address
+        with_tagger = self._judge.has_looked_up or self._may_hold_an_address(
+            window, marked, held_from
         )
         # A token's random code would sway the tagger.
         reading = read(self._mapping.without_tokens(window, BLANK))
@@ -80,6 +81,14 @@ class StrangersValues:
             recurring = self._detector.with_recurrences(reading, alone, recurrences)
             found += self._unknown(recurring, window, origin, held.start)
         return found
+
+    def _may_hold_an_address(self, window: str, marked: str, start: int) -> bool:
+        """In words that the model did not copy from the request."""
+        for place in house_numbers(marked, start, anywhere=self._seeks_any_address):
+            around = window[max(place - _QUOTED, 0) : place + _QUOTED]
+            if not self._visible.has_words(around):
+                return True
+        return False
 
     def _in_record(self, record: Record, ahead: str, start: int) -> list[Finding]:
         """`ahead` is the text from `start` on, which may end inside the record."""

@@ -184,6 +184,10 @@ class Surroundings:
         return any(match and match["always"] for match in matches)
 
 
+def names_a_danger(term: str) -> bool:
+    return _DANGER.search(_plain(term)) is not None
+
+
 def _plain(text: str) -> str:
     """Of the same length, so that offsets hold."""
     return text.replace("İ", "i").lower().replace("’", "'")

@@ -6,18 +6,18 @@ from functools import lru_cache
 from coatcheck.cancellation import cancellable
 from coatcheck.detect import SENSITIVE_LABELS, STRICT_LABELS, Finding, merged
 from coatcheck.gate.answer.owners import rules
+from coatcheck.gate.answer.owners.setting import Setting
 from coatcheck.gate.answer.owners.surroundings import (
     BLANK,
     PERSON,
     REACH,
-    Setting,
     Surroundings,
-    with_people,
 )
 from coatcheck.gate.answer.visible import VisibleText
 from coatcheck.gate.edits import Edit, applied
 from coatcheck.gate.mapping import Mapping
 from coatcheck.gate.policy import FILE, Policy
+from coatcheck.gate.request.mentions import names_a_danger
 from coatcheck.text import normalised
 
 # A value of one of these stands for no person.
@@ -86,15 +86,21 @@ class Judge:
                 yield finding
 
     def _is_private(self, label: str, value: str, around: Surroundings) -> bool:
-        is_chosen = label in self._policy.chosen_labels
-        if label in SENSITIVE_LABELS and self.has_looked_up:
-            return is_chosen or around.is_of_hidden_person
         if label in SENSITIVE_LABELS:
-            is_allowed = self._policy.actions[label] == "allow"
-            return not is_allowed and around.is_stated_of_hidden_person
-        if is_chosen or rules.is_private(label, value, around):
+            return self._is_private_term(label, value, around)
+        if label in self._policy.chosen_labels or rules.is_private(
+            label, value, around
+        ):
             return True
         return self._was_hidden_in_request(label, value)
+
+    def _is_private_term(self, label: str, term: str, around: Surroundings) -> bool:
+        if self._policy.shows_danger and names_a_danger(term):
+            return False
+        if self.has_looked_up:
+            return label in self._policy.chosen_labels or around.is_of_hidden_person
+        is_allowed = self._policy.actions[label] == "allow"
+        return not is_allowed and around.is_stated_of_hidden_person
 
     def _was_hidden_in_request(self, label: str, value: str) -> bool:
         """Other than in an earlier answer, from which the model may well repeat it."""
@@ -125,10 +131,10 @@ class Judge:
 
 def _without_values(text: str, origin: int, findings: Sequence[Finding]) -> str:
     """A stranger's value stands for them, as a token does."""
-    spans = []
+    edits = []
     for finding in merged(findings):
         start = max(finding.start, origin)
         end = min(finding.end, origin + len(text))
         if start < end and finding.label not in _IMPERSONAL:
-            spans.append((start, end))
-    return with_people(text, spans, origin)
+            edits.append(Edit(start, end, PERSON * (end - start)))
+    return applied(text, edits, origin)

@@ -13,17 +13,16 @@ _OTHER_REGIONS = "AU BE BR CH CN DE ES FR IE IN IT JP MX NZ SE SG ZA".split()
 _SERVICES = frozenset(
     {
         PhoneNumberType.TOLL_FREE,
-        PhoneNumberType.PREMIUM_RATE,
         PhoneNumberType.SHARED_COST,
         PhoneNumberType.UAN,
     }
 )
 # Service ranges of many countries. A number in them need not be in use.
 _SERVICE_RANGE = re.compile(
-    r"1?8(?:00|33|44|55|66|77|88)[2-9]\d{6}|1[38]00\d{6,7}|0[89]00\d{3,7}"
+    r"1?(?:8(?:00|33|44|55|66|77|88)|900)[2-9]\d{6}|1[38]00\d{6,7}|0[89]00\d{3,7}"
     r"|1[568]\d{6}|116\d{3}|0120\d{6}"
 )
-_SEVERAL = re.compile(r"(?:\d{3,6}\W{1,3})+\d{3,6}")
+_INDIA = "91"  # where help lines and shops have mobile numbers too
 _EXTENSION = re.compile("x|ext")
 _NOT_A_DIGIT = re.compile(r"[^0-9]")
 
@@ -39,8 +38,8 @@ def phone_kind(value: str) -> PhoneKind:
     if not number:  # spelt out, as no business writes its own
         return PhoneKind.MOBILE
     if "+" in value or number.startswith("00"):
-        return _kind_of(_types("+" + number.lstrip("0"), [None]))
-    if _SERVICE_RANGE.fullmatch(number) or _are_short_codes(value):
+        return _international_kind(number.lstrip("0"))
+    if _SERVICE_RANGE.fullmatch(number) or _are_emergency_numbers(value):
         return PhoneKind.SERVICE
     if types := _types(number, _HOME_REGIONS):
         return _kind_of(types)
@@ -48,6 +47,15 @@ def phone_kind(value: str) -> PhoneKind:
     if types & _SERVICES and PhoneNumberType.MOBILE not in types:
         return PhoneKind.SERVICE
     return PhoneKind.LINE
+
+
+def _international_kind(number: str) -> PhoneKind:
+    types = _types(f"+{number}", [None])
+    if PhoneNumberType.PREMIUM_RATE in types:
+        return PhoneKind.SERVICE
+    if number.startswith(_INDIA) and PhoneNumberType.MOBILE in types:
+        return PhoneKind.LINE
+    return _kind_of(types)
 
 
 def _kind_of(types: set[int]) -> PhoneKind:
@@ -80,15 +88,11 @@ def _is_written_as(parsed: phonenumbers.PhoneNumber, number: str) -> bool:
     return _NOT_A_DIGIT.sub("", phonenumbers.format_number(parsed, national)) == number
 
 
-def _are_short_codes(value: str) -> bool:
+def _are_emergency_numbers(value: str) -> bool:
     """Such as `911/112/999`, which the detector reads as one number."""
-    if not _SEVERAL.fullmatch(value):
-        return False
-    return all(map(_is_short_code, filter(None, _NOT_A_DIGIT.split(value))))
+    return all(map(_is_emergency_number, filter(None, _NOT_A_DIGIT.split(value))))
 
 
-def _is_short_code(number: str) -> bool:
-    for region in (*_HOME_REGIONS, "AU"):
-        if phonenumbers.is_emergency_number(number, region):
-            return True
-    return False
+def _is_emergency_number(number: str) -> bool:
+    regions = (*_HOME_REGIONS, "AU")
+    return any(phonenumbers.is_emergency_number(number, each) for each in regions)

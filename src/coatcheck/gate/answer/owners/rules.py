@@ -6,11 +6,12 @@ The value's own shape decides where it can. Otherwise its surroundings do.
 import re
 from collections.abc import Callable
 
-from coatcheck.gate.answer.owners import shapes
+from coatcheck.gate.answer.owners import shapes, words
 from coatcheck.gate.answer.owners.phones import PhoneKind, phone_kind
 from coatcheck.gate.answer.owners.surroundings import Owner, Surroundings
 
 _BEYOND_LIVING_MEMORY = re.compile(r"(?<!\d)(?:1[0-8]\d\d|190\d)(?!\d)")
+_ROUTING_DIGITS = 9  # of the number that names an American bank
 _PREFIX_LENGTH = re.compile(r"/(?!32|128)\d")
 
 
@@ -36,7 +37,11 @@ def _phone(value: str, around: Surroundings) -> bool:
         return False
     if is_fictional:
         return around.is_called_personal
-    return kind is PhoneKind.MOBILE or _is_a_households(around)
+    if kind is PhoneKind.MOBILE:
+        return True
+    if around.is_below(words.HELP_LINES):
+        return around.is_called_personal
+    return _is_a_households(around)
 
 
 def _address(value: str, around: Surroundings) -> bool:
@@ -81,6 +86,8 @@ def _card(value: str, around: Surroundings) -> bool:
 def _bank_account(value: str, around: Surroundings) -> bool:
     if shapes.is_sample_account(value) and around.is_example:
         return around.is_possessed
+    if len(value) == _ROUTING_DIGITS and around.follows(words.ROUTING_NUMBER):
+        return around.is_of_hidden_person
     return True
 
 
@@ -99,7 +106,7 @@ def _secret(value: str, around: Surroundings) -> bool:
     if around.is_secret_asked_for:
         return False
     if is_placeholder:
-        return around.is_of_hidden_person or around.is_of_unnamed_person
+        return around.is_of_hidden_person or around.follows(words.UNNAMED_OWNER)
     if around.is_sample or (around.is_code and not shapes.is_key(value)):
         return around.is_of_hidden_person
     return True
@@ -121,21 +128,21 @@ def _birth_date(value: str, around: Surroundings) -> bool:
         return around.is_of_hidden_person
     if around.is_sample or around.is_code:
         return around.is_of_hidden_person
-    if around.is_near_hidden_person or around.is_of_unnamed_person:
+    if around.is_near_hidden_person or around.follows(words.UNNAMED_OWNER):
         return True
     is_numeric = not any(map(str.isalpha, value))
     return is_numeric and around.is_in_nameless_record
 
 
 def _position(_value: str, around: Surroundings) -> bool:
-    return around.is_of_hidden_person or around.is_at_home
+    return around.is_of_hidden_person or around.follows(words.HOME)
 
 
 def _user_name(_value: str, around: Surroundings) -> bool:
     """Most are annotations in code, or the accounts of public people."""
     if around.is_code:
         return around.is_possessed
-    is_personal = around.is_of_unnamed_person and not around.is_example
+    is_personal = around.follows(words.UNNAMED_OWNER) and not around.is_example
     return is_personal or around.is_of_hidden_person
 
 

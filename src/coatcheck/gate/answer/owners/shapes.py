@@ -82,6 +82,7 @@ _ISSUED_KEY = re.compile(
     r"sk-|[sr]k_|whsec_|gh[pousr]_|github_pat_|glpat-|AKIA|ASIA|AIza|ya29\.|xox.-|SG\."
     r"|(?:hf|npm|gsk|shpat|dop_v1|lin_api)_|pypi-|hooks\.slack|eyJ|-----BEGIN"
 )
+_KEY_MATERIAL = re.compile(r"[\w+/]{16}")
 _LONGEST_PASSWORD = 32
 
 
@@ -104,6 +105,8 @@ def is_shared_ip(value: str) -> bool:
     """In a private network, which leads to nobody from outside; or a name server's."""
     address = _ip_address(value)
     if address and not address.is_global:
+        return True
+    if value.endswith((".0", ".255")):  # the ends of a range
         return True
     return _PUBLIC_RESOLVER.match(value) is not None
 
@@ -211,8 +214,8 @@ def is_key(value: str) -> bool:
 def is_placeholder_secret(value: str) -> bool:
     """Such as `password123` or `sk-your-key-here`."""
     lower = value.lower()
-    if value.startswith("-----"):  # so long that any word may stand in it by chance
-        return False
+    if value.startswith("-----"):  # a real one is so long that it holds any word
+        return _KEY_MATERIAL.search(value) is None
     if is_key(value):
         return _PLACEHOLDER_KEY.search(lower) is not None
     password = lower.rpartition(":")[2]  # a connection string has a user before it

@@ -1,20 +1,18 @@
 """What the text around a value says of it: whose it is, and whether it is made up."""
 
 import re
-from collections.abc import Iterable
 from enum import Enum, auto
 from functools import cached_property
-from typing import NamedTuple
 
 from coatcheck.detect import Detector, is_ordinary_word, label_of, read
 from coatcheck.gate.answer.owners import words
+from coatcheck.gate.answer.owners.setting import Setting
 from coatcheck.gate.answer.vocabulary import (
     MONTHS_AND_DAYS,
     OPENERS,
     SENTENCE_END,
     STATES,
 )
-from coatcheck.gate.edits import Edit, applied
 from coatcheck.text import lowered
 
 REACH = 2000  # how far below a person a field of their record may stand
@@ -27,7 +25,7 @@ _AFTER = 80
 _NAME = rf"{PERSON}++(?: {PERSON}++){{0,3}}"
 _HONORIFIC = "(?: ?(?:고객|회원|선생)?[님씨])"
 _ADDRESSED = re.compile(
-    rf"(?:{words.GREETING})[^.!?\n{PERSON}]{{0,24}}(?:\. )?{_NAME}(?!['’]s)"
+    rf"(?:{words.GREETING.pattern})[^.!?\n{PERSON}]{{0,24}}(?:\. )?{_NAME}(?!['’]s)"
     rf"|, {_NAME}(?=[.!?])|(?<!{PERSON}){_NAME}{_HONORIFIC}(?=[,!.\n]| 안녕)"
 )
 _STATEMENT = re.compile(rf"{PERSON}(?:{_HONORIFIC}| )?(?:{STATES})(?!\w)")
@@ -42,41 +40,16 @@ _FIELD_OF_PERSON = re.compile(
     rf"""|(?:[:=|\t>]["'*` ]{{0,6}}|[,;]"?){PERSON}"""
     rf"|{PERSON}[^\n{PERSON}]{{0,24}}:\**\n"
 )
+# The tagger cannot tell a shop from a person in "2. **Artis** - ".
+_ONE_WORD_LABEL = re.compile(
+    r"\W{0,4}(?:[A-Z]\w{1,24}|[가-힣]{4,12})\**+ ?[:–—\-]\W{0,4}(?:[A-Z]\w{1,24} )?"
+)
 _CAPITALISED = re.compile(r"[A-ZÀ-Þ][^\W\d_]++")
-_FENCE = re.compile(r"```++([\w+#]{0,20})")
-_DATA_LANGUAGES = (None, "", "json", "jsonl", "csv", "tsv", "text", "txt", "markdown")
 
 
 class Owner(Enum):
     PERSON = auto()
     INSTITUTION = auto()
-
-
-class Setting(NamedTuple):
-    """What holds from some place in an answer on."""
-
-    language: str | None = None  # inside a code fence
-    is_sample: bool = False
-
-    @classmethod
-    def for_question(cls, question: str) -> "Setting":
-        return cls(is_sample=_mentions_samples(question))
-
-    def after(self, text: str) -> "Setting":
-        language = self.language
-        for fence in _FENCE.finditer(text):
-            language = fence[1].lower() if language is None else None
-        return Setting(language, self.is_sample or _mentions_samples(text))
-
-
-def _mentions_samples(text: str) -> bool:
-    return words.SAMPLE.search(lowered(text)) is not None
-
-
-def with_people(text: str, spans: Iterable[tuple[int, int]], origin: int = 0) -> str:
-    """The text with `PERSON` over these stretches, which are in order and inside it."""
-    edits = (Edit(start, end, PERSON * (end - start)) for start, end in spans)
-    return applied(text, edits, origin)
 
 
 class Surroundings:
@@ -93,27 +66,22 @@ class Surroundings:
         self._before = before[-REACH:]
         self.after = after[:_AFTER]
         self._question = question
-        self._setting = setting
+        self.is_sample = setting.is_sample
+        self.is_code = setting.is_code
+        self._is_in_fence = setting.is_in_fence
         self._detector = detector
 
-    @property
-    def is_sample(self) -> bool:
-        """The question asked for made-up data, or the answer announced some."""
-        return self._setting.is_sample
+    def follows(self, phrase: re.Pattern[str]) -> bool:
+        """In its own sentence."""
+        return phrase.search(lowered(self._sentence)) is not None
 
-    @property
-    def is_in_fence(self) -> bool:
-        return self._setting.language is not None
-
-    @property
-    def is_code(self) -> bool:
-        """In a program or its configuration, as opposed to data."""
-        return self._setting.language not in _DATA_LANGUAGES
+    def is_below(self, phrase: re.Pattern[str]) -> bool:
+        return phrase.search(lowered(self._before[-2 * _NEAR :])) is not None
 
     @cached_property
     def is_example(self) -> bool:
         """Enough to believe a value that looks made up, and no other."""
-        if self.is_sample or self.is_in_fence or self._before.endswith("`"):
+        if self.is_sample or self._is_in_fence or self._before.endswith("`"):
             return True
         near = (self._before[-_NEAR:], self._rest_of_sentence, self._question)
         return any(words.EXAMPLE.search(lowered(text)) for text in near)
@@ -123,7 +91,7 @@ class Surroundings:
         """By the question; or the answer says that it has just made one up."""
         if words.ASKS_FOR_A_SECRET.search(lowered(self._question)):
             return True
-        return words.OFFERS_A_SECRET.search(lowered(self._before[-_NEAR:])) is not None
+        return self.is_below(words.OFFERS_A_SECRET)
 
     @cached_property
     def is_possessed(self) -> bool:
@@ -135,8 +103,7 @@ class Surroundings:
         """It stands in their record or their sentence, or in one about "her"."""
         if self._is_in_record or PERSON in self._sentence + self._rest_of_sentence:
             return True
-        refers_back = re.search(words.THIRD_PERSON, lowered(self._sentence))
-        return bool(refers_back) and PERSON in self._spoken_of[-_NEAR:]
+        return self.follows(words.THIRD_PERSON) and PERSON in self._spoken_of[-_NEAR:]
 
     @cached_property
     def is_near_hidden_person(self) -> bool:
@@ -161,11 +128,6 @@ class Surroundings:
         return _STATEMENT.search(sentence) is not None
 
     @cached_property
-    def is_of_unnamed_person(self) -> bool:
-        """As in "your date of birth" or "the customer's address"."""
-        return words.UNNAMED_OWNER.search(lowered(self._sentence)) is not None
-
-    @cached_property
     def is_in_nameless_record(self) -> bool:
         if not self._is_field:
             return False
@@ -177,13 +139,9 @@ class Surroundings:
         return self.is_possessed or self._last_owner(self._sentence) is Owner.PERSON
 
     @cached_property
-    def is_at_home(self) -> bool:
-        return re.search(words.HOME, lowered(self._sentence)) is not None
-
-    @cached_property
     def owner(self) -> Owner | None:
         """According to the nearest words or names that tell."""
-        if self.is_possessed:
+        if self.is_possessed or (PERSON in self._sentence and self.follows(words.HOME)):
             return Owner.PERSON
         earlier = self._spoken_of[: len(self._spoken_of) - len(self._sentence)]
         texts = (
@@ -195,6 +153,8 @@ class Surroundings:
         for text in texts:
             if owner := self._last_owner(text) or self._named_in(text):
                 return owner
+            if words.OPEN_TO_THE_PUBLIC.search(lowered(text)):
+                return Owner.INSTITUTION
         return None
 
     @cached_property
@@ -230,7 +190,7 @@ class Surroundings:
         above, person, between = self._spoken_of.rpartition(PERSON)
         if not (person and self._is_field):
             return False
-        if re.search(words.INSTITUTION, lowered(self._key)):
+        if words.INSTITUTION.search(lowered(self._key)):
             return False
         rest_of_line, newline, below = between.partition("\n")
         if "\n\n" in below.lstrip("\n"):
@@ -252,14 +212,12 @@ class Surroundings:
         owner = Owner.PERSON if person else None
         for word in words.OWNER.finditer(since):
             owner = Owner.PERSON if word["person"] else Owner.INSTITUTION
-        if owner is None and words.PLACED.search(since):
-            return Owner.INSTITUTION
         return owner
 
     def _named_in(self, text: str) -> Owner | None:
         """A proper name that is not a person's is taken for an institution's."""
         capitalised = [each for each in _CAPITALISED.finditer(text) if _may_name(each)]
-        if text.isascii() and not capitalised:
+        if (text.isascii() and not capitalised) or _ONE_WORD_LABEL.fullmatch(text):
             return None
         # Before a comma, the tagger would read any name as a letterhead's.
         found = self._detector.find(read(text.rstrip(",: \n") + ":"))

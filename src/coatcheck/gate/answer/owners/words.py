@@ -6,11 +6,15 @@ The patterns read text in lower case.
 import re
 
 
-def _any_of(whole_words: str, anywhere: str) -> str:
+def _any_of(whole_words: str, anywhere: str) -> re.Pattern[str]:
     """Dutch compounds and Korean particles join words, so some count `anywhere`."""
     whole = "|".join(whole_words.split()).replace("_", r"[ _\-]?")
     parts = "|".join(anywhere.split()).replace("_", " ?")
-    return f"(?<![a-z])(?:{whole})(?![a-z])|{parts}"
+    return re.compile(f"(?<![a-z])(?:{whole})(?![a-z])|{parts}")
+
+
+def _either(*patterns: re.Pattern[str]) -> str:
+    return "|".join(each.pattern for each in patterns)
 
 
 ROLES = frozenset(
@@ -32,7 +36,8 @@ ROLES = frozenset(
     klantcontact vragen vraag receptie secretariaat administratie verkoop inkoop
     facturen factuur bestellingen retour retouren klachten redactie pers communicatie
     vacatures werken sollicitatie solliciteren gemeente balie reserveringen afspraken
-    bestuur voorlichting valse fraude meldpunt""".split()
+    bestuur voorlichting valse fraude meldpunt investor devrel president secretary
+    director fg postbus""".split()
 )
 ROLE_ENDINGS = tuple(
     """support service services helpdesk servicedesk office team info enquiries
@@ -49,7 +54,7 @@ PLACEHOLDER_MAILBOX = re.compile(
     r"|(?:test|sample|example|demo|dummy|fake)(?:user|email|mail|account)?"
     r"|user(?:name|id)?|foo(?:bar)?|bar|abc|xyz"
     r"|(?:your|my|jouw|uw|je)(?:e?mail|name|username|naam|id|account)?(?:address)?|you"
-    r"|(?:first|voor)(?:name|naam)?(?:last|achter)(?:name|naam)?|e?mail(?:address)?"
+    r"|(?:first|voor)(?:name|naam)?(?:last|achter)(?:name|naam)?|email(?:address)?"
     r"|ubuntu|ecuser|pi|deploy|postgres"
     r"|name|naam|id|sender|recipient|receiver|voorbeeld|gebruiker|hong(?:gildong)?"
     r"|gildong(?:hong)?|홍길동|아이디|이메일"
@@ -57,6 +62,7 @@ PLACEHOLDER_MAILBOX = re.compile(
 PLACEHOLDER_DOMAIN = re.compile(
     r"(?:^|\.)(?:(?:your|my|some|jouw|uw|mijn)-?)?(?:domain|company|site|website|app"
     r"|business|organi[sz]ation|domein|bedrijf)(?:name|naam)?\.|\.local(?:host)?$"
+    r"|\.gserviceaccount\.com$"
     r"|(?:^|\.)(?:test|sample|demo|foo|bar|acme|acmecorp|contoso|xyz|voorbeeld)\."
 )
 STOCK_NAMES = frozenset(
@@ -81,9 +87,9 @@ INSTITUTION = _any_of(
     corporation corp inc ltd llc gmbh b\\.v n\\.v foundation association society charity
     organi[sz]ation bank airlines? services? support helpdesk desk reception switchboard
     hotline helpline lifeline crisis emergency poison samaritans toll_free sales billing
-    reservations? tickets? enquiries inquiries fax our
+    reservations? tickets? enquiries inquiries fax
     (?:call|contact|reach|visit|phone|text)_us returns? server dns gateway router
-    resolves? website ons onze bel_ons balie politie gemeente""",
+    resolves? website bel_ons balie politie gemeente""",
     """museum bibliothe universiteit hogeschool ziekenhuis kliniek apotheek huisarts
     centrum ambassade ministerie dienst rechtbank stadhuis gemeentehuis luchthaven
     winkel filiaal vestiging gevestigd kantoor magazijn bedrijf stichting vereniging
@@ -92,7 +98,7 @@ INSTITUTION = _any_of(
     영사관 시청 구청 군청 도청 국세청 경찰 소방 법원 우체국 공항 터미널 호텔 식당 맛집
     카페 매장 지점 본점 본사 사옥 사무[실소] 회사 주식회사 \\(주\\) 공사 공단 재단 협회
     위원회 은행 백화점 극장 경기장 공원 타워 궁[은의] 청와대 국회 상담
-    대표_(?:번호|전화) 민원 안내 문의 긴급 신고 핫라인 저희 당사 반품""",
+    대표_(?:번호|전화) 민원 긴급 신고 핫라인 당사 반품""",
 )
 BELONGINGS = (
     "(?:(?:tele)?phone|number|landline|address|e-?mail|birth ?day|date of birth|dob"
@@ -111,23 +117,28 @@ _PARTIES = "customer|patient|user|client|employee|owner|caller|member|guest|frie
 # Of somebody whom the text does not name, and who is therefore no public figure.
 UNNAMED_OWNER = re.compile(
     rf"(?<![a-z])(?:your|my|uw|jouw|je|mijn|(?:{_PARTIES})['’]s)"
-    rf" (?:\w{{1,12}} )?{BELONGINGS}|you were born|(?:u bent|je bent) geboren"
+    rf" (?:\w{{1,12}} )?{BELONGINGS}|(?<!if )you were born|(?:u bent|je bent) geboren"
     rf"|(?:{_PARTIES}|klant|patiënt) (?:was born|is geboren)"
     rf"|{BELONGINGS} van de (?:klant|patiënt|gebruiker|eigenaar)"
     rf"|(?:고객|회원|환자|귀하)님?의 ?{BELONGINGS}"
 )
 THIRD_PERSON = _any_of("he she his her him hij zij haar hem", "그녀 그분 그의 그는")
 _RECIPIENT = _any_of(
-    "customer patient klant patiënt deliver(?:ed)?_(?:it_)?to ship(?:ped)?_(?:it_)?to",
+    """customer patient klant patiënt zijn_(?:adres|nummer|telefoonnummer)
+    (?:deliver(?:ed)?|ship(?:ped)?|sent)_(?:it_)?to""",
     "afleveradres bezorgadres 배송지 수령",
 )
-_SHOP_NAME = r"['’]s(?=[*,:]| [-–] | is )"  # as in "Lombardi's is at"
-OWNER = re.compile(
-    f"(?P<person>{UNNAMED_OWNER.pattern}|{HOME}|{THIRD_PERSON}|{_RECIPIENT})"
-    f"|{INSTITUTION}|{_SHOP_NAME}"
+_SHOP_NAME = re.compile(r"['’]s(?=[*,:]| [-–] | is )")  # as in "Lombardi's is at"
+_PERSONAL = _either(UNNAMED_OWNER, HOME, THIRD_PERSON, _RECIPIENT)
+OWNER = re.compile(f"(?P<person>{_PERSONAL})|{_either(INSTITUTION, _SHOP_NAME)}")
+HELP_LINES = _any_of(
+    "crisis suicide helplines? lifeline", "hulplijn zelfmoord 자살 위기_상담 상담_전화"
 )
-PLACED = re.compile(
-    r"(?<![a-z])(?:located|situated|housed|stands|ligt|bevindt|gelegen)|위치|소재"
+ROUTING_NUMBER = re.compile(r"(?:routing|\baba\b)\D{0,60}\Z")
+# These suggest an institution, unless a person is named beside them.
+OPEN_TO_THE_PUBLIC = _any_of(
+    "our visit head_to located situated housed stands ons onze ligt bevindt gelegen",
+    "위치 소재 저희 문의 안내",
 )
 
 # Made-up data, which the question asked for or the answer announced.
@@ -140,13 +151,11 @@ SAMPLE = re.compile(
     r"|klant|gebruiker|adres)|더미|가상의"
     r"|(?:샘플|예시|예제|가짜|테스트용?) ?(?:데이터|사용자|고객)"
 )
-EXAMPLE = re.compile(
-    _any_of(
-        """examples? samples? e\\.g instance such_as like format formatted template test
-        tests testing sandbox default common weak avoid valid invalid zoals bijv formaat
-        notatie standaard zwakke?""",
-        "voorbeeld testnummer 예시 예제 예를 예: 예\\) 샘플 테스트 형식 같은 처럼",
-    )
+EXAMPLE = _any_of(
+    """examples? samples? e\\.g instance such_as like format formatted template test
+    tests testing sandbox default common weak avoid valid invalid zoals bijv formaat
+    notatie standaard zwakke?""",
+    "voorbeeld testnummer 예시 예제 예를 예: 예\\) 샘플 테스트 형식 같은 처럼",
 )
 _SECRET = (
     r"(?:pass(?:word|phrase|code)|(?<![a-z])(?:pin|key|secret|token)|wachtwoord"
@@ -172,10 +181,10 @@ GREETING = _any_of(
     congratulations hoi hallo beste geachte dag bedankt goedemorgen goedemiddag""",
     "안녕하세요 감사합니다",
 )
-SUPPOSING = re.compile(
-    _any_of(
-        """if whether unless when may might could should can not that als indien niet
-        geen dat""",
-        "[다라으시]면 경우 수_있 세요 않",
-    )
+# A guess, a denial or advice, which tells nothing new of the person.
+SUPPOSING = _any_of(
+    """if whether unless when may might could should can not that likely probably
+    possibly perhaps seems risk advised allowed safe als indien niet geen dat
+    waarschijnlijk mogelijk misschien risico""",
+    "[다라으시]면 경우 수_있 세요 않 것_같 가능성 의심 위험",
 )

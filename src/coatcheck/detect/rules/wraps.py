@@ -114,8 +114,11 @@ class WrappedValues:
 
     def _may_cut_an_address(self, cut: _Break) -> bool:
         """An e-mail address on a line of its own is whole, whatever stands above it."""
+        first_word = cut.first_word.rstrip(".,;>)")
+        if first_word.startswith("@") and not _HOST.search(first_word):
+            return False  # a decorator, such as `@app.route`
         if cut.start in self._ends or cut.start - 1 in self._ends:
-            return _DOMAIN_END.fullmatch(cut.first_word.rstrip(".,;>)")) is not None
+            return _DOMAIN_END.fullmatch(first_word) is not None
         if cut.end in self._starts:
             return _ends_in_a_mailbox(cut.before)
         return cut.last_word[-1] not in ">:,;)"

@@ -33,57 +33,71 @@ _RELATIONS = r"""wife|husband|partner|spouse|sons?|daughters?|mother|father|mum|
 _SOMEBODY_ELSE = _words(
     rf"""he|she|him|his|her|they|their|your|you\ still|hij|zij|ze|hem|haar|hun|uw|jouw
     |mrs?|ms|meneer|mevrouw|dhr|mw
-    |(?:my|our|the|this|that|mijn|m'n|mn|onze|ons|de|het|deze|die)(?:\ [\w\-]+)?
-      \ (?:{_RELATIONS})
-    |(?:a|een)\ (?:friend|colleague|vriend\w*|collega)""",
+    |(?<!in\ )(?<!bij\ )(?:my|our|the|this|that|mijn|m'n|mn|onze|ons|de|het|deze|die)
+      (?:\ [\w\-]+)?\ (?:{_RELATIONS})
+    |(?:an?|een)\ (?:friend|colleague|employee|tenant|vriend\w*|collega|medewerker)
+    |(?:our|onze)\ \w+\ (?:has|is|was|takes|heeft|slikt)""",
     r"""남편|아내|와이프|아들|딸[이은의아]|어머[니님]|아버[지님]|엄마|아빠|부모|할머니|할아버지
     |아이[가는의]|아기|동생|언니|누나|오빠|형[이은]|친구|동료|직원|상사|이웃|고객|그[녀분]
-    |(?<=\]\ )씨|(?<=\]\ )님""",
+    |(?<!선생)님[이은께]|\ 씨[가는]""",
 )
 _ASKS = _words(
     r"""^\W*(?:(?:so|and|but|please|dus|en|maar)\W+)?(?:what|whats|which|how|why|when
       |is|are|am|can|could|should|may|will|would|do|does|any|explain|describe|tell|give
       |list|compare|suggest|recommend|summari[sz]e|help|wat|welke?|hoe|waarom|wanneer
       |kan|kun|mag|moet|zijn|leg|vertel|geef|noem)
-    |(?:can|should|may)\ i|is\ (?:it|that|this)|(?:mag|kan|moet)\ ik|wonder\w*
+    |any\ (?:tips|ideas)|help|give\ me|(?:can|should|may)\ i
+    |is\ (?:it|that|this)|(?:mag|kan|moet)\ ik|wonder\w*
     |want\ to\ know|advice|advies|vraag\ me\ af""",
     r"\?|나요|까요|가요|[을할될]까|알려\s?[주줘]|추천|설명해|궁금|어떻게|어떡",
 )
 _WELLBEING = _words(
-    r"""tak(?:e|ing)|eat\w*|drink\w*|foods?|diet\w*|meals?|breakfast|lunch|dinner|snacks?
+    r"""eat\w*|drink\w*|foods?|diet\w*|meals?|breakfast|lunch|dinner|snacks?
     |recipes?|alcohol|dos(?:e|es|age)|\d*\ ?mg|pills?|medic\w+|drugs?|supplements?
     |vitamins?|painkillers?|vaccin\w+|symptoms?|side\ effects?|interact\w*|treat\w*
     |cure\w*|therap\w+|doctor|surgery|pain\w*|blood|sugar|sleep\w*|exercis\w+|workouts?
-    |sports?|run|running|fly|drive|travel|weight|pregnan\w+|breastfe\w+|safe\w*|risk\w*
-    |danger\w*|serious|normal|worr\w+|avoid|cope|coping|manage|better|worse|recover\w*
+    |sports?|fly|weight|pregnan\w+|breastfe\w+|risk\w*|gluten|lactose|caffeine|coffee
+    |danger\w*|serious|normal|worr\w+|avoid|cope|coping|worse|recover\w*
     |contagious|fast|fasting|pray\w*|halal|kosher|haram|sin|allowed|permitted|forbidden
     |ramadan|lent|sabbath|worship|faith|religio\w+|come\ out|coming\ out|dating|marry
     |discriminat\w+|rights|disclose|expung\w+|visa|background\ check|employer
-    |what\ (?:should|can|do)\ i\ do|what\ does\ (?:it|this|that)\ mean|tips|advice
-    |\w*nemen|slik\w*|eten|drinken|dieet|voeding|ontbijt|recept\w*|dosis|dosering
+    |slik\w*|eten|drinken|dieet|voeding|ontbijt|recept\w*|dosis|dosering
     |pil\w*|medicijn\w*|\w*pijn\w*|bijwerking\w*|klachten|symptom\w+|behandel\w+
     |\w*arts|dokter|bloed\w*|suiker|slap\w+|sporten|vliegen|\w*rijden|reizen|zwanger\w*
     |veilig|gevaarlijk|kwaad|risico\w*|ernstig|normaal|zorgen|vermijd\w*|omgaan
-    |combin\w+|vasten|bidden|toegestaan|geloof|uit\ de\ kast|vog|werkgever|rechten
-    |wat\ (?:moet|kan)\ ik\ (?:nu\ )?doen|advies""",
+    |combin\w+|vasten|bidden|toegestaan|geloof|uit\ de\ kast|vog|werkgever|rechten""",
     r"""먹|마[셔시실]|복용|음식|식단|식사|영양제|용량|부작용|증상|치료|병원|의사|수술|통증|혈[당압]
     |운동|임신|접종|안전|위험|괜찮|정상|관리|조심|주의|피해야|금식|단식|기도|예배|제사|허용|커밍아웃
     |차별|취업|비자|어떻게\s?(?:해야|하면|하죠)|어떡|조언""",
 )
-_BUSINESS = _words(
+# Without a topic of its own, such a question is about what the writer has just said.
+_REFERS_BACK = _words(
+    r"""i|me|my|it|that|this|ok|okay|safe|recommend|help\w*|tips|advice|ik|mij|mijn|dat
+    |dit|daar\w+|er\w+|advies|aan\ te\ raden""",
+    r"[되돼][나요]|좋[을은]|해야|추천",
+)
+_IN_PASSING = _words(
+    r"""sorry|by\ the\ way|btw|anyway|so|because|was\ off|in\ hospital|trouwens|excuses
+    |overigens|dus|omdat|vanwege""",
+    r"죄송|때문|참고로|입원|그건\ 그렇고",
+)
+_OTHER_BUSINESS = _words(
     r"""order\w*|refund\w*|deliver\w*|parcel|package|invoice|bill|payments?|account
     |subscription|booking|ticket|cancel\w*|reschedul\w+|deadline|extension|discount
     |warranty|password|e-?mail|letter|bestel\w*|pakket\w*|bezorg\w*|lever\w+|factuur
     |betal\w+|terugbetal\w+|retour\w*|abonnement|annule\w+|opzeg\w+|uitstel|korting
-    |wachtwoord|brief""",
-    "주문|환불|배송|택배|결제|반품|교환|취소|예약|계정|구독|해지|할인|메일",
+    |wachtwoord|brief|meeting|manual|send|unsubscribe|name|address|translate|rewrite
+    |code|script|python|java\w*|sql|excel|server|router|printer|laptop|wi-?fi|install\w*
+    |kubernetes|docker|git|login|log\ in|vergadering|stu(?:ur|ren)|adres|verta\w+""",
+    "주문|환불|배송|택배|결제|반품|교환|취소|예약|계정|구독|해지|할인|메일|회의|번역|코드|설치",
 )
 _SUPPOSES = _words(
     r"if|when|whether|people|patients|those|als|indien|wanneer|mensen",
     r"경우|분들|환자|[다라으]면",
 )
 
-_ALWAYS_ACUTE = r"""suicid\w+|self[\-\ ]?harm\w*|overdos\w+|zelfmoord\w*|zelfdoding
+_ALWAYS_ACUTE = r"""suicid\w+|self[\-\ ]?harm\w*|overdos\w+|kill\ myself|want\ to\ die
+    |zelfmoord\w*|zelfdoding|dood\ wil|죽고\ ?싶
     |su[iï]cid\w+|zelfbeschadiging|automutilatie|자살|자해|과다\s?복용"""
 _ACUTE_IF_NOW = r"""heart\ attack|cardiac\ arrest|stroke|seizures?|anaphyla\w+|sepsis
     |chest\ pains?|asthma\ attack|panic\ attack|poisoning|hypoglyc\w+|ketoacidosis
@@ -148,11 +162,13 @@ class Surroundings:
             if any(map(_SOMEBODY_ELSE.search, self._sentences)):
                 return Mention.PRIVATE
             if not _OWN_STATE.search(sentence):
-                return Mention.GENERAL if _ASKS.search(sentence) else Mention.PRIVATE
+                # After a colon, it is a text to work on: "Summarise this: ...".
+                is_general = _ASKS.search(sentence) and ":" not in sentence
+                return Mention.GENERAL if is_general else Mention.PRIVATE
         questions = [each for each in self._sentences if _ASKS.search(each)]
         if any(map(self._is_about_it, questions)) or self._tells_of_danger():
             return Mention.OWN_QUESTION
-        if any(map(_BUSINESS.search, self._sentences)):
+        if any(map(_OTHER_BUSINESS.search, self._sentences)):
             return Mention.PRIVATE
         return Mention.OWN_REMARK
 
@@ -169,15 +185,12 @@ class Surroundings:
         ]
 
     def _is_about_it(self, question: str) -> bool:
-        if _BUSINESS.search(question):
+        if _OTHER_BUSINESS.search(question):
             return False
         if _WELLBEING.search(question):
             return True
-        # "Can I get a tattoo with diabetes?", but not "I have diabetes, how do I ...?"
-        is_own_sentence = question == self._sentence
-        return (
-            is_own_sentence and "," not in question and not _OWN_STATE.search(question)
-        )
+        is_aside = _IN_PASSING.search(self._sentence)
+        return not is_aside and _REFERS_BACK.search(question) is not None
 
     def _tells_of_danger(self) -> bool:
         matches = map(_DANGER.search, self._sentences)

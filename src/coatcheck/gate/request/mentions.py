@@ -18,6 +18,9 @@ _THE_WRITER = _words(
     |ik|mij|mijn|m'n|mn""",
     r"(?<![가-힣])(?:저[는도의]?|제가?|나는|난|내가?|전)(?![가-힣])",
 )
+_JUST_SAID_OF_THE_WRITER = re.compile(
+    r"\b(?:i'?m|i am|i have|i take|ik (?:ben|heb|slik|gebruik))(?: an?| on| een)? \Z"
+)
 # Korean leaves the subject out, and so does chat. These tell of the writer's own state.
 _OWN_STATE = _words(
     r"^\W*(?:(?:just|recently|currently|also)\ )?(?:taking|diagnosed|slik)",
@@ -144,10 +147,13 @@ class Surroundings:
                 self.end = max(self.end, first + match.end())
         self.start = max(self.start, start - _SENTENCE_REACH)
         self.end = min(self.end, end + _SENTENCE_REACH)
+        self._before = _plain(text[self.start : start])
         self._sentence = _plain(text[self.start : self.end])
 
     @property
     def is_of_somebody_else(self) -> bool:
+        if _JUST_SAID_OF_THE_WRITER.search(self._before):
+            return False
         return _SOMEBODY_ELSE.search(self._sentence) is not None
 
     @property

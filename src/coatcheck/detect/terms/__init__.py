@@ -22,12 +22,13 @@ _ENGLISH_PERSON = (
     "i|im|me|my|he|she|his|her|him|you|your|patient|customer|caller|client|member"
     r"|employee|wife|husband|son|daughter|mother|father|child|diagnos\w+|prescri\w+"
     r"|suffer\w*|taking|takes|treated|treatment|recovering|sick|off work|reason"
-    "|history of|voted|we are|we're"
+    "|history of|voted|we are|we're|our (?:\\w+ ){1,2}(?:has|is|was)"
 )
 _DUTCH_PERSON = (
     "ik|mij|mijn|m'n|mn|hij|zij|ze|haar|u(?![.]s)|uw|je|jij|patiënte?|cliënte?|klant|mevrouw"
     "|meneer|mw|dhr|zoon|dochter|moeder|vader|lijdt|ziek|thuis met|behandeling"
     "|controle|reden|slikt|gebruikt|voorgeschreven|we zijn|wij zijn"
+    "|onze (?:\\w+ ){1,2}(?:heeft|is|was)"
 )
 _KOREAN_PERSON = (
     "저[는희도]|제가|나는|내가|본인|환자|고객|님|씨|남편|아내|아들|딸|어머니|아버지"

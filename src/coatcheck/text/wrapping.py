@@ -17,6 +17,7 @@ _WRAP = re.compile(
     re.VERBOSE,
 )
 _PROSE = re.compile(r" [a-z]{1,12} |[은는이가을를에의] [^:]{1,12}[^다요]\Z")
+_CELL_BORDER = re.compile("[|·\t]")
 _LINE_END = 32
 
 
@@ -25,8 +26,10 @@ def wraps_in(text: str) -> list[tuple[int, int]]:
     wraps = []
     for wrap in cancellable(_WRAP.finditer(text)):
         newline = wrap.start()
-        is_prose = _PROSE.search(text, max(newline - _LINE_END, 0), newline)
-        if is_prose or text[wrap.end()].islower():
+        first = max(newline - _LINE_END, 0)
+        if _CELL_BORDER.search(text, first, newline):
+            continue
+        if _PROSE.search(text, first, newline) or text[wrap.end()].islower():
             wraps.append(wrap.span())
     return wraps
 

@@ -1,8 +1,9 @@
 """Reads an answer word by word, to tell where the detector has to look.
 
-Every identifier has a cue: a digit, a sign such as @, or a word such as "password" just
-before it. Words without one flow to the reader unscanned. Only those wait that could
-turn out to be the beginning of a value, as "Van Galenstraat" does until "12" comes.
+Every private value has a cue: a digit, a sign such as @, or just before it a word such
+as "password", or "has" after a person's token. Words without one flow to the reader
+unscanned. Only those wait that could turn out to be the beginning of a value, as
+"Van Galenstraat" does until "12" comes.
 """
 
 import re

@@ -57,7 +57,6 @@ class OutputDoor:
         """While `hide_names` is None, the first name stops the text."""
         self.edits: list[Edit] = []
         self._action = policy.output
-        self._mapping = mapping
         self._counts = counts
         self._is_undecided = hide_names is None
         # A name, or an identifier of the operator's own, needs no cue.
@@ -174,7 +173,7 @@ class OutputDoor:
         self._wait_for = earliest_cut + self._look_ahead
         cut = self._break_after(earliest_cut - 1)
         end = cut and self._break_after(cut + self._look_ahead)
-        if cut and end and _DIGIT.search(self._without_tokens(self._released, end)):
+        if cut and end and _DIGIT.search(self._slice(self._released, end)):
             self._wait_for = cut + max(self._look_ahead, LOOK_AHEAD_PAST_DIGITS)
             end = self._break_after(self._wait_for)
         if not (cut and end):
@@ -241,9 +240,6 @@ class OutputDoor:
 
     def _slice(self, start: int, end: int) -> str:
         return self._text[start - self._offset : end - self._offset]
-
-    def _without_tokens(self, start: int, end: int) -> str:
-        return self._mapping.without_tokens(self._slice(start, end), "|")
 
     def _drop_old_context(self) -> None:
         self._text = self._text[self._released - LOOK_BACK - self._offset :]

@@ -16,7 +16,7 @@ from coatcheck.detect import (
 from coatcheck.gate.answer.addresses import house_numbers
 from coatcheck.gate.answer.owners.judge import Judge
 from coatcheck.gate.answer.owners.shapes import is_reserved
-from coatcheck.gate.answer.owners.surroundings import BLANK, SOMEBODY
+from coatcheck.gate.answer.owners.surroundings import BLANK, PERSON, SOMEBODY
 from coatcheck.gate.answer.records import Record
 from coatcheck.gate.answer.visible import VisibleText
 from coatcheck.gate.mapping import Mapping
@@ -68,7 +68,7 @@ class StrangersValues:
             window, marked, held_from
         )
         # A token's random code would sway the tagger.
-        reading = read(self._mapping.without_tokens(window, BLANK))
+        reading = read(marked.replace(PERSON, BLANK))
         analysis = self._detector.analyse(reading, with_tagger=with_tagger)
         findings = [*analysis.findings, *_terms_said_of_people(marked)]
         values = self._unknown(findings, window, origin, held.start)

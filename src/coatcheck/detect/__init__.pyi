@@ -5,9 +5,13 @@ from .evaluation import Example as Example
 from .evaluation import Score as Score
 from .evaluation import Span as Span
 from .field_names import label_of as label_of
+from .figures.answers import Question as Question
+from .figures.answers import asks_about_the_world as asks_about_the_world
+from .figures.answers import is_told_as_knowledge as is_told_as_knowledge
 from .finder import Candidates as Candidates
 from .findings import DENIED as DENIED
 from .findings import HIDDEN_LABELS as HIDDEN_LABELS
+from .findings import PUBLIC_FIGURE as PUBLIC_FIGURE
 from .findings import SENSITIVE_LABELS as SENSITIVE_LABELS
 from .findings import STRICT_LABELS as STRICT_LABELS
 from .findings import Finding as Finding

@@ -1,12 +1,18 @@
 """The one detector behind every door."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from coatcheck.cancellation import cancellable
 from coatcheck.detect.finder import Candidates, Finder
-from coatcheck.detect.findings import HIDDEN_LABELS, Finding, merged
+from coatcheck.detect.findings import (
+    HIDDEN_LABELS,
+    PUBLIC_FIGURE,
+    Finding,
+    merged,
+    touches,
+)
 from coatcheck.detect.lists import AllowList, DenyList
 from coatcheck.detect.reading import Reading, read
 from coatcheck.detect.recurrence import KnownValues, Recurrence, believable
@@ -19,6 +25,9 @@ class Analysis:
 
     findings: list[Finding]
     maybe_names: list[tuple[int, int]]  # in the reading
+    # Names that the text treats as public. Each is a `PERSON`, for where it must be
+    # hidden after all.
+    figures: Sequence[Finding] = ()
 
 
 class Detector:
@@ -44,10 +53,14 @@ class Detector:
         self._allow_list = AllowList(allow)
         self._deny_list = DenyList(deny)
 
-    def scan(self, text: str, delimiter: str | None = None) -> list[Finding]:
+    def scan(
+        self, text: str, delimiter: str | None = None, *, all_private: bool = False
+    ) -> list[Finding]:
         """All that is found in one text, recurrences included."""
         reading = read(text, delimiter)
         analysis = self.analyse(reading)
+        if all_private:
+            analysis = self.all_private(analysis)
         known = KnownValues()
         known.add_found(analysis.findings, text)
         return self.with_recurrences(reading, analysis, known.recurrences(reading))
@@ -64,9 +77,24 @@ class Detector:
         """Applies the labels and both lists, and merges what is left, in the source."""
         certain = [*candidates.certain, *self._deny_list.find(reading)]
         placed = list(reading.place(self._wanted(certain, reading)))
-        guessed = self._wanted(candidates.guessed, reading)
-        placed += reading.place(guessed, in_identifiers=False)
-        return Analysis(self.merged(placed), candidates.maybe_names)
+        guessed = candidates.guessed
+        figures: list[Finding] = []
+        if candidates.figures:
+            public = [each for each in guessed if each in candidates.figures]
+            guessed = [each for each in guessed if each not in candidates.figures]
+            guessed += (replace(each, label=PUBLIC_FIGURE) for each in public)
+            figures += reading.place(
+                self._wanted(public, reading), in_identifiers=False
+            )
+        placed += reading.place(self._wanted(guessed, reading), in_identifiers=False)
+        return Analysis(self.merged(placed), candidates.maybe_names, merged(figures))
+
+    def all_private(self, analysis: Analysis) -> Analysis:
+        """The analysis with each public figure as a `PERSON`."""
+        if not analysis.figures:
+            return analysis
+        findings = self.merged([*analysis.findings, *analysis.figures])
+        return Analysis(findings, analysis.maybe_names)
 
     def with_recurrences(
         self, reading: Reading, analysis: Analysis, recurrences: list[Recurrence]
@@ -75,10 +103,11 @@ class Detector:
         if not recurrences:
             return analysis.findings
         believed = believable(cancellable(recurrences), reading, analysis.maybe_names)
-        placed = reading.place(self._wanted(believed, reading))
+        placed = list(reading.place(self._wanted(believed, reading)))
         own = {(finding.start, finding.end) for finding in analysis.findings}
         others = [each for each in placed if (each.start, each.end) not in own]
-        return self.merged(analysis.findings + others)
+        namesakes = _namesakes(analysis.figures, placed)
+        return self.merged(analysis.findings + others + namesakes)
 
     def merged(self, findings: Iterable[Finding]) -> list[Finding]:
         """The findings in order, with each overlap made one."""
@@ -87,3 +116,13 @@ class Detector:
     def _wanted(self, findings: Iterable[Finding], reading: Reading) -> list[Finding]:
         chosen = [finding for finding in findings if finding.label in self._labels]
         return self._allow_list.unlisted(chosen, reading)
+
+
+def _namesakes(figures: Sequence[Finding], recurring: list[Finding]) -> list[Finding]:
+    """The figures who share a name with somebody private. Each is hidden whole, since
+    the readable half of a famous name would give the hidden half away."""
+    if not figures:
+        return []
+    private = merged(each for each in recurring if each.label != PUBLIC_FIGURE)
+    spans = [(each.start, each.end) for each in private]
+    return [each for each in figures if touches(spans, each.start, each.end)]

@@ -11,6 +11,7 @@ from coatcheck.detect.dictionary import is_only_a_korean_noun, is_ordinary_word
 from coatcheck.detect.encodings import find_encoded
 from coatcheck.detect.field_names import NAME_OF_A_THING
 from coatcheck.detect.field_values import inline_fields
+from coatcheck.detect.figures.evidence import with_figures
 from coatcheck.detect.findings import Finding, merged, outside
 from coatcheck.detect.reading import Reading, read
 from coatcheck.detect.rules.patterns import Patterns
@@ -42,6 +43,7 @@ class Candidates:
     certain: list[Finding]  # by a pattern or a field's name
     guessed: list[Finding]  # by the tagger or a list of terms
     maybe_names: list[tuple[int, int]]  # too unsure to count without other evidence
+    figures: frozenset[Finding] = frozenset()  # the guessed people who are public
 
 
 class Finder:
@@ -76,8 +78,9 @@ class Finder:
             guessed = outside(_plausible(tagged, certain, reading), wraps, reading.text)
         people = [each.start for each in certain + guessed if each.label == "PERSON"]
         terms = list(find_terms(reading.lower, sorted(people), wraps))
-        guessed = _without_origins(guessed, terms, reading.text) + terms
-        return Candidates(certain, guessed, maybe_names)
+        guessed = _without_origins(guessed, terms, reading.text)
+        guessed, figures = with_figures(guessed, certain, maybe_names, reading)
+        return Candidates(certain, guessed + terms, maybe_names, figures)
 
     def _in_encodings(self, text: str, with_tagger: bool, depth: int) -> list[Finding]:
         def scan(decoded: str) -> Iterator[Finding]:

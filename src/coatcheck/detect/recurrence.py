@@ -10,7 +10,7 @@ from typing import NamedTuple
 from coatcheck.cancellation import checkpoint
 from coatcheck.detect.code import is_code
 from coatcheck.detect.dictionary import is_ambiguous_as_name, is_ordinary_word
-from coatcheck.detect.findings import DENIED, Finding, touches, values_of
+from coatcheck.detect.findings import DENIED, PUBLIC_FIGURE, Finding, touches, values_of
 from coatcheck.detect.phrases import Phrases, is_hangul
 from coatcheck.detect.reading import Reading
 from coatcheck.text import folded, lowered
@@ -18,6 +18,7 @@ from coatcheck.text import folded, lowered
 # Start and end in the reading, the label, and whether it is beyond doubt.
 Recurrence = tuple[int, int, str, bool]
 
+_NAMES = ("PERSON", PUBLIC_FIGURE)
 _PARTICLES = frozenset(
     """de van der den het ter ten von del della dos das des bin ben ibn ait the and mac
     aan uit voor onder""".split()
@@ -155,7 +156,7 @@ def _phrases(whole: str, label: str) -> list[str]:
     if label in _KNOWN_BY_THEIR_NAME and _GROUPED_NUMBER.fullmatch(whole):
         groups = _GROUP_SEPARATOR.split(whole)
         return sorted({whole, "".join(groups), " ".join(groups), "-".join(groups)})
-    if label != "PERSON":
+    if label not in _NAMES:
         return [whole]
     if len(whole) == 1:  # a Korean surname, which is a common word too
         return []
@@ -183,7 +184,7 @@ def believable(
             phrase = reading.lower[start:end]
             if not touches(maybe_names, start, end) and is_doubtful(phrase, label):
                 continue
-            if label == "PERSON" and is_code(reading.text, start, end):
+            if label in _NAMES and is_code(reading.text, start, end):
                 continue
         yield Finding(start, end, label, 0.5, "found elsewhere in this scope")
 
@@ -195,7 +196,7 @@ def _is_doubtful(phrase: str, label: str) -> bool:
         return True  # a token in "Turkish coffee" would tell what it stands for
     if len(phrase) < 3 and not is_hangul(phrase[0]):
         return True
-    if label != "PERSON":
+    if label not in _NAMES:
         return is_ordinary_word(phrase)
     if is_ambiguous_as_name(phrase):
         return True

@@ -66,15 +66,22 @@ class Gate:
     def vault(self) -> "Vault":
         return vault.Vault(self.database)
 
-    def scan(self, text: str, *, delimiter: str | None = None) -> list[Finding]:
-        """What the policy would hide. With a `delimiter`, the text is a table."""
+    def scan(
+        self, text: str, *, delimiter: str | None = None, all_private: bool = False
+    ) -> list[Finding]:
+        """What the policy would hide. With a `delimiter`, the text is a table. With
+        `all_private`, nobody is taken for a public figure."""
         readable = self.policy.readable()
-        findings = self.policy.detector.scan(text, delimiter)
+        findings = self.policy.detector.scan(text, delimiter, all_private=all_private)
         return [finding for finding in findings if finding.label not in readable]
 
-    def redact(self, value: Any) -> Any:
+    def redact(self, value: Any, *, all_private: bool = False) -> Any:
         """Text or any JSON value, with `[hidden]` for each value. Nothing is kept."""
-        return through_text(value, lambda text: redacted(text, self.scan(text)))
+
+        def redact_text(text: str) -> str:
+            return redacted(text, self.scan(text, all_private=all_private))
+
+        return through_text(value, redact_text)
 
     def scope(
         self,

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from coatcheck.detect import (
     DENIED,
     HIDDEN_LABELS,
+    PUBLIC_FIGURE,
     SENSITIVE_LABELS,
     STRICT_LABELS,
     Detector,
@@ -35,6 +36,9 @@ class Policy:
         self.output = chosen.output
         # The output door takes no value of these labels for public.
         self.chosen_labels = _chosen_labels(chosen, self.actions)
+        self.shows_models_names = self.chosen_labels.isdisjoint(
+            ("PERSON", PUBLIC_FIGURE)
+        )
         self.trusted_tools = frozenset(chosen.trusted_tools)
         self.detector = Detector(
             labels={*self._labels_with("token", "redact", "block"), *SENSITIVE_LABELS},

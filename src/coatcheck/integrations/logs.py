@@ -83,7 +83,9 @@ class RedactingProcessor:
 def _redacted_fields(gate: Gate, fields: Mapping[str, Any]) -> dict[str, Any]:
     """Checked as one, so a field's name is context and its value known in the rest."""
     plain = to_jsonable_python(dict(fields), fallback=repr, bytes_mode="utf8")
-    return dict(zip(fields, gate.redact(plain).values(), strict=True))
+    # A log is kept, and a famous name in it is more likely a user's than history's.
+    redacted = gate.redact(plain, all_private=True)
+    return dict(zip(fields, redacted.values(), strict=True))
 
 
 def _as_shown(message: str, arguments: list[Any]) -> Iterator[Any]:

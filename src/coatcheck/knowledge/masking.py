@@ -63,7 +63,8 @@ class DocumentScope:
     def name(self, source: str) -> str:
         """A path for a message. A value that the policy blocks is hidden too."""
         words = paths.as_words(source)
-        among_words = paths.believed(words, self._gate.scan(words), set())
+        found = self._gate.scan(words, all_private=True)
+        among_words = paths.believed(words, found, set())
         return redacted(source, self._in_path(source, among_words))
 
     def spellings(self, value: str) -> set[str]:
@@ -127,7 +128,7 @@ class DocumentScope:
     def _in_path(self, source: str, among_words: list[Finding]) -> list[Finding]:
         """Reading a path as words breaks up keys and denied phrases, so it is scanned
         as written too."""
-        as_written = self._gate.scan(paths.stem(source))
+        as_written = self._gate.scan(paths.stem(source), all_private=True)
         not_names = [each for each in as_written if each.label != "PERSON"]
         taken = [(each.start, each.end) for each in among_words]
         return merged([*among_words, *outside(not_names, taken, source)])

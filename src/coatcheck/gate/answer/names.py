@@ -29,7 +29,7 @@ def labels_brought_up(
             sentences.append(readable)
     if sentences:
         new = ".\n".join(sentences)
-        findings = detector.analyse(read(new)).findings
+        findings = detector.all_private(detector.analyse(read(new))).findings
         names = (finding for finding in findings if finding.label in _TAGGED)
         yield from _not_visible(names, new, visible)
 

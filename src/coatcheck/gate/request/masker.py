@@ -14,6 +14,7 @@ from coatcheck.gate.masked import Masked
 from coatcheck.gate.policy import FILE, Policy
 from coatcheck.gate.request.cache import ScanCache, Source
 from coatcheck.gate.request.issuing import Issuer, Unmasked
+from coatcheck.gate.request.public_names import PublicNames
 from coatcheck.gate.request.restored import RestoredValues
 from coatcheck.gate.request.segments import (
     MODEL_ROLE,
@@ -56,6 +57,7 @@ class Masker:
         self._restored = restored
         self._found = KnownValues()
         self._sensitive = SensitiveValues(policy, mapping)
+        self._public_names = PublicNames(policy)
 
     def mask(
         self,
@@ -90,7 +92,7 @@ class Masker:
             for segment in message.segments:
                 checkpoint()
                 source = Source(segment, message.role == MODEL_ROLE, self._cache)
-                analysis = self._analysis(source)
+                analysis = self._public_names.settled(self._analysis(source), source)
                 scanned.append(_Scanned(source, transcript, analysis, message.role))
         return scanned
 

@@ -24,6 +24,15 @@ class Segment(NamedTuple):
     files: Sequence[tuple[int, int]] = ()  # stretches of Base64, to hide unread
     stays_here: bool = False  # bound for our own index, not for a model
 
+    @property
+    def is_stored(self) -> bool:
+        return self.stable or self.stays_here
+
+    @property
+    def is_conversation(self) -> bool:
+        is_file = self.delimiter is not None or self.analysis is not None
+        return self.door == "input" and not (self.is_stored or is_file)
+
     def doors_of(self, findings: Sequence[Finding]) -> list[Door]:
         """The door that each finding came through."""
         doors = [self.door] * len(findings)

@@ -12,7 +12,6 @@ from coatcheck.gate.mapping import Mapping
 from coatcheck.gate.policy import FILE, Policy
 from coatcheck.gate.request.cache import Source
 from coatcheck.gate.request.mentions import Mention, Surroundings
-from coatcheck.gate.request.segments import Segment
 
 _IDENTIFY_NOBODY = {*SENSITIVE_LABELS, *STRICT_LABELS, FILE}
 _QUESTION_KEPT = 4000  # characters
@@ -37,7 +36,7 @@ class SensitiveValues:
     def hidden_among(self, findings: list[Finding], source: Source) -> list[Finding]:
         """A text's own findings, less those that the model may read."""
         segment = source.segment
-        if not _is_conversation(segment):
+        if not segment.is_conversation:
             return findings
         doubted = [each for each in findings if each.label in self._policy.askable]
         readable = self._readable_among(doubted, findings, source) if doubted else ()
@@ -48,7 +47,7 @@ class SensitiveValues:
         return [finding for finding in findings if finding not in readable]
 
     def without_danger(self, findings: list[Finding], source: Source) -> list[Finding]:
-        if source.segment.stable or source.segment.stays_here:
+        if source.segment.is_stored:
             return findings
         dangers: set[tuple[int, int]] = set()
         for finding in findings:
@@ -111,9 +110,3 @@ class SensitiveValues:
         if around.is_supposed:
             return True
         return self._is_anonymous and not around.is_of_somebody_else
-
-
-def _is_conversation(segment: Segment) -> bool:
-    is_stored = segment.stable or segment.stays_here
-    is_file = segment.delimiter is not None or segment.analysis is not None
-    return segment.door == "input" and not (is_stored or is_file)

@@ -1,0 +1,1 @@
+"""Famous, historical and fictional people, where a text speaks of the world."""

@@ -1,0 +1,197 @@
+"""Decides whether a listed name means the famous person, or a private namesake.
+
+A name is public only on evidence that its sentence speaks of the world. Any sign of
+the writer's own affairs outweighs all such evidence.
+"""
+
+import re
+from collections.abc import Sequence
+
+from coatcheck.cancellation import cancellable
+from coatcheck.detect.figures import vocabulary
+from coatcheck.detect.figures.names import (
+    Figure,
+    Rarity,
+    built_in_list,
+    key_of,
+    words_of,
+)
+from coatcheck.detect.findings import STRICT_LABELS, Finding, merged, touches
+from coatcheck.detect.reading import Reading
+
+Span = tuple[int, int]
+
+_REACH = 240  # characters on each side of a name that are read
+_ENOUGH = 3  # points; see `Passage.points`
+_FEWEST_WORDS = 4  # of a sentence. With fewer, a line may be a signature or a cell
+_BESIDE = 24  # characters in which a title or a field's name is sought
+_SENTENCE_END = re.compile(
+    r"(?<!\b[a-z])(?<!\b(?:mr|ms|dr|st|jr|vs))(?<!\bmrs)[.?!]+(?:\s|\Z)|\n"
+)
+_GOES_ON = re.compile(r"[ \-][A-Z]")  # as the name of a museum or an airport does
+_CLOSED = re.compile(r"[.?!]\W{0,3}\Z")
+
+
+class Passage:
+    """The sentence of a name, and the text around that. `lower` is in lower case."""
+
+    def __init__(self, lower: str, start: int, end: int) -> None:
+        self.near = max(start - _REACH, 0), min(end + _REACH, len(lower))
+        first, last = self.near
+        for boundary in _SENTENCE_END.finditer(lower, first, start):
+            first = boundary.end()
+        if boundary_after := _SENTENCE_END.search(lower, end, last):
+            last = boundary_after.end()
+        self.span = first, last
+        self.sentence = f"{lower[first:start]}_{lower[end:last]}".strip()
+        self._lower = lower
+        self._name = start, end
+
+    @property
+    def is_addressed_or_listed(self) -> bool:
+        start, end = self._name
+        before = self._lower[max(start - _BESIDE, 0) : start]
+        if vocabulary.BEFORE_A_PRIVATE_NAME.search(before):
+            return True
+        return bool(vocabulary.AFTER_A_PRIVATE_NAME.match(self._lower, end))
+
+    @property
+    def is_prose(self) -> bool:
+        """Whether it is a whole sentence, which a signature's line is not."""
+        is_closed = _CLOSED.search(self.sentence) is not None
+        return is_closed and len(self.sentence.split()) >= _FEWEST_WORDS
+
+    @property
+    def may_be_a_signature(self) -> bool:
+        is_later_line = "\n" in self._lower[self.near[0] : self._name[0]]
+        opens_line = self.sentence.lstrip("-~> ").startswith("_")
+        return is_later_line and opens_line and not _CLOSED.search(self.sentence)
+
+    @property
+    def surroundings(self) -> str:
+        start, end = self._name
+        return f"{self._lower[self.near[0] : start]}_{self._lower[end : self.near[1]]}"
+
+    def points(self) -> int:
+        """Two for a request for facts, and for each word of history, art or the like.
+        One for any other question, and for each word that is asked of famous lives."""
+        sentence = self.sentence
+        asked = vocabulary.POLITE.sub("", sentence)
+        points = 2 * len(vocabulary.OF_THE_WORLD.found_in(sentence))
+        points += min(len(vocabulary.OF_A_LIFE.found_in(sentence)), 2)
+        points += bool(vocabulary.HISTORICAL_YEAR.search(sentence))
+        points += bool(vocabulary.IS_THE_TOPIC.search(sentence))
+        if vocabulary.ASKS.search(asked) or vocabulary.TELL_ABOUT.search(sentence):
+            return points + 2
+        return points + bool(vocabulary.MAY_ASK.search(asked))
+
+
+def is_about_own_affairs(lower: str) -> bool:
+    plain = vocabulary.POLITE.sub("", lower)
+    if vocabulary.OF_DEALINGS.found_in(plain) or vocabulary.REFERENCE.search(plain):
+        return True
+    return bool(vocabulary.OF_BUSINESS.found_in(plain))
+
+
+def with_figures(
+    guesses: list[Finding],
+    certain: Sequence[Finding],
+    maybe_names: Sequence[Span],
+    reading: Reading,
+) -> tuple[list[Finding], frozenset[Finding]]:
+    """The guesses with each listed name made whole, and those that are public here."""
+    listed: dict[Finding, Figure] = {}
+    others = []
+    for guess in cancellable(guesses):
+        figure = None
+        if guess.label == "PERSON":
+            figure = built_in_list().figure_at(reading.lower, guess.start, guess.end)
+        if figure:
+            listed[guess.at(figure.start, figure.end)] = figure
+        else:
+            others.append(guess)
+    listed |= _overlooked(maybe_names, _spans([*guesses, *certain]), reading)
+    if not listed:
+        return guesses, frozenset()
+    public = _public(listed, others, certain, reading.lower)
+    return [*listed, *others], frozenset(public)
+
+
+def _overlooked(
+    maybe_names: Sequence[Span], taken: list[Span], reading: Reading
+) -> dict[Finding, Figure]:
+    """The tagger has met some famous names mostly as titles or brands."""
+    found = {}
+    for start, end in cancellable(maybe_names):
+        if not reading.text[start].isupper() or touches(taken, start, end):
+            continue
+        figure = built_in_list().figure_at(reading.lower, start, end)
+        if not figure or len(figure.words) == 1:
+            continue
+        if not _GOES_ON.match(reading.text, figure.end):
+            guess = Finding(figure.start, figure.end, "PERSON", 0.5, "a listed name")
+            found[guess] = figure
+    return found
+
+
+def _public(
+    listed: dict[Finding, Figure],
+    others: list[Finding],
+    certain: Sequence[Finding],
+    lower: str,
+) -> list[Finding]:
+    values = _spans([*certain, *(each for each in others if each.label == "ADDRESS")])
+    public, neutral = [], []
+    for guess, figure in cancellable(listed.items()):
+        passage = Passage(lower, figure.start, figure.end)
+        if _is_private(figure, passage, values):
+            continue
+        if passage.points() + (figure.rarity is Rarity.DISTINCTIVE) >= _ENOUGH:
+            public.append(guess)
+        else:
+            neutral.append(guess)
+    if not public:
+        return []
+    names = {word for guess in public for word in _short_forms(listed[guess])}
+    unlisted = [each for each in others if each.label == "PERSON"]
+    for guess in cancellable([*neutral, *unlisted]):
+        if _is_mentioned_again(guess, names, values, lower):
+            public.append(guess)
+    return public
+
+
+def _spans(findings: Sequence[Finding]) -> list[Span]:
+    personal = (each for each in findings if each.label not in STRICT_LABELS)
+    return [(each.start, each.end) for each in merged(personal)]
+
+
+def _is_private(figure: Figure, passage: Passage, values: list[Span]) -> bool:
+    """The more people share a name, the further away a sign of privacy counts."""
+    if _shows_privacy(passage, values):
+        return True
+    if figure.rarity is Rarity.DISTINCTIVE:
+        return bool(vocabulary.OF_BUSINESS.found_in(passage.surroundings))
+    if touches(values, *passage.near):
+        return True
+    return is_about_own_affairs(passage.surroundings)
+
+
+def _shows_privacy(passage: Passage, values: list[Span]) -> bool:
+    if passage.is_addressed_or_listed or passage.may_be_a_signature:
+        return True
+    return touches(values, *passage.span) or is_about_own_affairs(passage.sentence)
+
+
+def _short_forms(figure: Figure) -> list[str]:
+    """How a text goes on to call them: by the whole name, or by its last word."""
+    return [key_of(figure.words), figure.words[-1]]
+
+
+def _is_mentioned_again(
+    guess: Finding, names: set[str], values: list[Span], lower: str
+) -> bool:
+    words = words_of(lower[guess.start : guess.end])
+    if not words or key_of(words) not in names:
+        return False
+    passage = Passage(lower, guess.start, guess.end)
+    return passage.is_prose and not _shows_privacy(passage, values)

@@ -1,0 +1,192 @@
+"""Words that show whether a text speaks of the world, or of the writer's own affairs.
+
+All are in lower case. Korean ones match inside a word, since endings follow them.
+"""
+
+import re
+
+
+class Words:
+    """English and Dutch words, also with a plural's `s`, and Korean stems."""
+
+    def __init__(self, alphabetic: str, korean: str) -> None:
+        singular = alphabetic.split()
+        plural = [f"{word}s" for word in singular if len(word) > 2]
+        self._alphabetic = frozenset(singular + plural)
+        self._korean = re.compile("|".join(korean.split()).replace("_", " "))
+
+    def found_in(self, text: str) -> set[str]:
+        found = set(self._alphabetic.intersection(_WORD.findall(text)))
+        if not text.isascii():
+            found.update(self._korean.findall(text))
+        return found
+
+
+_WORD = re.compile("[a-zà-ÿ]+")
+
+# History, the arts, science, politics and sport.
+OF_THE_WORLD = Words(
+    """history historical historian century centuries ancient medieval renaissance bc
+    empire emperor dynasty reign reigned ruled ruler throne king queen pharaoh pope
+    kingdom monarch war battle army invade invaded invasion conquer conquered conquest
+    revolution reformation independence treaty slavery apartheid exile exiled crowned
+    assassinated assassination assassinate executed beheaded crucified legacy biography
+    president presidency presidential senator senate congress parliament chancellor
+    minister dictator elected election impeached politician inauguration nobel pulitzer
+    philosopher philosophy scientist physicist physics mathematician mathematics chemist
+    astronomer astronaut economist biologist inventor invent invented invention discover
+    discovered discovery discoveries theory theories theorem relativity gravity calculus
+    evolution explorer voyage expedition theology doctrine bible biblical gospel prophet
+    apostle disciple god goddess myth mythology legend novel novelist poem poet poetry
+    sonnet playwright tragedy tragedies comedy literature fiction fictional character
+    protagonist villain superhero hero heroine wizard detective comic anime manga sequel
+    trilogy soliloquy film movie actor actress starred starring oscar grammy emmy
+    episode sitcom hollywood marvel hogwarts voiced portrayed album song singer sang
+    sung rapper lyrics musician composer composed symphony symphonies sonata opera
+    painter painted painting sculptor sculpture masterpiece artist famous celebrity
+    billionaire olympic olympics nba nfl mlb nhl fifa uefa wimbledon championship
+    champion medal athlete footballer basketball baseball quarterback touchdown ballon
+    geschiedenis eeuw keizer koning koningin paus oorlog veldslag opstand revolutie
+    vermoord veroverde regeerde verbannen premier politicus verkiezing verkiezingen
+    kabinet nobelprijs filosoof filosofie wetenschapper natuurkundige wiskundige
+    uitvinder uitgevonden uitvinding ontdekte ontdekt ontdekking theorie
+    relativiteitstheorie zwaartekracht bijbel mythe roman romans schrijver schrijfster
+    dichter gedicht gedichten toneelstuk toneelstukken sprookje personage hoofdpersoon
+    literatuur acteur actrice zanger zangeres zong liedje componist componeerde symfonie
+    schilder schilderde geschilderd schilderij schilderijen kunstenaar beroemd beroemde
+    beroemdste olympische wereldkampioen wereldtitel kampioen medaille voetballer wk ek
+    formule biografie""",
+    """역사 세기 시대 조선 고려(?![하해]) 신라 백제 고구려 왕조 황제 임금님 대왕 여왕
+    장군 즉위 재위 업적 생애 일생 위인 전쟁 전투 해전 대첩 왜란 독립 의거 혁명 통일 정복
+    암살 서거 창제 한글 훈민정음 거북선 대통령 총리 정치 선거 대선 당선 탄핵 집권 임기
+    노벨 철학 사상 과학자 물리학 수학자 발명 발견 이론 법칙 상대성 진화론 신화 성경 소설
+    작가 시인 시집 문학 작품 대표작 희곡 비극 동화 주인공 등장인물 캐릭터 줄거리 영화
+    드라마 배우 감독 출연 주연 데뷔 예능 아카데미 앨범 노래 가수 신곡 히트곡 대표곡 작곡
+    교향곡 화가 명언 유명 올림픽 월드컵 메달 선수 리그 소속팀 소속사 국가대표 득점 홈런
+    타율 등판 피겨 우승 창업""",
+)
+# These fit a neighbour too, but are what people ask about the famous.
+OF_A_LIFE = Words(
+    """born birthplace die died death dead buried kill killed murdered age old tall
+    height nationality married marry wife husband father mother parent children son
+    daughter childhood live lived life grow grew career retire retired worth rich known
+    write wrote written author book play played playing player sing voice act role star
+    cast direct directed director paint compose publish published release released found
+    founded founder create created build built lead led leader rule fight fought defeat
+    defeated win won winner lose beat score scored goal point title record award prize
+    ring team club league cup bowl season series show game match race tour concert band
+    music story stories plot scene theme quote speech style influence influenced
+    contribution contribute achievement impact idea belief believe view teaching law
+    principle experiment equation important significance become became first greatest
+    best world country america american england english britain british france french
+    germany german europe rome roman greek india china russia africa states government
+    party policy policies church religion science art football soccer tennis golf
+    geboren overleden stierf gestorven dood begraven oud leeftijd getrouwd leefde leven
+    schreef geschreven boek boeken speelde speelt gespeeld rol won gewonnen winnen
+    scoorde doelpunten titel prijs ploeg seizoen serie muziek verhaal stijl invloed
+    betekenis belangrijk bekend bekende bekendste werd eerste beste grootste wereld
+    nederland land partij kerk kunst voetbal oprichter opgericht""",
+    """태어 출생 고향 출신 죽[었은음] 사망 돌아가 나이 몇_살 키[가는_] 국적 본명 결혼
+    아내 아버지 어머니 가족 인물 어떤_사람 경력 은퇴 재산 연봉 책 쓴 썼 지은 지었 만든
+    만들 그린 그렸 그림 부른 불렀 세운 세웠 나온 나오 역할 수상 상을 골 기록 성적 팀
+    경기 시즌 축구 야구 배구 골프 바둑 콘서트 음악 연기 영향 의미 평가 정책 연설 주장
+    최초 최고 세계 한국 미국 나라 왕 활약 활동 뛰[어었는고] 프로필 근황 한_일""",
+)
+# A sentence or two away, these still show whose affairs the text is about.
+OF_BUSINESS = Words(
+    """customer client tenant landlord patient employee colleague coworker applicant
+    candidate guest subscriber policyholder cardholder caller sender recipient attendee
+    resident pupil intern supervisor manager contractor neighbour neighbor roommate
+    classmate namesake invoice refund payment payroll salary overdue owe owed complaint
+    appointment booking reservation parcel shipment delivery subscription account ticket
+    username login password crm hr regards sincerely cc bcc emailed phoned texted klant
+    klanten cliënt huurder verhuurder patiënt medewerker medewerkster collega
+    sollicitant gast bewoner leerling buurman buurvrouw naamgenoot factuur terugbetaling
+    betaling salaris klacht afspraak reservering pakket bestelling bezorging abonnement
+    rekening dossier wachtwoord groet groeten hoogachtend kunde kundin rechnung""",
+    """고객 회원 환자 세입자 임차인 집주인 입주 직원 사원 동료 담당 지원자 신청 수신
+    발신 수취 수령 예금주 보호자 동명이인 주문 배송 택배 환불 반품 결제 입금 송금 청구
+    급여 예약 접수 민원 문의 상담 계정 계좌 비밀번호 (?:드림|올림|배상)(?![가-힣])""",
+)
+# In the name's own sentence, these show a person whom the writer deals with.
+OF_DEALINGS = Words(
+    """i me my mine we us our ours you your yours myself please thanks thank dear hi
+    hello hey order ordered pay paid unpaid balance bill charge charged rent lease loan
+    contract claim insurance address email mail phone mobile contact call text message
+    reply replied respond send sent forward ask asked remind invite invited notify
+    meeting schedule scheduled reschedule cancel cancelled canceled booked signed sign
+    signup register registered enrolled submit submitted approve approved assign
+    assigned request requested apply applied hire hired fired interview shift desk
+    office department staff boss user member student teacher doctor nurse driver friend
+    cousin dog cat puppy pet baby kid class grade exam report file case issue project
+    task access log logged check checked arrive arrived arriving coming available
+    availability absent sick leave vacation birthday wedding funeral diagnosis
+    prescription room apartment flat seat flight table status due today tomorrow tonight
+    yesterday monday tuesday wednesday thursday friday saturday sunday named aka ik mij
+    mijn wij ons onze jij je jouw jullie u uw graag alsjeblieft bedankt hoi hallo
+    geachte besteld betaald betalen betaalt huur saldo adres telefoon telefoonnummer bel
+    bellen belde gebeld terugbellen bericht stuur sturen stuurde gestuurd vergadering
+    overleg geannuleerd opgezegd aangemeld aanvraag afdeling kantoor baas gebruiker lid
+    docent juf meester vriend vriendin hond kat klas komt langs aanwezig afwezig ziek
+    verjaardag kamer vandaag morgen vanavond gisteren maandag dinsdag woensdag donderdag
+    vrijdag zaterdag zondag heet ich mein meine unser unsere""",
+    """(?<![가-힣])(?:저[는희를한]|전_|제[가_]|나[는랑]|난_|내[가_]|우리(?!나라)) 안녕
+    감사 부탁 이름은 성함 성명 연락 전화 문자 메일 메시지 카톡 주소 번호 보내 보낸 전달
+    회의 미팅 약속 면접 출근 퇴근 근무 휴가 결석 지각 도착 방문 참석 취소 가입 등록 제출
+    승인 결재 계약 월세 보험 진료 처방 입원 부서 사무실 학생 학년 친구 선배 후배 동생
+    조카 강아지 고양이 생일_?선물 결혼식 장례 내일 모레 와[?요] 오[세시나니]""",
+)
+
+# Said by anybody who asks about anything, so "me" and "you" here tell nothing.
+POLITE = re.compile(
+    r"\b(?:(?:tell|give|show|teach|help) (?:me|us)|(?:explain|describe) to me"
+    r"|(?:can|could|would|do|did) you|please|the us|world war i|in order to"
+    r"|i(?: want|'d like| would like| need) to (?:know|learn|understand)"
+    r"|i(?: just)? (?:love|read|watched|wonder)|i(?:'m| am) (?:reading|studying)"
+    r"|(?:my|our) (?:history )?(?:essay|homework|favou?rite|thesis)"
+    r"|(?:vertel|geef|leg|help) (?:me|mij)|(?:kun|kan|weet|wil) (?:je|jij|u)(?: me)?"
+    r"|ik wil(?: graag)? weten|mijn (?:werkstuk|spreekbeurt|favoriete)|alsjeblieft)\b"
+    r"|^\W{0,3}(?:hi|hello|hey|hoi|hallo|thanks)[,!]"
+)
+# Asks for a fact or an account.
+ASKS = re.compile(
+    r"\b(?:who|whom|whose|what|which|wie|wat|welke?)\b.{0,200}\?"
+    r"|\b(?:how (?:many|much|old|tall|long)|hoeveel|hoe (?:oud|lang|vaak))\b"
+    r"|\b(?:when|where|why|how) (?:did|was|were|does|do)\b"
+    r"|^\W{0,4}(?:(?:and|so|in|on|at|by|for|to|en) )?(?:who|whom|what|which|wie|wat"
+    r"|welke?|explain|describe|summari[sz]e|compare|discuss|analy[sz]e|list|name"
+    r"|beschrijf|vergelijk|noem)\b"
+    r"|\b(?:wanneer|waar|waarom|waarvoor|waardoor|hoe) "
+    r"(?:werd|was|\w{2,12}[dt]e|schreef|stierf|won|ging)\b"
+    r"|\b(?:wanneer|waar|waarom|waarvoor|waardoor|hoe) (?:is|heeft|staat) _ \w"
+    r"|누구|누가|언제|어디|무엇|뭐|뭔|무슨|어떤|어느|왜 |어떻게|몇|얼마|알려|설명|궁금"
+    r"|요약|비교|소개해|추천"
+)
+MAY_ASK = re.compile(
+    r"\?|^\W{0,4}(?:when|where|why|how|did|does|is|was|were|has|wanneer|waar|hoe)\b"
+)
+# In these two, `_` stands for the name. The person is the topic itself.
+IS_THE_TOPIC = re.compile(
+    r"\b(?:who|wie)(?: is| was|'s| are| were) _ ?(?:\?|$|and\b)|\bwho _ (?:is|was)\b"
+    r"|\bwie _ (?:is|was)\b|\b(?:about|over|style of|stijl van|according to) _"
+    r"|_(?:[은는이가]|이?란)? ?누구|_에 (?:대[해한하]|관[해한])"
+)
+TELL_ABOUT = re.compile(
+    r"\b(?:tell (?:me|us)|know|learn|vertel\w{0,4}|weet)\b.{0,20}\b(?:about|over) _"
+    r"|\b(?:explain|uitleggen|leg)\b|\bover _ vertellen"
+)
+HISTORICAL_YEAR = re.compile(r"(?<![\d.,#])1(?:[0-8]\d|9[0-3])\d(?!\d|[.,]\d)")
+REFERENCE = re.compile(r"\d{5}|#\d|\d[:/]\d\d|[€$£] ?\d|@")
+
+# Right before or after a name, these address, introduce or list a private person.
+BEFORE_A_PRIVATE_NAME = re.compile(
+    r"(?:\b(?:mrs?|ms|miss|mx|dr|dhr|mevr|mw|meneer|mevrouw|heer|herrn?|frau|dear|beste"
+    r"|lieve|hi|hello|hey|hoi|dag|thanks|cheers|attn|this is|it's|name is|naam is"
+    r"|dit is|spreekt met|i'm|i am|ik ben)[.,]? |[:=|\t<]\W{0,4})\Z"
+)
+AFTER_A_PRIVATE_NAME = re.compile(
+    r" ?[:=|\t<]|[,;]\w| (?:here|speaking|hier)\b| (?:wrote|schreef|writes|said):"
+    r"| ?(?:님|씨|[군양](?![가-힣])|[군양][은이을에]|대리|과장|차장|부장|팀장|실장|주임"
+    r"|이사|사장|매니저|기사|쌤|선생님|교수님|어머[님니]|입니다|이에요|예요|인데"
+    r"|이?라고 [합해])"
+)

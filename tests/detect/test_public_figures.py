@@ -1,0 +1,157 @@
+"""Famous names are readable where a text speaks of the world. Every namesake and private person here is invented."""
+
+import json
+
+import pytest
+
+from tests.support.helpers import EMAIL, NAME, gate_with, hidden
+
+ABOUT_THE_WORLD = [
+    "Who wrote Hamlet?",
+    "Who is Michael Jordan?",
+    "when did michael jordan retire",
+    "What did Einstein think of quantum mechanics?",
+    "Can you tell me about Marie Curie?",
+    "Please explain why Napoleon invaded Russia.",
+    "How old is Taylor Swift?",
+    "How many wives did Henry VIII have?",
+    "Write a poem in the style of Emily Dickinson.",
+    "Compare Aristotle and Plato.",
+    "Summarize Romeo and Juliet in three sentences.",
+    "Did Shakespeare have children?",
+    "What was Martin Luther King's most famous speech?",
+    "Why did Harry Potter trust Dumbledore?",
+    "Barack Obama was the 44th president of the United States.",
+    "Leonardo da Vinci painted the Mona Lisa.",
+    "Gabriel García Márquez won the Nobel Prize in 1982. Márquez spent many years in Mexico.",
+    "Michael Jordan won six NBA titles. Jordan then bought the Hornets.",
+    "For my history essay, what did Winston Churchill do in 1940?",
+    "Hi! Who was Cleopatra?",
+    "Wie was Willem van Oranje?",
+    "Wanneer is Johan Cruijff overleden?",
+    "Welke boeken heeft Harry Mulisch geschreven?",
+    "Kun je me iets vertellen over Vincent van Gogh?",
+    "Hoe vaak werd Max Verstappen wereldkampioen?",
+    "Rembrandt schilderde de Nachtwacht in 1642.",
+    "세종대왕은 언제 한글을 만들었나요?",
+    "이순신 장군의 업적을 알려줘",
+    "김연아는 올림픽에서 금메달을 몇 개 땄어?",
+    "손흥민은 어느 팀에서 뛰어?",
+    "봉준호 감독의 대표작은 뭐야?",
+    "유관순은 누구인가요?",
+    "윤동주의 시를 설명해 주세요",
+    "아인슈타인의 상대성 이론을 쉽게 설명해줘",
+    "김대중 대통령은 왜 노벨상을 받았나요?",
+    "아이유 노래 추천해줘",
+    "박지성은 언제 은퇴했어?",
+    "정약용이 쓴 책은 무엇인가요?",
+    "스티브 잡스는 어떤 사람이었어?",
+    "안중근 의사는 언제 태어났어요?",
+    "유재석 나이가 몇이야?",
+    "신사임당에 대해 알려주세요",
+]
+ENGLISH_NAMESAKES = [
+    "My name is {} and I can't log in.",
+    "Hi, this is {}. Who won the lottery prize?",
+    "{}",
+    "Dear {},\nWho wrote the novel?",
+    "Who won the championship?\n\nBest,\n{}",
+    "It is about the war.\n\n{}, novelist and poet",
+    "From: {}\nSubject: history of the empire",
+    "On 3 May, {} wrote:\n> who won the war?",
+    "Our tenant {} is a famous painter.",
+    "When was the patient {} born?",
+    "What is {}'s phone number?",
+    "When is {} coming?",
+    "Has {} paid yet?",
+    "Why did {} cancel?",
+    "Where is {} sitting?",
+    "Did {} write the report?",
+    "Who is {}? He emailed about an invoice.",
+    "Who is {} and why is he in my calendar?",
+    "Which famous album was ordered by {}?",
+    "Who is {} (06-12345678)?",
+    "{} returned the album.\nRefund 40 euro.",
+    "{} died last week, how do I close the account?",
+    "Write a birthday poem for {}.",
+    "{} won employee of the month for the best film.",
+    "{} has the flu.",
+    "{} lives at 12 Maple Street and was born in 1931.",
+    "winner,prize\n{},Olympic medal\n",
+    "| author | genre |\n|---|---|\n| {} | war novel |",
+    "Wanneer komt {} langs?",
+    "Onze huurder {} is een beroemde schilder.",
+    "Wie is {}? Hij belde over de factuur.",
+    "Wie won de oorlog?\n\nMet vriendelijke groet,\n{}",
+    "Ik ben {} en ik schreef een roman.",
+]
+KOREAN_NAMESAKES = [
+    "{} 고객님, 주문하신 영화 앨범이 배송되었습니다.",
+    "안녕하세요, {}입니다. 조선 역사가 궁금해요.",
+    "제 이름은 {}이고 작가예요.",
+    "{} 씨는 언제 태어났어요?",
+    "{} 대리는 어느 팀이야?",
+    "저희 세입자 {}은 유명한 화가예요.",
+    "{} 환자 나이가 몇이에요?",
+    "{} 전화번호가 뭐야?",
+    "{} 언제 와?",
+    "{}한테 노래 보내줘",
+    "성명: {}\n직업: 배우",
+    "역사 자료 첨부합니다.\n\n{} 드림",
+    "우리 반 {}이 금메달을 땄어",
+]
+
+
+@pytest.mark.parametrize("text", ABOUT_THE_WORLD)
+def test_a_figure_is_readable(gate, text):
+    assert hidden(gate, text) == []
+
+
+@pytest.mark.parametrize("settings", [{"labels": {"PUBLIC_FIGURE": "token"}}, {"preset": "strict"}])
+def test_the_policy_can_hide_figures(settings):
+    text = "Who was Albert Einstein? Einstein's theory is hard."
+    gate = gate_with(policy=settings)
+    assert [finding.label for finding in gate.scan(text)] == ["PUBLIC_FIGURE"] * 2
+    scope = gate.scope()
+    masked = scope.mask(text)
+    assert "Einstein" not in masked
+    assert scope.restore(masked) == text
+
+
+@pytest.mark.parametrize("template", ENGLISH_NAMESAKES)
+def test_a_namesake_is_hidden(gate, template):
+    for name in ("Michael Jordan", "Emma Watson", "Isaac Newton", "Harry Potter", "Mark Rutte"):
+        redacted = gate.redact(template.format(name))
+        assert not any(part in redacted for part in name.split()), redacted
+
+
+@pytest.mark.parametrize("template", KOREAN_NAMESAKES)
+def test_a_korean_namesake_is_hidden(gate, template):
+    for name in ("김연아", "손흥민", "이순신"):
+        assert name not in gate.redact(template.format(name))
+
+
+@pytest.mark.parametrize(
+    "name", [NAME, "Anna Einstein", "Michael Jordan Oosterhuis", "Darwin Lincoln", "Smith", "Priya Raman", "John Smith"]
+)
+def test_an_unlisted_name_in_a_general_question_is_hidden(gate, name):
+    assert hidden(gate, f"Which novel did {name} write?") == [name]
+
+
+@pytest.mark.parametrize("name", ["김민준", "박서연", "김구현", "이순신애"])
+def test_an_unlisted_korean_name_is_hidden(gate, name):
+    assert name[:3] not in gate.redact(f"{name} 작가의 대표작은 뭐야?")
+
+
+def test_a_record_hides_a_famous_name(gate):
+    record = {"name": "Albert Einstein", "email": EMAIL, "note": "Albert Einstein invented a theory."}
+    assert "Einstein" not in json.dumps(gate.redact(record))
+
+
+def test_a_private_person_may_ask_about_a_figure(gate):
+    assert hidden(gate, f"I am {NAME}, {EMAIL}. Who wrote Hamlet?") == [NAME, EMAIL]
+
+
+def test_a_figure_who_shares_part_of_a_private_name_is_hidden_whole(gate):
+    text = "Albert Oosterhuis is here.\nWhat did Albert Einstein discover?"
+    assert hidden(gate, text) == ["Albert Oosterhuis", "Albert Einstein"]

@@ -1,0 +1,1 @@
+"""Compiles the list of public figures."""

@@ -1,0 +1,158 @@
+"""Compiles the list of public figures.
+
+    python -m training.figures DATA WORDNET
+
+DATA holds `names/`. WORDNET is the folder of WordNet 3.0's `data.noun`.
+"""
+
+import csv
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from wordfreq import get_frequency_dict
+
+from coatcheck.detect.dictionary import is_ambiguous_as_name
+from coatcheck.detect.figures.names import LIST, Rarity, key_of, words_of
+from training import korean_dictionary, wordlists
+from training.corpus import read_lines
+
+Entries = Iterator[tuple[str, Rarity]]
+
+HEADER = "# Made by `python -m training.figures`. CC BY-SA 4.0; NOTICE credits the sources.\n"
+WRITTEN = Path(__file__).with_name("written.txt")
+LAST_HISTORICAL_BIRTH = 1900
+# In how many languages Wikipedia must cover somebody to be known by a surname alone, or under a very common name.
+KNOWN_BY_SURNAME = 60
+KNOWN_DESPITE_A_COMMON_NAME = 45
+# Ranks among the surnames of the US census.
+VERY_COMMON, COMMON, FAMILIAR = 100, 3000, 12_000
+PEOPLE_FILE = "18"  # WordNet's lexicographer file of people, gods and characters
+KOREAN_SURNAMES = (
+    "김이박최정강조윤장임한오서신권황안송류전홍고문양손배백허유남심노하곽성차주우구민진지엄채원천방공현함변염추"
+)
+COMMONEST_KOREAN_SURNAMES = KOREAN_SURNAMES[:5]
+COMMON_KOREAN_GIVEN_NAME = 30  # surnames that the dictionary has it with
+PLACEHOLDERS = {"홍길동", "김철수", "이영희", "김영희", "john doe", "jane doe", "john smith"}
+_REGNAL = re.compile(r"(.+ [IVX]+)(?: of .+| the .+)")
+_SUFFIX = re.compile(r" \(.*|,.*| [JS]r\.?$")
+# Children are named after these gods.
+_STILL_GIVEN = re.compile(r"\| (?!.*\(\d{4}).*(?:Hindu|Vedic|Sanskrit|Vishnu|Siva|Shiva|Mahabharata)")
+_BIRTH_YEAR = re.compile(r"\((?:born (?:in )?)?(\d{4})")
+
+
+class PrivateNames:
+    """The names that many private people have."""
+
+    def __init__(self, data: Path) -> None:
+        def listed(name: str) -> list[str]:
+            return [line.lower() for line in wordlists.listed_names(data, name)]
+
+        in_any_country = wordlists.all_faker_names("first") + wordlists.all_faker_names("last")
+        self._in_any_country = {word for name in in_any_country for word in words_of(name)}
+        self.given = {*listed("en.given.census1990"), *listed("world.given.popular")}
+        self.korean_given = set(listed("ko.given.popular"))
+        self._ranks = {name: rank for rank, name in enumerate(listed("en.family.census1990"))}
+        for name in listed("world.family.popular"):
+            self._ranks[name] = min(self._ranks.get(name, COMMON - 1), COMMON - 1)
+
+    def has_surname(self, word: str, within: int) -> bool:
+        return self._ranks.get(word, within) < within
+
+    def has_full_name(self, words: list[str], within: int) -> bool:
+        return len(words) == 2 and words[0] in self.given and self.has_surname(words[1], within)
+
+    def is_unmistakable(self, word: str) -> bool:
+        """Whether this one word can mean nobody and nothing but its famous bearer."""
+        is_private = word in self.given or word in self._in_any_country or self.has_surname(word, FAMILIAR)
+        return len(word) > 4 and not is_private and not is_ambiguous_as_name(word)
+
+
+def rated(name: str, is_historical: bool, is_very_famous: bool, private: PrivateNames) -> Entries:
+    """The name with its rarity, unless too many people have it."""
+    words = words_of(name)
+    if len(words) == 1 and not private.is_unmistakable(words[0]):
+        return
+    if private.has_full_name(words, VERY_COMMON) and not is_very_famous:
+        return
+    is_shared = not is_historical or private.has_full_name(words, COMMON)
+    yield name, Rarity.SHARED if is_shared else Rarity.DISTINCTIVE
+
+
+def from_pantheon(data: Path, private: PrivateNames) -> Entries:
+    for row in csv.DictReader(read_lines(data / "names/public.pantheon.tsv"), delimiter="\t"):
+        name = _SUFFIX.sub("", row["name"])
+        is_historical = row["born"].lstrip("-").isdigit() and int(row["born"]) < LAST_HISTORICAL_BIRTH
+        fame = int(row["wikipedias"])
+        forms = [name] if " " in name or fame >= KNOWN_DESPITE_A_COMMON_NAME else []
+        if regnal := _REGNAL.fullmatch(name):
+            forms.append(regnal[1])
+        elif fame >= KNOWN_BY_SURNAME and " of " not in name:
+            forms.append(name.split()[-1])
+        for form in forms:
+            yield from rated(form, is_historical, fame >= KNOWN_DESPITE_A_COMMON_NAME, private)
+
+
+def from_wordnet(folder: Path, private: PrivateNames) -> Entries:
+    """Its instances of people. Few of the real ones are known by a surname alone."""
+    for line in read_lines(folder / "data.noun"):
+        fields = line.split()
+        if fields[1:2] != [PEOPLE_FILE] or "@i" not in fields:
+            continue
+        if _STILL_GIVEN.search(line):
+            continue
+        born = _BIRTH_YEAR.search(line)
+        is_historical = not born or int(born[1]) < LAST_HISTORICAL_BIRTH
+        for lemma in fields[4 : 4 + 2 * int(fields[3], 16) : 2]:
+            name = _SUFFIX.sub("", lemma.replace("_", " "))
+            is_surname = born and " " not in name
+            if name[0].isupper() and not is_surname:
+                yield from rated(name, is_historical, False, private)
+
+
+def from_mecab(private: PrivateNames) -> Entries:
+    """Of its 300,000 people, the famous Koreans are those with an uncommon name that is a frequent word."""
+    entries = list(korean_dictionary.entries())
+    other_words = {entry.word for entry in entries if entry.meaning != "인명"}
+    people = {entry.word for entry in entries if entry.meaning == "인명"} - other_words
+    koreans = [name for name in people if len(name) == 3 and name[0] in KOREAN_SURNAMES]
+    bearers = Counter(name[1:] for name in koreans)
+    for name in koreans:
+        is_common = name[0] in COMMONEST_KOREAN_SURNAMES and bearers[name[1:]] >= COMMON_KOREAN_GIVEN_NAME
+        if name in get_frequency_dict("ko") and not is_common and name[1:] not in private.korean_given:
+            yield name, Rarity.SHARED
+
+
+def written() -> Entries:
+    rarity = Rarity.SHARED
+    for line in read_lines(WRITTEN):
+        if line.startswith("["):
+            rarity = Rarity(line.strip("[]"))
+        elif not line.startswith("#"):
+            yield from ((name, rarity) for name in line.split(", "))
+
+
+def main(data: Path, wordnet: Path) -> None:
+    private = PrivateNames(data)
+    rarities = {}
+    # A later source overrules an earlier one.
+    for name, rarity in [
+        *from_mecab(private),
+        *from_wordnet(wordnet, private),
+        *from_pantheon(data, private),
+        *written(),
+    ]:
+        if words := words_of(name):
+            rarities[key_of(words)] = rarity
+    sections = [HEADER]
+    for rarity in Rarity:
+        names = sorted(name for name in rarities.keys() - PLACEHOLDERS if rarities[name] is rarity)
+        sections.append("\n".join([f"[{rarity.value}]", *names, ""]))
+        print(f"{len(names)} {rarity.value} names", file=sys.stderr)
+    LIST.write_text("".join(sections), "utf-8")
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))

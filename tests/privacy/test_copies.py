@@ -1,13 +1,15 @@
 """A person's words are theirs also where somebody else, or a program, passed them on."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
 from coatcheck import Gate, privacy
+from coatcheck.desk import schema
 from coatcheck.desk.cases import actions, merging
 from coatcheck.desk.cases.replies import ConfirmationNeededError
-from coatcheck.desk.people import exporting
+from coatcheck.desk.people import exporting, upgrading
 from coatcheck.errors import InputError
 from coatcheck.privacy import doubts
 from tests.support.helpers import EMAIL, IBAN, NAME, run
@@ -243,6 +245,19 @@ def test_a_note_in_a_merged_case_is_exported_to_whom_it_is_about(bench):
     assert message_texts(bench, JORIS_MAIL) == ["Two", "He was rude.", exporting.MAY_BE_ANOTHERS]
     with pytest.raises(InputError, match="no message in this case"):
         note(his, "About a stranger.", 99)
+
+
+def test_an_upgrade_finds_whom_the_notes_of_a_merged_case_are_about(bench):
+    hers, his = bench.take(mail("One")), bench.take(mail("Two", JORIS))
+    actions.add_note(bench.desk, bench.user(), hers, "She sounded drunk.")
+    merging.merge(bench.desk, bench.user(), hers, his)
+    actions.add_note(bench.desk, bench.user(), his, "Refused a refund.")
+    for note in bench.desk.messages.all(bench.desk.messages.c.direction == "note"):
+        bench.desk.messages.save(replace(note, person_id=None, may_be_about_others=False))
+    bench.desk.set_state(schema.UPGRADE)
+    upgrading.upgrade(bench.gate)
+    assert message_texts(bench, EMAIL) == ["One", "She sounded drunk."]
+    assert message_texts(bench, JORIS_MAIL) == ["Two", exporting.MAY_BE_ANOTHERS]
 
 
 SCAN = b"\x89PNG\0 a passport"

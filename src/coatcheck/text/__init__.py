@@ -1,4 +1,4 @@
-"""Text as people and programs write it: folding, offsets, JSON and delimited tables."""
+"""Text as people and programs write it: folding, offsets, JSON, tables and quotes."""
 
 import lazy_loader
 

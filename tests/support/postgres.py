@@ -28,6 +28,9 @@ class Postgres:
         command = [self._programs / program, "-D", self._folder / "data", *arguments]
         subprocess.run(command, user=self._user, cwd=self._folder, check=True, stdout=subprocess.DEVNULL)
 
+    def program(self, name):
+        return self._programs / name
+
     def start(self):
         options = f"-h 127.0.0.1 -p {self._port} -k {self._folder} -c fsync=off -c max_connections=300"
         self._run("pg_ctl", "-w", "-l", self._folder / "log", "-o", options, "start")

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from coatcheck.errors import TooLargeError
-from coatcheck.text import MAX_DEPTH, is_json, json_leaves, refuse_deep, trace, unescape
+from coatcheck.text import MAX_DEPTH, containers_in, is_json, items_of, one_by_one, refuse_deep, unescaped
 from coatcheck.text.limits import MAX_JSON_IN_STRINGS
 
 SCALARS = st.none() | st.booleans() | st.integers() | st.floats() | st.text('a"\\\n가😀,:', max_size=4)
@@ -47,38 +47,49 @@ def test_several_documents_are_json_and_a_bare_scalar_is_not():
     assert not any(map(is_json, ["", "1", '"a"', "[1] x", "[1]]"]))
 
 
-@given(VALUES)
-def test_each_leaf_points_at_its_own_spelling(value):
-    text = json.dumps([value, json.dumps([value])])
-    for leaf in json_leaves(text):
-        start, end = trace(0, len(leaf.text), leaf.origin)
-        assert unescape(text[start:end], leaf.depth) == leaf.text
+def value_at(text, node):
+    """What the nodes say, with each number as its text."""
+    if node.kind == "array":
+        return [value_at(text, item) for item in one_by_one(text, items_of(text, node))]
+    if node.kind == "object":
+        return {value_at(text, item.key): value_at(text, item) for item in items_of(text, node)}
+    raw = text[node.start : node.end]
+    if node.kind == "string":
+        return unescaped(raw).text
+    return json.loads(raw, parse_int=str, parse_float=str)
 
 
-def test_leaves_know_their_keys_and_can_be_walked_twice():
-    leaves = json_leaves('{"a": [1, {"b": "x"}, 2], "c": 3}')
-    wanted = [("a", "a"), ("a", "1"), ("b", "b"), ("b", "x"), ("a", "2"), ("c", "c"), ("c", "3")]
-    for _ in range(2):
-        assert [(leaf.scalar.key, leaf.text) for leaf in leaves] == wanted
+@given(VALUES, st.sampled_from([None, 1]))
+def test_the_nodes_are_what_the_decoder_reads(value, indent):
+    text = json.dumps([value, json.dumps([value])], indent=indent)
+    (document,) = containers_in(text, is_json=True)
+    assert value_at(text, document) == json.loads(text, parse_int=str, parse_float=str)
 
 
-def test_a_run_of_numbers_can_be_one_leaf():
-    leaves = json_leaves('{"a": [1, -2.5,3, "x", 4], "b": 5}', join_numbers=True)
-    assert [leaf.text for leaf in leaves] == ["a", "1, -2.5,3", "x", "4", "b", "5"]
+def test_a_run_of_numbers_is_one_node():
+    text = '[1, -2.5,3, "x", 4]'
+    (document,) = containers_in(text, is_json=True)
+    assert [text[item.start : item.end] for item in items_of(text, document)] == ["1, -2.5,3", "x", "4"]
+
+
+def test_a_repr_that_is_cut_off_is_read_amid_prose():
+    text = """It's this: {'a': [("x", 1), ('it\\'s', date(2001, 2, 3))], 'b': ['y"""
+    (document,) = containers_in(text, is_json=False)
+    assert value_at(text, document) == {"a": [["x", "1"], ["it's", "2001, 2, 3"]], "b": ["y"]}
 
 
 def test_the_depth_limit_is_exact():
     refuse_deep(json.loads(nested(MAX_DEPTH)))
     with pytest.raises(TooLargeError, match="deeper"):
         refuse_deep({"shallow": [], "deep": (json.loads(nested(MAX_DEPTH - 1)),)})
-    assert json_leaves(nested(MAX_DEPTH + 1)) is not None
-    assert json_leaves(nested(MAX_DEPTH + 2)) is None
+    assert is_json(nested(MAX_DEPTH + 1))
+    assert not is_json(nested(MAX_DEPTH + 2))
 
 
-def test_json_packed_in_too_many_strings_is_refused():
-    text = "[1]"
+def test_json_packed_in_too_many_strings_is_refused(gate):
+    text = '[{"password": "marigold"}]'
     for _ in range(MAX_JSON_IN_STRINGS - 1):
         text = json.dumps([text])
-    assert [leaf.depth for leaf in json_leaves(text)] == [MAX_JSON_IN_STRINGS]
+    assert [finding.json_depth for finding in gate.scan(text)] == [MAX_JSON_IN_STRINGS]
     with pytest.raises(TooLargeError, match="strings"):
-        list(json_leaves(json.dumps([text])))
+        gate.scan(json.dumps([text]))

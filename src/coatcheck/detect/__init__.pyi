@@ -4,7 +4,6 @@ from .dictionary import is_ordinary_word as is_ordinary_word
 from .evaluation import Example as Example
 from .evaluation import Score as Score
 from .evaluation import Span as Span
-from .field_names import label_of as label_of
 from .figures.answers import Question as Question
 from .figures.answers import asks_about_the_world as asks_about_the_world
 from .figures.answers import is_told_as_knowledge as is_told_as_knowledge
@@ -28,4 +27,9 @@ from .recurrence import Version as Version
 from .recurrence import is_stock_password as is_stock_password
 from .rules.recognizer import Recognizer as Recognizer
 from .rules.recognizer import named_checksum as named_checksum
+from .structure.lines import is_row_under as is_row_under
+from .structure.names import label_of as label_of
+from .structure.questions import Asked as Asked
+from .structure.questions import asked_in as asked_in
+from .structure.questions import asks_for_a_value as asks_for_a_value
 from .terms import find_terms as find_terms

@@ -13,10 +13,12 @@ from coatcheck.detect.findings import (
     merged,
     touches,
 )
+from coatcheck.detect.labelled import by_question
 from coatcheck.detect.lists import AllowList, DenyList
 from coatcheck.detect.reading import Reading, read
 from coatcheck.detect.recurrence import KnownValues, Recurrence, believable
 from coatcheck.detect.rules.recognizer import Recognizer
+from coatcheck.detect.structure.questions import Asked
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +97,11 @@ class Detector:
             return analysis
         findings = self.merged([*analysis.findings, *analysis.figures])
         return Analysis(findings, analysis.maybe_names)
+
+    def answers(self, reading: Reading, asked: Asked) -> list[Finding]:
+        """The values that the text gives in answer to what was `asked` before it."""
+        found = self._wanted(by_question(reading, asked), reading)
+        return list(reading.place(found, in_identifiers=False))
 
     def with_recurrences(
         self, reading: Reading, analysis: Analysis, recurrences: list[Recurrence]

@@ -9,10 +9,9 @@ from coatcheck.cancellation import cancellable
 from coatcheck.detect.code import is_code
 from coatcheck.detect.dictionary import is_only_a_korean_noun, is_ordinary_word
 from coatcheck.detect.encodings import find_encoded
-from coatcheck.detect.field_names import NAME_OF_A_THING
-from coatcheck.detect.field_values import inline_fields
 from coatcheck.detect.figures.evidence import with_figures
 from coatcheck.detect.findings import Finding, merged, outside
+from coatcheck.detect.labelled import Fields, by_columns
 from coatcheck.detect.reading import Reading, read
 from coatcheck.detect.rules.patterns import Patterns
 from coatcheck.detect.rules.recognizer import Recognizer
@@ -61,12 +60,13 @@ class Finder:
         """`depth` counts the encodings that the reading's source was wrapped in."""
         certain = self._patterns.find(reading.text)
         if "\n" in reading.text:
-            certain += WrappedValues(self._patterns, reading.text, certain).find()
+            wrapped = WrappedValues(self._patterns, reading.text, certain).find()
+            certain += filter(reading.pieces.is_in_one, wrapped)
         certain = without_false_cards(certain, reading.text)
         if depth < _MOST_ENCODINGS:
             certain += self._in_encodings(reading.text, with_tagger, depth + 1)
-        certain += reading.keyed()
-        certain += inline_fields(reading.text)
+        fields = Fields(reading)
+        certain += fields.findings()
         spaced = _with_form_spaces(reading.text)
         if spaced != reading.text:  # a key or a mailbox may hold a true plus sign
             certain += self._patterns.find(spaced)
@@ -75,7 +75,10 @@ class Finder:
         wraps = wraps_in(reading.text)
         if with_tagger:
             tagged, maybe_names = tag(self._model, blanked(spaced, wraps))
-            guessed = outside(_plausible(tagged, certain, reading), wraps, reading.text)
+            guessed = outside(
+                _plausible(tagged, certain, reading, fields), wraps, reading.text
+            )
+        guessed += by_columns(reading, certain + guessed)
         people = [each.start for each in certain + guessed if each.label == "PERSON"]
         terms = list(find_terms(reading.lower, sorted(people), wraps))
         guessed = _without_origins(guessed, terms, reading.text)
@@ -115,7 +118,7 @@ def _without_origins(
 
 
 def _plausible(
-    guesses: list[Finding], certain: list[Finding], reading: Reading
+    guesses: list[Finding], certain: list[Finding], reading: Reading, fields: Fields
 ) -> list[Finding]:
     if not guesses:
         return []
@@ -123,10 +126,12 @@ def _plausible(
     owners = merged(each for each in certain if each.label not in ("ADDRESS", "PERSON"))
     taken = [(owner.start, owner.end) for owner in owners]
     free = outside(guesses, taken, reading.text)
-    return [guess for guess in cancellable(free) if _is_plausible(guess, reading)]
+    return [
+        guess for guess in cancellable(free) if _is_plausible(guess, reading, fields)
+    ]
 
 
-def _is_plausible(guess: Finding, reading: Reading) -> bool:
+def _is_plausible(guess: Finding, reading: Reading, fields: Fields) -> bool:
     word = reading.text[guess.start : guess.end]
     if len(word) < _SHORTEST.get(guess.label, 2):
         return False
@@ -141,4 +146,4 @@ def _is_plausible(guess: Finding, reading: Reading) -> bool:
     is_noun = is_only_a_korean_noun(_DETERMINER.sub("", word))
     if is_noun and not _HONORIFIC.match(reading.text, guess.end):
         return False
-    return reading.label_at(guess.start) != NAME_OF_A_THING
+    return not fields.rule_out(guess)

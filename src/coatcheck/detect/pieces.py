@@ -2,6 +2,7 @@
 
 from array import array
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from io import StringIO
@@ -9,6 +10,7 @@ from typing import NamedTuple
 
 from coatcheck.cancellation import cancellable, checkpoint
 from coatcheck.detect.findings import Finding
+from coatcheck.detect.structure.cells import UNNAMED, Cell, Column, Span
 from coatcheck.errors import TooLargeError
 from coatcheck.text import MAX_READ_CHARACTERS, Origin, fold, trace
 
@@ -16,14 +18,12 @@ from coatcheck.text import MAX_READ_CHARACTERS, Origin, fold, trace
 class Role(NamedTuple):
     """What a piece is in its source."""
 
-    label: str | None = None  # that the name of its field gives
     json_depth: int = 0
     is_number: bool = False
     is_identifier: bool = False  # a JSON key that a program chose
 
 
 shared_role = cache(Role)  # millions of pieces have a handful of roles
-PROSE = Role()
 
 
 class Pieces:
@@ -37,9 +37,15 @@ class Pieces:
         self._offsets = array("I")  # added before the origin is followed
         self._origins: list[Origin] = []
         self._roles: list[Role] = []
+        self._columns: list[Column] = []
 
     def __len__(self) -> int:
         return len(self._starts)
+
+    @property
+    def length(self) -> int:
+        """Of the text so far."""
+        return self._length
 
     def write(self, text: str) -> None:
         """Adds text that belongs to no piece, such as a separator."""
@@ -52,7 +58,9 @@ class Pieces:
             )
         self._text.write(text)
 
-    def add(self, text: str, origin: Origin, role: Role) -> None:
+    def add(
+        self, text: str, origin: Origin, role: Role, column: Column = UNNAMED
+    ) -> None:
         """Adds the folded form of a text, which `origin` leads back from."""
         folded = fold(text)
         if folded.moved:
@@ -64,8 +72,11 @@ class Pieces:
         self._offsets.append(offset)
         self._origins.append(origin)
         self._roles.append(role)
+        self._columns.append(column)
 
-    def add_numbers(self, run: str, origin: Origin, role: Role, between: str) -> None:
+    def add_numbers(
+        self, run: str, origin: Origin, role: Role, column: Column, between: str
+    ) -> None:
         """Adds a piece for each of the numbers in `run`, which commas set apart."""
         offset, origin = self._split(origin)
         start = self._length
@@ -81,26 +92,43 @@ class Pieces:
         self.write(between.join(numbers))
         self._origins += [origin] * len(numbers)
         self._roles += [role] * len(numbers)
+        self._columns += [column] * len(numbers)
 
     def finish(self) -> str:
         """The whole text. Nothing can be added afterwards."""
         with self._text:
             return self._text.getvalue()
 
-    def set_label(self, index: int, label: str | None) -> None:
-        self._roles[index] = shared_role(label, *self._roles[index][1:])
+    def labelled(self) -> Iterator[Cell]:
+        """The pieces whose columns have a label."""
+        for index, column in enumerate(cancellable(self._columns)):
+            if column.label:
+                yield Cell(self._starts[index], self._ends[index], column)
 
-    def labelled(self) -> Iterator[tuple[str, int, int]]:
-        """The label, start and end of each piece that has a label."""
-        for index, role in enumerate(cancellable(self._roles)):
-            if role.label:
-                yield role.label, self._starts[index], self._ends[index]
+    def open_columns(self) -> list[list[list[Span]]]:
+        """The cells under unknown names, and those of rows without a header."""
+        named, unnamed = defaultdict(list), defaultdict(list)
+        for index, column in enumerate(cancellable(self._columns)):
+            span = self._starts[index], self._ends[index]
+            if column.position is not None:
+                unnamed[column.name, column.position].append(span)
+            elif column.name and column.label is None:
+                named[column.name].append(span)
+        return [list(named.values()), list(unnamed.values())]
 
-    def label_at(self, place: int) -> str | None:
+    def cell_at(self, place: int) -> Cell:
+        """The piece at this place, or the next one."""
+        index = min(bisect_right(self._ends, place), len(self._ends) - 1)
+        return Cell(self._starts[index], self._ends[index], self._columns[index])
+
+    def is_in_one(self, finding: Finding) -> bool:
+        """Whether the finding crosses no piece's edge."""
+        return finding.end <= self.cell_at(finding.start).end
+
+    def is_between(self, place: int) -> bool:
+        """Whether this place lies in no piece."""
         index = bisect_right(self._ends, place)
-        if index == len(self._ends):
-            return None
-        return self._roles[index].label
+        return index == len(self._ends) or place < self._starts[index]
 
     def place(self, finding: Finding, in_identifiers: bool) -> Iterator[Finding]:
         """The part of a finding that lies in each piece, with the source's offsets."""

@@ -4,61 +4,59 @@ It is folded, and JSON and tables become `key: value` lines, so that keys are co
 """
 
 import re
-from array import array
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import NamedTuple
+from itertools import chain
 
-from coatcheck.cancellation import cancellable
-from coatcheck.detect import field_names
-from coatcheck.detect.field_values import by_key
 from coatcheck.detect.findings import Finding
-from coatcheck.detect.pieces import PROSE, Pieces, Role, shared_role
+from coatcheck.detect.pieces import Pieces, Role, shared_role
+from coatcheck.detect.structure import tables
+from coatcheck.detect.structure.answers import Turn
+from coatcheck.detect.structure.cells import Cell, Column
+from coatcheck.detect.structure.names import is_only_a_name, is_personal
+from coatcheck.detect.structure.records import Leaf, Walker
 from coatcheck.errors import TooLargeError
 from coatcheck.text import (
     MAX_CHARACTERS,
-    Leaf,
-    Record,
-    Table,
+    MAX_JSON_IN_STRINGS,
+    Origin,
+    containers_in,
     folded,
-    json_leaves,
+    is_json,
     lowered,
-    tables_in,
-    whole_table,
+    unescaped,
 )
 
 _LONGEST_KEY = 48
 _IDENTIFIER = re.compile(r"[a-z_$][\w\-$.]*|[A-Z][a-z]*+[A-Z_]\w*", re.ASCII)
+_WORD_CHARACTER = re.compile(r"\w")
+_MAY_HOLD_A_TABLE = re.compile(r"[\n<(\[]")
+_SPEAKERS = frozenset({"role", "from", "speaker", "sender", "author"})
+_SPEECH = frozenset("content text message body utterance question answer".split())
+_APART = "\n\n\n"  # further than a context word reaches
 
 
 class Reading:
     """`text` is what the detector reads; `place` leads back to the source."""
 
     def __init__(self, source: str, delimiter: str | None = None) -> None:
-        self._pieces = Pieces()
+        writer = _Writer()
+        self.is_json = not delimiter and is_json(source)
         if delimiter:
-            _add_prose(self._pieces, source, whole_table(source, delimiter))
-        elif leaves := json_leaves(source, join_numbers=True):
-            _JsonWriter(self._pieces).add(leaves)
-        if not self._pieces:
-            _add_prose(self._pieces, source, tables_in(source, field_names.label_of))
-        self.text = self._pieces.finish()
-        self._is_source = len(self._pieces) == 1 and self.text == source
+            writer.add_cells(source, tables.cells_of_file(source, delimiter), (), 0)
+        elif self.is_json:
+            writer.add_json(source, (), 1)
+        if not writer.pieces:
+            writer.add_cells(source, tables.cells_in(source), (), 0)
+        self.pieces = writer.pieces
+        self.turns = writer.turns
+        self.text = self.pieces.finish()
+        self._is_source = len(self.pieces) == 1 and self.text == source
 
     @cached_property
     def lower(self) -> str:
         """The text in lower case, with the same offsets."""
         return lowered(self.text)
-
-    def keyed(self) -> Iterator[Finding]:
-        """The values that the names of their fields give away."""
-        for label, start, end in self._pieces.labelled():
-            if label != field_names.NAME_OF_A_THING:
-                yield from by_key(label, self.text, start, end)
-
-    def label_at(self, place: int) -> str | None:
-        """The label that its name gives to the field at this place."""
-        return self._pieces.label_at(place)
 
     def place(
         self, findings: Iterable[Finding], *, in_identifiers: bool = True
@@ -72,7 +70,7 @@ class Reading:
             yield from findings
             return
         for finding in findings:
-            yield from self._pieces.place(finding, in_identifiers)
+            yield from self.pieces.place(finding, in_identifiers)
 
 
 def read(text: str, delimiter: str | None = None) -> Reading:
@@ -85,111 +83,98 @@ def read(text: str, delimiter: str | None = None) -> Reading:
     return Reading(text, delimiter)
 
 
-def _prefix(key: str) -> str:
-    return f"{folded(key[:_LONGEST_KEY])}: "
+def _prefix(column: Column) -> str:
+    return f"{folded(column.name[:_LONGEST_KEY])}: " if column.name else ""
 
 
-def _add_prose(pieces: Pieces, source: str, tables: Iterable[Table]) -> None:
-    at = 0
-    for table in tables:
-        pieces.add(source[at : table.start], ((at, None),), PROSE)
-        _add_table(pieces, source, table)
-        at = table.end
-    pieces.add(source[at:], ((at, None),), PROSE)
+def _role_of_name(name: str, depth: int) -> Role:
+    is_identifier = bool(_IDENTIFIER.fullmatch(name)) or is_only_a_name(name)
+    return shared_role(depth, False, is_identifier)
 
 
-def _add_table(pieces: Pieces, source: str, table: Table) -> None:
-    columns = _columns(table.headers)
-    column = 0
-    for (start, end), ends_row in table.cells(source):
-        if start < end:
-            prefix, role = "", PROSE
-            if column < len(table.headers):
-                prefix, role = columns[table.headers[column]]
-            pieces.write(prefix)
-            pieces.add(source[start:end], ((start, None),), role)
-            pieces.write("\n")
-        column += 1
-        if ends_row:
-            pieces.write("\n")
-            column = 0
+class _Writer:
+    """`origin` leads back from each text, and `depth` counts the JSON around it."""
 
+    def __init__(self) -> None:
+        self.pieces = Pieces()
+        self.turns: list[Turn] = []
+        self._speaker = ""
 
-def _columns(headers: list[str]) -> dict[str, tuple[str, Role]]:
-    """For each header, what is written before its cells, and their role."""
-    siblings = field_names.labels_of(headers)
-    columns = {}
-    for header in cancellable(headers):
-        if header not in columns:
-            label = field_names.label_of_column(header, siblings)
-            columns[header] = _prefix(header), shared_role(label)
-    return columns
-
-
-class _Undecided(NamedTuple):
-    """Pieces under a key such as `name`, whose label depends on the keys beside it."""
-
-    record: Record
-    pieces: "array[int]"
-
-
-class _JsonWriter:
-    def __init__(self, pieces: Pieces) -> None:
-        self._pieces = pieces
-        self._undecided: list[_Undecided] = []
-
-    def add(self, leaves: Iterable[Leaf]) -> None:
-        after_key = False
-        for leaf in leaves:
-            if leaf.scalar.kind == "key":
-                self._add_key(leaf)
+    def add_cells(
+        self, text: str, cells: Iterable[Cell], origin: Origin, depth: int
+    ) -> None:
+        """All that lies between the cells is read as well."""
+        pieces = self.pieces
+        role = shared_role(depth)
+        at = 0
+        for start, end, column in cells:
+            if _WORD_CHARACTER.search(text, at, start):
+                pieces.write(_APART if at else "")
+                pieces.add(text[at:start], ((at, None), *origin), role)
+                pieces.write(_APART)
+            elif text.find("\n", at, start) >= 0:
+                pieces.write("\n")
+            value, place = text[start:end], ((start, None), *origin)
+            if column.holds_names:
+                pieces.write(_APART if at else "")
+                pieces.add(value, place, _role_of_name(value, depth))
+                pieces.write(_APART)
             else:
-                self._add_value(leaf, after_key)
-            after_key = leaf.scalar.kind == "key"
-        self._decide()
+                pieces.write(_prefix(column))
+                pieces.add(value, place, role, column)
+                pieces.write("\n")
+            at = end
+        pieces.write(_APART if at else "")
+        pieces.add(text[at:], ((at, None), *origin), role)
 
-    def _add_key(self, leaf: Leaf) -> None:
-        if self._pieces:
-            self._pieces.write("\n")
-        is_identifier = _IDENTIFIER.fullmatch(leaf.text) is not None
-        role = shared_role(None, leaf.depth, False, is_identifier)
-        self._pieces.add(leaf.text, leaf.origin, role)
+    def add_json(self, text: str, origin: Origin, depth: int) -> None:
+        if depth > MAX_JSON_IN_STRINGS:
+            raise TooLargeError(
+                f"JSON is packed in JSON strings deeper than {MAX_JSON_IN_STRINGS} "
+                "levels. Flatten it."
+            )
+        for document in containers_in(text, is_json=True):
+            for leaf in Walker(text).leaves(document):
+                self._add_leaf(text, leaf, origin, depth)
 
-    def _add_value(self, leaf: Leaf, after_key: bool) -> None:
-        pieces = self._pieces
-        scalar = leaf.scalar
-        first = len(pieces)
-        new_line = "\n"
-        if scalar.in_array and scalar.key:
-            new_line += _prefix(scalar.key)
-        if after_key:
+    def _add_leaf(self, text: str, leaf: Leaf, origin: Origin, depth: int) -> None:
+        node, column, is_beside_key = leaf
+        pieces = self.pieces
+        value, decoded = text[node.start : node.end], None
+        if "\\" in value:
+            decoded = unescaped(value)
+            value = decoded.text
+        origin = ((node.start, decoded), *origin)
+        if column.holds_names:
+            pieces.write("\n" if pieces else "")
+            pieces.add(value, origin, _role_of_name(value, depth))
+            return
+        if value[:1] in "[{ \n\ufeff" and is_json(value):
+            self.add_json(value, origin, depth + 1)
+            return
+        new_line = "\n" + _prefix(column)
+        if is_beside_key:
             pieces.write(": ")
-        elif first:
-            pieces.write(new_line)
         else:
-            pieces.write(new_line[1:])
-
-        label = field_names.label_under(scalar.key, scalar.record.name)
-        is_number = scalar.kind == "number"
-        role = shared_role(label, leaf.depth, is_number, False)
-        if is_number:
-            pieces.add_numbers(leaf.text, leaf.origin, role, new_line)
+            pieces.write(new_line if pieces else new_line[1:])
+        if node.kind == "numbers":
+            role = shared_role(depth, True)
+            pieces.add_numbers(value, origin, role, column, new_line)
         else:
-            pieces.add(leaf.text, leaf.origin, role)
-        if label == field_names.NAME_OF_SOMETHING:
-            self._postpone(scalar.record, range(first, len(pieces)))
+            self._add_string(value, column, origin, depth)
 
-    def _postpone(self, record: Record, pieces: range) -> None:
-        self._decide()
-        if not self._undecided or self._undecided[-1].record is not record:
-            self._undecided.append(_Undecided(record, array("I")))
-        self._undecided[-1].pieces.extend(pieces)
-
-    def _decide(self) -> None:
-        """Labels the undecided pieces of the records whose keys are all known."""
-        while self._undecided and self._undecided[-1].record.is_closed:
-            record, pieces = self._undecided.pop()
-            siblings = field_names.labels_of(record.keys)
-            label = field_names.label_of_name(record.name, siblings)
-            for index in cancellable(pieces):
-                self._pieces.set_label(index, label)
+    def _add_string(
+        self, text: str, column: Column, origin: Origin, depth: int
+    ) -> None:
+        start = self.pieces.length
+        cells: Iterator[Cell] = iter(())
+        if _MAY_HOLD_A_TABLE.search(text) and not is_personal(column.label):
+            cells = tables.cells_in(text)
+        if first := next(cells, None):
+            self.add_cells(text, chain([first], cells), origin, depth)
+        else:
+            self.pieces.add(text, origin, shared_role(depth), column)
+        if column.name in _SPEAKERS:
+            self._speaker = text
+        elif column.name in _SPEECH:
+            self.turns.append(Turn(self._speaker, start, self.pieces.length))

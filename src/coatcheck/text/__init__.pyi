@@ -1,9 +1,6 @@
 from . import quotes as quotes
 from .delimited import DELIMITERS as DELIMITERS
-from .delimited import Table as Table
 from .delimited import row_at as row_at
-from .delimited import tables_in as tables_in
-from .delimited import whole_table as whole_table
 from .encoded import Encoded as Encoded
 from .encoded import encoded_in as encoded_in
 from .folding import fold as fold
@@ -12,11 +9,9 @@ from .folding import lowered as lowered
 from .folding import normalised as normalised
 from .json_syntax import is_json as is_json
 from .json_syntax import may_be_json as may_be_json
-from .json_text import Leaf as Leaf
-from .json_text import Record as Record
 from .json_text import escape as escape
-from .json_text import json_leaves as json_leaves
 from .json_text import unescape as unescape
+from .json_text import unescaped as unescaped
 from .json_values import from_text as from_text
 from .json_values import refuse_deep as refuse_deep
 from .json_values import through_text as through_text
@@ -24,7 +19,12 @@ from .json_values import to_text as to_text
 from .json_values import with_unique_keys as with_unique_keys
 from .limits import MAX_CHARACTERS as MAX_CHARACTERS
 from .limits import MAX_DEPTH as MAX_DEPTH
+from .limits import MAX_JSON_IN_STRINGS as MAX_JSON_IN_STRINGS
 from .limits import MAX_READ_CHARACTERS as MAX_READ_CHARACTERS
+from .literals import Node as Node
+from .literals import containers_in as containers_in
+from .literals import items_of as items_of
+from .literals import one_by_one as one_by_one
 from .offsets import Origin as Origin
 from .offsets import Rewritten as Rewritten
 from .offsets import trace as trace

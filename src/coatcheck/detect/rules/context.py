@@ -48,6 +48,8 @@ def vetoing(mentions: Mentions, data: bytes, start: int) -> Mention | None:
 
 def _is_still_open(gap: bytes) -> bool:
     """A word is used up by the first number after it, unless a list of them follows."""
+    if b"\n\n\n" in gap:
+        return False
     if numbers := list(_NUMBER.finditer(gap)):
         separator = gap[numbers[-1].end() :].decode(errors="ignore")
         return _LIST_SEPARATOR.fullmatch(separator) is not None

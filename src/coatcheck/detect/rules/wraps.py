@@ -31,7 +31,9 @@ _USUAL_DIGITS = {
 }
 
 _FIELD = re.compile(r"[^\W\d][\w .\-]{0,24}[:=]")
-_ROW_START = r"[1-9]\d?[.)] |\d{1,8}(?:\t|  |[,;|:]\S| \|)|(?:19|20)\d\d-\d\d-\d\d|- "
+_ROW_START = (
+    r"[1-9]\d?[.)] |\d{1,8}(?:\t|  |[,;|:]\S|:\s|→| \|)|(?:19|20)\d\d-\d\d-\d\d|- "
+)
 _NEW_SENTENCE = r"(?<=[.,;:!?]\n)(?:[A-Z][a-z]{1,24}[ ,]|[가-힣])"
 _NEXT_LINE = re.compile(
     rf"\n(?<!\n\n)(?!{_NEW_SENTENCE})[ >]{{0,16}}+(?=[\w@.(+\-])"

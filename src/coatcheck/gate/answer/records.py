@@ -10,8 +10,7 @@ from collections import deque
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from coatcheck.detect import label_of
-from coatcheck.text import tables_in
+from coatcheck.detect import is_row_under, label_of
 
 LONGEST_ROW = 4096
 
@@ -88,12 +87,12 @@ class _Rows(_Reader):
         return limit if len(text) >= limit else None
 
     def _take(self, line: str, start: int) -> None:
-        if self._label and _is_row_of(self._label, line):
+        if self._label and is_row_under(self._label, line):
             self._add(start, line)
             return
         if self._label:
             self._leave(start + len(line))
-        if _is_row_of(line, line):
+        if is_row_under(line, line):
             self._enter(line, start + len(line))
 
 
@@ -171,8 +170,3 @@ class Records:
                     break
                 found.append(record)
         return found
-
-
-def _is_row_of(header: str, line: str) -> bool:
-    table = next(tables_in(header + line, label_of), None)
-    return table is not None and table.start == len(header)

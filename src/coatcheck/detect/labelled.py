@@ -1,0 +1,91 @@
+"""The values in a reading that a label gives away, wherever that label stands."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from operator import attrgetter
+
+from coatcheck.detect.findings import Finding, merged
+from coatcheck.detect.phrases import is_hangul
+from coatcheck.detect.reading import Reading
+from coatcheck.detect.structure import answers, columns, fields
+from coatcheck.detect.structure.cells import Span
+from coatcheck.detect.structure.judge import findings_in
+from coatcheck.detect.structure.names import is_only_a_name
+from coatcheck.detect.structure.questions import Asked
+from coatcheck.detect.structure.vocabulary import IMPERSONAL, NAME_OF_A_THING
+
+_BY_NAME = "the name of its field"
+_PIECES_OF_A_MESSAGE = 8  # its role and its content, which may be a list of parts
+_START = attrgetter("start")
+
+
+class Fields:
+    """What the headers, keys and questions in one reading say."""
+
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self._inline = list(fields.cells_in(reading.text, reading.pieces.is_between))
+        self._inline.sort(key=_START)
+
+    def findings(self) -> Iterator[Finding]:
+        reading = self._reading
+        text = reading.text
+        named = chain(reading.pieces.labelled(), self._inline)
+        yield from findings_in(text, named, _BY_NAME)
+        in_turns = answers.cells_of_turns(text, reading.turns)
+        in_lines = answers.cells_of_transcript(text, reading.pieces.is_between)
+        answered = chain(in_turns, in_lines)
+        yield from findings_in(text, answered, answers.REASON)
+
+    def rule_out(self, name: Finding) -> bool:
+        """Whether a guessed name is a field's name, a product or a status."""
+        if _is_a_korean_field_name(self._reading.text, name):
+            return True
+        before = bisect_right(self._inline, name.start, key=_START)
+        cells = self._inline[max(before - 1, 0) : before]
+        cells.append(self._reading.pieces.cell_at(name.start))
+        is_one_word = " " not in self._reading.text[name.start : name.end]
+        for start, end, column in cells:
+            if column.label == NAME_OF_A_THING and start <= name.start < end:
+                return True
+            is_whole = (start, end) == (name.start, name.end)
+            if column.label == IMPERSONAL and is_whole and is_one_word:
+                return True
+        return False
+
+
+def _is_a_korean_field_name(text: str, guess: Finding) -> bool:
+    """`주문일` has the form of a name."""
+    start = guess.start
+    if start and is_hangul(text[start - 1]):
+        start -= 1
+    return is_hangul(text[start]) and is_only_a_name(text[start : guess.end])
+
+
+def by_question(reading: Reading, asked: Asked) -> Iterator[Finding]:
+    """By what was `asked` before the text, which may be one message in JSON."""
+    start, end = 0, len(reading.text)
+    if reading.is_json:
+        if len(reading.turns) != 1 or len(reading.pieces) > _PIECES_OF_A_MESSAGE:
+            return iter(())
+        _, start, end = reading.turns[0]
+    cells = answers.cells_in(reading.text, start, end, asked)
+    return findings_in(reading.text, cells, answers.REASON)
+
+
+def by_columns(reading: Reading, findings: Sequence[Finding]) -> Iterator[Finding]:
+    """By the `findings` in the other cells of their columns."""
+    text = reading.text
+    if len(findings) < 2:
+        return
+    unlabelled = [each for each in merged(findings) if each.reason != _BY_NAME]
+    tables: list[list[list[Span]]] = []
+    if len(reading.pieces) > 1 and len(unlabelled) > 1:
+        tables += reading.pieces.open_columns()
+    if columns.may_be_in_columns(text, unlabelled):
+        tables += columns.tables_without_header(text, reading.pieces.is_between)
+    found = {finding.start: finding for finding in unlabelled}
+    for table in tables:
+        cells = columns.cells_of(text, table, found)
+        yield from findings_in(text, cells, columns.REASON)

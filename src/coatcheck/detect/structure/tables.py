@@ -1,0 +1,79 @@
+"""Finds the cells of all tables in a text, whatever wrote them."""
+
+import heapq
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from operator import attrgetter
+
+from coatcheck.detect.structure import grid, lines, margins, markup, records, sql
+from coatcheck.detect.structure.cells import NAMES, Cell
+from coatcheck.detect.structure.margins import Inner
+from coatcheck.text import Rewritten
+
+_MOST_LAYERS = 3  # of margins and quotes around one table
+_START = attrgetter("start")
+
+
+def cells_in(text: str, layers: int = 0) -> Iterator[Cell]:
+    """In order, and none over another."""
+    at = 0
+    if layers < _MOST_LAYERS and "\n" in text:
+        for inner in margins.behind_margins(text):
+            cells = _cells_inside(inner, layers)
+            if first := next(cells, None):
+                yield from _shifted(_bare_cells(text[at : inner.start], layers), at)
+                yield from chain([first], cells)
+                at = inner.end
+    yield from _shifted(_bare_cells(text[at:], layers), at)
+
+
+def cells_of_file(text: str, delimiter: str) -> Iterator[Cell]:
+    """For a text that is one table, whose header may have no name that we know."""
+    rows = lines.delimited_rows(text, delimiter)
+    first = next(rows, None)
+    if first is None:
+        return
+    if grid.Header.of(first.texts) or not grid.are_names(first.texts[:2]):
+        rows = chain([first], rows)
+        yield from grid.cells_of(grid.whole_table(rows, with_unnamed=True))
+        return
+    yield from first.cells([NAMES] * len(first.texts))
+    yield from grid.cells_of(grid.whole_table(rows, grid.Header(first.texts)))
+
+
+def _bare_cells(text: str, layers: int) -> Iterator[Cell]:
+    readers = [sql.cells_in(text), markup.cells_in(text), records.cells_in(text)]
+    readers.append(lines.cells_in(text))
+    if layers < _MOST_LAYERS:
+        quoted = (_cells_inside(each, layers) for each in margins.in_strings(text))
+        readers.append(chain.from_iterable(quoted))
+    return _in_order(readers)
+
+
+def _cells_inside(inner: Inner, layers: int) -> Iterator[Cell]:
+    versions = [_cells_of_version(each, layers + 1) for each in inner.versions]
+    return _shifted(_in_order(versions), inner.start)
+
+
+def _cells_of_version(version: Rewritten, layers: int) -> Iterator[Cell]:
+    """A cell of several lines gives one for each, so that the margins stay."""
+    for start, end, column in cells_in(version.text, layers):
+        for line in version.text[start:end].split("\n"):
+            if line:
+                yield Cell(*version.source_span(start, start + len(line)), column)
+            start += len(line) + 1
+
+
+def _in_order(readers: Iterable[Iterator[Cell]]) -> Iterator[Cell]:
+    """Where two readers claim one stretch, the cell that starts first has it."""
+    end = 0
+    for cell in heapq.merge(*readers, key=_START):
+        if cell.start >= end:
+            end = cell.end
+            yield cell
+
+
+def _shifted(cells: Iterator[Cell], offset: int) -> Iterator[Cell]:
+    if not offset:
+        return cells
+    return (Cell(start + offset, end + offset, column) for start, end, column in cells)

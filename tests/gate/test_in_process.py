@@ -117,13 +117,14 @@ def test_an_exception_that_cannot_be_made_again_becomes_a_tool_error(gate):
     assert_nothing_planted(caught.value)
 
 
-def test_a_card_reaches_only_a_trusted_tool(gate):
+def test_a_card_reaches_only_a_tool_that_asks_for_one_or_is_trusted(gate):
     scope, seen = gate.scope(), []
     token = scope.mask(CARD)
     with pytest.raises(BlockedError):
-        scope.tool(lambda card: seen.append(card))(token)
-    scope.tool(lambda card: seen.append(card), trusted=True)(token)
-    assert seen == [CARD]
+        scope.tool(lambda text: seen.append(text))(token)
+    scope.tool(lambda text: seen.append(text), trusted=True)(token)
+    scope.tool(lambda card: seen.append(card))(token)
+    assert seen == [CARD, CARD]
 
 
 def fail_with_a_chain():

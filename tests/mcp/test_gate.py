@@ -9,7 +9,7 @@ from mcp import Client, MCPError, types
 from openai import OpenAI
 
 from coatcheck import Gate, Settings
-from coatcheck.protocols.mcp.loosening import loosened
+from coatcheck.protocols.loosening import loosened
 from coatcheck.proxy.app import create_app
 from coatcheck.serving import in_background
 from tests.mcp.parties import REVISIONS, SERVER, gate_around, listening

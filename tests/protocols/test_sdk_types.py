@@ -141,7 +141,9 @@ def response_stream(event):
 
 def message_stream(event):
     start = {"type": "content_block_start", "index": 0, "content_block": {"type": "server_tool_use"}}
-    return [start, event | {"index": 0}, {"type": "content_block_stop", "index": 0}]
+    if event["type"] == "message_stop":
+        return [event]
+    return [start, event | {"index": 0}, {"type": "content_block_stop", "index": 0}, {"type": "message_stop"}]
 
 
 @pytest.mark.parametrize(

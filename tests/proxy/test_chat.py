@@ -255,16 +255,6 @@ def test_the_output_door_runs_before_restoring(proxy, upstream, stream):
     assert ask(proxy.openai(), [user(EMAIL)], stream)["content"] == f"Yours is {EMAIL}; theirs is [hidden]. Ask {NAME}."
 
 
-@pytest.mark.parametrize(
-    "arguments", [lambda token: {"card": token}, lambda token: {"to": token.upper()}], ids=["guarded", "mangled"]
-)
-def test_an_unsafe_tool_call_fails_with_the_remedy(proxy, upstream, stream, arguments):
-    upstream.will(lambda request: chat_reply(request, calls=[("post", arguments(request.tokens[0]))]))
-    with pytest.raises(openai.APIError, match=r"trusted_tools|copy each token") as error:
-        ask(proxy.openai(), [user(CARD)], stream)
-    assert_nothing_planted(error.value)
-
-
 def test_interleaved_choices_and_reasoning_are_restored_apart(proxy, upstream):
     def reply(request):
         mail, phone = request.tokens

@@ -4,7 +4,6 @@ import asyncio
 import json
 
 import httpx
-import openai
 import pytest
 from starlette.responses import StreamingResponse
 
@@ -186,5 +185,4 @@ def test_responses_tells_a_cut_off_call_from_a_mangled_one(proxy, upstream, stat
     if status == "incomplete":
         assert list(events)[-1].response.status == "incomplete"
     else:
-        with pytest.raises(openai.APIError, match="mangled"):
-            list(events)
+        assert "mangled" in list(events)[-1].response.output_text

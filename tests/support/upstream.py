@@ -148,21 +148,21 @@ def chat_echo(request):
     return chat_reply(request, request.body["messages"][-1]["content"])
 
 
-def message(blocks):
+def message(blocks, message_id="msg_1"):
     usage = {"input_tokens": 1, "output_tokens": 1}
     return {
-        "id": "msg_1",
+        "id": message_id,
         "type": "message",
         "role": "assistant",
         "model": "m",
         "content": blocks,
-        "stop_reason": "end_turn",
+        "stop_reason": "tool_use" if any(block["type"] == "tool_use" for block in blocks) else "end_turn",
         "usage": usage,
     }
 
 
-def message_events(blocks):
-    yield {"type": "message_start", "message": message([]) | {"stop_reason": None}}
+def message_events(blocks, message_id="msg_1"):
+    yield {"type": "message_start", "message": message([], message_id) | {"stop_reason": None}}
     for index, block in enumerate(blocks):
         if block["type"] == "text":
             start, deltas = {"text": ""}, [{"type": "text_delta", "text": piece} for piece in pieces(block["text"])]
@@ -184,14 +184,16 @@ def message_events(blocks):
         yield {"type": "content_block_stop", "index": index}
     yield {
         "type": "message_delta",
-        "delta": {"stop_reason": "end_turn", "stop_sequence": None},
+        "delta": {"stop_reason": message(blocks)["stop_reason"], "stop_sequence": None},
         "usage": {"output_tokens": 9},
     }
     yield {"type": "message_stop"}
 
 
-def message_reply(request, blocks):
-    return streamed(message_events(blocks), cut=23) if request.body.get("stream") else message(blocks)
+def message_reply(request, blocks, message_id="msg_1"):
+    if request.body.get("stream"):
+        return streamed(message_events(blocks, message_id), cut=23)
+    return message(blocks, message_id)
 
 
 def output_message(text, annotations=()):
@@ -199,15 +201,12 @@ def output_message(text, annotations=()):
     return {"id": "msg_1", "type": "message", "role": "assistant", "status": "completed", "content": content}
 
 
-def function_call(name, arguments):
-    return {
-        "id": "fc_1",
-        "type": "function_call",
-        "call_id": "call_1",
-        "name": name,
-        "arguments": json.dumps(arguments),
-        "status": "completed",
-    }
+def function_call(name, arguments, number=1):
+    """With a text for its arguments, the call of a custom tool."""
+    call = {"id": f"fc_{number}", "call_id": f"call_{number}", "name": name, "status": "completed"}
+    if isinstance(arguments, str):
+        return call | {"type": "custom_tool_call", "input": arguments}
+    return call | {"type": "function_call", "arguments": json.dumps(arguments)}
 
 
 def response(items, response_id="resp_1", request=None):
@@ -231,7 +230,7 @@ def response_events(whole):
     yield {"type": "response.created", "response": whole | {"output": [], "status": "in_progress"}}
     for index, item in enumerate(whole["output"]):
         place = {"item_id": item["id"], "output_index": index}
-        emptied = {"content": []} if item["type"] == "message" else {"arguments": ""}
+        emptied = {key: type(item[key])() for key in item.keys() & {"content", "arguments", "input"}}
         yield {"type": "response.output_item.added", "output_index": index, "item": item | emptied}
         if item["type"] == "message":
             part, place = item["content"][0], place | {"content_index": 0}
@@ -249,7 +248,10 @@ def response_events(whole):
                 }
             yield {"type": "response.output_text.done", **place, "text": part["text"], "logprobs": []}
             yield {"type": "response.content_part.done", **place, "part": part}
-        else:
+        elif item["type"] == "custom_tool_call":
+            yield {"type": "response.custom_tool_call_input.delta", **place, "delta": item["input"]}
+            yield {"type": "response.custom_tool_call_input.done", **place, "input": item["input"]}
+        elif item["type"] == "function_call":
             yield from (
                 {"type": "response.function_call_arguments.delta", **place, "delta": piece}
                 for piece in pieces(item["arguments"])

@@ -1,4 +1,6 @@
 from .answer.stream import AnswerStream as AnswerStream
+from .calls.declared import Fields as Fields
+from .calls.declared import Tool as Tool
 from .edits import redacted as redacted
 from .edits import substituted as substituted
 from .gate import LOCAL_CALLER as LOCAL_CALLER
@@ -14,3 +16,4 @@ from .request.segments import Message as Message
 from .request.segments import Segment as Segment
 from .scope import Scope as Scope
 from .stored import StoredAnswers as StoredAnswers
+from .stored import last_attempt as last_attempt

@@ -28,6 +28,7 @@ class EntryIndex:
         self.labels: set[str] = set()
         self.links: set[str] = set()
         self.wordings: set[str] = set()
+        self.last_attempts: dict[str, str] = {}  # ids of answers, by the first's
         self.subjects: frozenset[str] = frozenset()
         self.attributed: set[str] = set()
         self.hidden_by_hand: set[str] = set()
@@ -45,6 +46,9 @@ class EntryIndex:
                 self.links.add(entry.value)
             case "wording":
                 self.wordings.add(entry.value)
+            case "attempt":
+                first_id, _, last_id = entry.value.partition(" ")
+                self.last_attempts[first_id] = last_id
             case "subject":
                 self.subjects |= {entry.value}
             case "own":

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 
 import re2
 
+from coatcheck.detect import HIDDEN_LABELS
 from coatcheck.gate import tokens
 from coatcheck.gate.edits import Edit, applied
+from coatcheck.vault import Entry
 
 LONGEST_LINK = 4096
 LONGEST_WORD = 2048
@@ -36,7 +38,12 @@ _SIGN_OF_A_LINK = re2.compile(
     rb"""|\.\w+(?::\d+)?[/?]|[}>\]\x01][^\s.]*\.[^\s.]+\.[a-z]"""
 )
 _REST_OF_WORD = re.compile(rf"""[^\s"<>`]{{0,{LONGEST_WORD}}}""")
-_AFTERMATH = re.compile(r"[.,;:!?)\]*_'가-힣]{0,40}$")
+# A particle may follow a link, but after a dot, Hangul is a part of its host.
+_AFTERMATH = re.compile(r"[)\]*_']{0,9}+[가-힣]{0,20}+[.,;:!?)\]*_']{0,20}+$")
+_NAME = re.compile(r"[\w\-]++(?:\.[\w\-]++)++(?::\d++)?", re.ASCII)
+_LOGIN_AT_HOST = re.compile(r"[^\s:/@]*+:[^\s/]+@[\w.\-]++(?::\d++)?")
+_BEFORE_HOST = re.compile(r"(?:[a-z][a-z0-9+.\-]*+://)?(?:[\w.\-]++@)?\[?", re.I)
+_AFTER_HOST = re.compile(r"\]?(?::\d++)?(?:[/?#]|\Z)(?!.*host(?:addr)?=)")
 
 
 def may_hold_link(text: str) -> bool:
@@ -60,6 +67,21 @@ def links_around(text: str, found: Sequence[tokens.Occurrence]) -> Iterator[str 
         rest = _REST_OF_WORD.match(blank, end, link_end)
         ending = _AFTERMATH.sub("", text[end : rest.end() if rest else end], count=1)
         yield text[max(link_start, start - LONGEST_LINK) : end] + ending
+
+
+def names_a_host(entry: Entry) -> bool:
+    """An IP address, a host's name under a label of the user's, or a login with one."""
+    if entry.label == "SECRET":
+        return _LOGIN_AT_HOST.fullmatch(entry.value) is not None
+    is_custom = entry.label not in HIDDEN_LABELS
+    return entry.label == "IP" or (is_custom and bool(_NAME.fullmatch(entry.value)))
+
+
+def is_host(link: str, token: str, entry: Entry) -> bool:
+    """Is the value itself where the link leads? Then opening it tells nobody else."""
+    before, found, after = link.partition(token)
+    is_in_place = _BEFORE_HOST.fullmatch(before) and _AFTER_HOST.match(after)
+    return bool(found and is_in_place) and names_a_host(entry)
 
 
 def open_link_start(text: str) -> int | None:

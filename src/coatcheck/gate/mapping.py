@@ -106,6 +106,9 @@ class Change:
         ):
             self._add("", Entry("wording", "", wording))
 
+    def note_attempt(self, first_id: str, last_id: str) -> None:
+        self._add("", Entry("attempt", "", f"{first_id} {last_id}"))
+
     def add_subject(self, subject: str) -> None:
         if subject not in self._scope.subjects:
             self._add("", Entry("subject", "", subject))

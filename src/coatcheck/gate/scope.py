@@ -15,6 +15,11 @@ from coatcheck.gate.answer.restorer import Restorer
 from coatcheck.gate.answer.restoring import RestoringStream, restored_values
 from coatcheck.gate.answer.stream import AnswerStream
 from coatcheck.gate.answer.visible import VisibleText
+from coatcheck.gate.calls.answers import AnswerWriter
+from coatcheck.gate.calls.declared import Fields, Tool
+from coatcheck.gate.calls.opening import Opened
+from coatcheck.gate.calls.origins import Origins, decoded
+from coatcheck.gate.calls.restoring import CallRestorer
 from coatcheck.gate.edits import applied, redacted
 from coatcheck.gate.mapping import Mapping
 from coatcheck.gate.masked import Masked
@@ -53,6 +58,7 @@ class Scope:
         self._restored = RestoredValues(services.marks, caller, services.cache)
         self._masker = Masker(self._policy, services.cache, mapping, self._restored)
         self._visible = VisibleText(mapping)
+        self._origins = Origins()
         self._lock = threading.RLock()
 
     @overload
@@ -110,6 +116,7 @@ class Scope:
             roles = (each.role for each in messages for _ in each.segments)
             for role, given, result in zip(roles, segments, masked, strict=True):
                 self._visible.add(result.text, role, given.door)
+            self._origins.add(messages, masked)
             return masked
 
     @property
@@ -187,8 +194,8 @@ class Scope:
         """Text or any JSON value, with this scope's tokens opened."""
 
         def restored(text: str) -> str:
-            places = self._places_in(text)
-            return self._opened(text, places, "answer", counts, ())
+            opened = self._restorer(counts).open(self._places_in(text))
+            return self._applied(text, opened)
 
         with self._audited("restore") as counts:
             self.mapping.refresh()
@@ -199,24 +206,30 @@ class Scope:
         tool: str,
         arguments: Any,
         *,
+        schema: dict[str, Any] | None = None,
         trusted: bool = False,
         open_links: bool = False,
         strings: Container[str] = (),
     ) -> Any:
-        """A tool call's arguments, as JSON text or a value.
+        """A tool call's arguments, as JSON text or a value. `schema` is the JSON Schema
+        of the tool's parameters.
 
         Raises BlockedError where opening a token is unsafe.
         """
-        trusted = trusted or tool in self._policy.trusted_tools
+        fields = Fields(schema, strings)
+        declared = Tool(tool, fields, is_trusted=trusted, opens_links=open_links)
+        return self.restore_call(declared, arguments)
+
+    def restore_call(self, tool: Tool, arguments: Any) -> Any:
+        """As `restore_arguments`, with all that is known of the tool."""
 
         def restored(text: str) -> str:
-            places = self._places_in(text)
-            if trusted or open_links:
-                places = [place._replace(link=None) for place in places]
-            self._restorer(counts).refuse_unsafe_call(
-                tool, text, places, trusted=trusted
-            )
-            return self._opened(text, places, "arguments", counts, strings)
+            trusted = self._policy.trusted_tools
+            index = self.mapping.index
+            restorer = CallRestorer(tool, trusted, index, self._origins, counts)
+            if any(self._restorer(counts).mangled(decoded(text))):
+                raise restorer.refuse_mangled()
+            return self._applied(text, restorer.open(text, self._places_in(text)))
 
         with self._audited("restore arguments") as counts:
             self.mapping.refresh()
@@ -227,14 +240,17 @@ class Scope:
         *,
         hide_names: bool | None = False,
         strings: Container[str] = (),
+        fields: Fields | None = None,
         refresh: bool = True,
     ) -> AnswerStream:
         """`check` and `restore` for an answer that arrives in pieces.
 
-        In a JSON answer, a value under a key in `strings` stays a string. If
-        `hide_names` is None, the first name waits for the stream's `hide_names`.
+        In a JSON answer, a value under a key in `strings` stays a string; or each value
+        is written as its schema in `fields` says. If `hide_names` is None, the first
+        name waits for the stream's `hide_names`.
         """
         counts: Counter[Count] = Counter()
+        writer = AnswerWriter(fields or Fields(strings=strings), self._origins)
         restorer = self._restorer(counts)
         door = self._door(counts, hide_names)
 
@@ -251,7 +267,7 @@ class Scope:
             self.mapping.refresh()
         return AnswerStream(
             door,
-            RestoringStream(self.mapping, restorer, self._restored, strings),
+            RestoringStream(self.mapping, restorer, self._restored, writer),
             closed,
             lambda: self._report("answer", "blocked", counts),
         )
@@ -290,15 +306,7 @@ class Scope:
     def _places_in(self, text: str) -> list[Place]:
         return places_in(text, self.mapping.tokens_in, self.mapping.particle_after)
 
-    def _opened(
-        self,
-        text: str,
-        places: Sequence[Place],
-        door: Door,
-        counts: Counter[Count],
-        strings: Container[str],
-    ) -> str:
-        opened = self._restorer(counts).open(places, door, strings)
+    def _applied(self, text: str, opened: Sequence[Opened]) -> str:
         self._restored.note(restored_values(text, opened))
         return applied(text, (edit for edit, _ in opened))
 

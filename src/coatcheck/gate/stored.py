@@ -9,6 +9,12 @@ from coatcheck.gate.vault_mapping import VaultMapping
 from coatcheck.vault import Entry, StoredResponse, StoredResponses, StoredScope
 
 
+def last_attempt(scope: Scope, stored_id: str) -> str:
+    """The id under which the provider has an answer that the client knows by this."""
+    scope.mapping.refresh()
+    return scope.mapping.index.last_attempts.get(stored_id, stored_id)
+
+
 class StoredAnswers:
     """The stored answers that one request continues, and the one that it adds."""
 
@@ -87,6 +93,13 @@ class StoredAnswers:
         if in_any_turn:
             return self._responses.has_look_up_in(self.parent.scope_id)
         return self.parent.hides_names
+
+    def forward(self, first_id: str, last_id: str) -> None:
+        """Whoever continues a kept answer that was stopped gets the later attempt."""
+        if first := self._live(first_id):
+            mapping = self._scope_of(first).mapping
+            mapping.refresh()
+            mapping.change(lambda change: change.note_attempt(first_id, last_id))
 
     def keep_items(self, stored_id: str, item_ids: Iterable[str]) -> None:
         self._responses.add_items(stored_id, item_ids)

@@ -1,34 +1,33 @@
 """The gate around a function that a model calls."""
 
 import asyncio
-import copy
-import dataclasses
 import functools
 import inspect
 import sqlite3
-from collections import deque
-from collections.abc import AsyncIterable, Awaitable, Callable, Iterator, Mapping
-from enum import Enum
+from collections import abc
+from collections.abc import AsyncIterable, Awaitable, Callable, Iterator
 from typing import Any, Protocol, TypeVar, cast
 
-from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from coatcheck.errors import ToolError
-from coatcheck.gate.annotations import annotation_of_item, takes_text
+from coatcheck.gate.calls.annotations import as_annotated, schema_of
+from coatcheck.gate.calls.declared import Fields, Tool
+from coatcheck.gate.calls.objects import COLLECTIONS, texts_of, with_texts
+from coatcheck.gate.mapping import Mapping
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_COLLECTIONS = (list, tuple, set, frozenset, deque)
 
 
 class _Doors(Protocol):
     """What a guarded function needs of its scope."""
 
+    mapping: Mapping
+
     @property
     def mask(self) -> Callable[..., Any]: ...
 
-    @property
-    def restore_arguments(self) -> Callable[..., Any]: ...
+    def restore_call(self, tool: Tool, arguments: Any) -> Any: ...
 
 
 def guarded(scope: _Doors, function: _Function, trusted: bool) -> _Function:
@@ -68,6 +67,7 @@ class _Guard:
         self._scope = scope
         self._trusted = trusted
         self._name = getattr(function, "__name__", type(function).__name__)
+        self._description = inspect.getdoc(function) or ""
         self._signature = _signature(function)
 
     def opened(
@@ -75,9 +75,12 @@ class _Guard:
     ) -> inspect.BoundArguments:
         """The arguments with real values, each of the type that it was given in."""
         bound = self._signature.bind(*args, **kwargs)
-        for name, value in bound.arguments.items():
+        given = {name: texts_of(value) for name, value in bound.arguments.items()}
+        restored = self._scope.restore_call(self._tool, given)
+        for name, texts in zip(given, restored.values(), strict=True):
             annotation = self._signature.parameters[name].annotation
-            bound.arguments[name] = self._restored(value, annotation)
+            value = bound.arguments[name]
+            bound.arguments[name] = with_texts(value, texts, annotation, self._typed)
         return bound
 
     def masked(self, result: Any) -> Any:
@@ -107,56 +110,25 @@ class _Guard:
         except Exception:
             return ToolError(f"{type(error).__name__}: {message}")
 
-    def _restored(self, value: Any, annotation: Any) -> Any:
-        """The very same object, if it holds no token."""
-        if isinstance(value, str) and not isinstance(value, Enum):
-            return self._restored_text(value, annotation)
-        if isinstance(value, BaseModel) or _is_dataclass_instance(value):
-            return self._restored_record(value)
-        if isinstance(value, Mapping):
-            pairs = [
-                (
-                    self._restored(key, str),
-                    self._restored(item, annotation_of_item(annotation, key)),
-                )
-                for key, item in value.items()
-            ]
-            return value if pairs == list(value.items()) else dict(pairs)
-        if isinstance(value, _COLLECTIONS):
-            items = [
-                self._restored(item, annotation_of_item(annotation, index))
-                for index, item in enumerate(value)
-            ]
-            if all(new is old for new, old in zip(items, value, strict=True)):
-                return value
-            return getattr(value, "_make", type(value))(items)
-        return value
+    @functools.cached_property
+    def _tool(self) -> Tool:
+        fields = Fields(schema_of(self._signature), strings=_EVERY_NAME)
+        return Tool(self._name, fields, self._description, is_trusted=self._trusted)
 
-    def _restored_text(self, text: str, annotation: Any) -> Any:
+    def _typed(self, given: str, restored: str, annotation: Any) -> Any:
         """A token that stood for a number becomes one, unless a string is asked for."""
-        restored = self._scope.restore_arguments(
-            self._name,
-            {"value": text},
-            trusted=self._trusted,
-            strings=["value"] if takes_text(annotation) else [],
-        )["value"]
-        return text if restored == text else restored
+        found = self._scope.mapping.tokens_in(given)
+        is_alone = len(found) == 1 and found[0][:2] == (0, len(given))
+        entry = self._scope.mapping.index.entries[found[0].token] if is_alone else None
+        return as_annotated(restored, annotation, bool(entry and entry.is_number))
 
-    def _restored_record(self, record: Any) -> Any:
-        """A copy, since validators and `__post_init__` have run once already."""
-        changed = {}
-        for name, value, annotation in _fields(record):
-            restored = self._restored(value, annotation)
-            if restored is not value:
-                changed[name] = restored
-        if not changed:
-            return record
-        if isinstance(record, BaseModel):
-            return record.model_copy(update=changed)
-        record = copy.copy(record)
-        for name, restored in changed.items():
-            object.__setattr__(record, name, restored)  # it may be frozen
-        return record
+
+class _EveryName:
+    def __contains__(self, name: object) -> bool:
+        return True
+
+
+_EVERY_NAME = _EveryName()
 
 
 def _signature(function: Callable[..., Any]) -> inspect.Signature:
@@ -166,29 +138,14 @@ def _signature(function: Callable[..., Any]) -> inspect.Signature:
         return inspect.signature(function)
 
 
-def _is_dataclass_instance(value: Any) -> bool:
-    return dataclasses.is_dataclass(value) and not isinstance(value, type)
-
-
-def _fields(record: Any) -> Iterator[tuple[str, Any, Any]]:
-    """The name, value and annotation of each."""
-    if isinstance(record, BaseModel):
-        declared = type(record).model_fields
-        for name, value in record:
-            yield name, value, declared[name].annotation if name in declared else Any
-        return
-    for field in dataclasses.fields(record):
-        yield field.name, getattr(record, field.name, None), field.type
-
-
 def _with_field_names(result: Any) -> Any:
     """Named tuples and database rows as objects, since a name tells what a value is."""
     if hasattr(result, "_asdict"):
         result = result._asdict()
     elif isinstance(result, sqlite3.Row):
         result = dict(result)
-    if isinstance(result, Mapping):
+    if isinstance(result, abc.Mapping):
         return {key: _with_field_names(value) for key, value in result.items()}
-    if isinstance(result, (*_COLLECTIONS, Iterator)):
+    if isinstance(result, (*COLLECTIONS, Iterator)):
         return [_with_field_names(item) for item in result]
     return result

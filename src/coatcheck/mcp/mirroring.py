@@ -31,11 +31,11 @@ def mirrored_headers(
     if _NAMED_BY.get(method) in params:
         headers["mcp-name"] = _encoded(params[_NAMED_BY[method]])
     tool = str(params.get("name"))
-    for name, value in client_headers.items():
-        if name.startswith(_ARGUMENT_PREFIX):
-            headers[name] = _encoded(relay.restored(tool, _decoded(value)))
     schema = relay.input_schemas.get(tool)
     headers.update(_argument_headers(schema, params.get("arguments")))
+    for name, value in client_headers.items():
+        if name.startswith(_ARGUMENT_PREFIX) and name not in headers:
+            headers[name] = _encoded(relay.restored(tool, _decoded(value)))
     return headers
 
 

@@ -9,9 +9,10 @@ from typing import Any, ClassVar
 from coatcheck.detect import SENSITIVE_LABELS
 from coatcheck.errors import InputError, UpstreamError
 from coatcheck.gate import Gate, OnEvent, Scope, StoredAnswers, tokens
+from coatcheck.protocols.attempts import Attempts
+from coatcheck.protocols.declarations import Declarations
 from coatcheck.protocols.failures import openai_error
 from coatcheck.protocols.inbound import Inbound, Part
-from coatcheck.protocols.json_schema import string_properties
 from coatcheck.protocols.outbound import Outbound
 from coatcheck.protocols.schema import Object
 from coatcheck.protocols.sse import ServerEvent
@@ -84,10 +85,18 @@ class Adapter:
 
     @cached_property
     def outbound(self) -> Outbound:
-        definitions = [self.body.get(key) for key in self.definitions]
-        outbound = Outbound(self.scope, string_properties(definitions))
+        outbound = Outbound(self.scope, self._declared)
         self.note_tools_of_provider(outbound)
         return outbound
+
+    @cached_property
+    def attempts(self) -> Attempts | None:
+        """None on a route whose replies have no calls for the client."""
+        return None
+
+    @cached_property
+    def _declared(self) -> Declarations:
+        return Declarations(self.body)
 
     @cached_property
     def _inbound(self) -> Inbound:
@@ -96,7 +105,8 @@ class Adapter:
         rest = [key for key in self.body if key not in declared]
         last = [Part(None, self.slots(key)) for key in rest]
         parts = [*first, *self.messages(), *last]
-        return Inbound(parts, self.settings, self.text_part)
+        model = str(self.body.get("model", ""))
+        return Inbound(parts, self.settings, self.text_part, model)
 
     def database_use(self) -> DatabaseUse:
         """Needs no database itself. It raises if the request cannot be masked."""
@@ -106,6 +116,7 @@ class Adapter:
 
     def mask(self) -> None:
         self.tokens = self._inbound.mask(self.scope)
+        self._declared.loosen()
         if self.settings.token_hint:
             hint = tokens.hint(self.settings.token_style)
             if self.needs_sensitive_hint():
@@ -131,6 +142,16 @@ class Adapter:
         """Does the provider keep this turn, or hold the ones before it?"""
         return False
 
+    def upstream_path_ids(self) -> Mapping[str, str]:
+        """The route's parameters, as the upstream knows them."""
+        return self.route.ids
+
+    def forward_to_last_attempt(self) -> None:
+        """A stored stream keeps its first attempt's id, but goes on from the last."""
+        attempts = self.attempts
+        if attempts and attempts.retries:
+            self.stored.forward(attempts.first_id, attempts.last_id)
+
     def add_hint(self, line: str) -> None:
         """Puts the line into the system prompt, where the protocol has one."""
 
@@ -150,8 +171,12 @@ class Adapter:
             "The upstream streamed a reply that this route cannot check."
         )
 
+    def last_events(self) -> Iterator[ServerEvent]:
+        """What is left to send when the last attempt was stopped."""
+        return iter(())
+
     def end(self) -> None:
-        """The upstream has closed its stream."""
+        """No more events will come."""
         if not self.is_finished:
             raise UpstreamError(
                 "The upstream ended its stream before the answer was complete. "

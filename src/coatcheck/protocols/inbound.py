@@ -10,7 +10,7 @@ from coatcheck.gate import MODEL_ROLE, MaskedSegment, Message, Scope, Segment, t
 from coatcheck.protocols import media
 from coatcheck.protocols.context_tags import context_spans
 from coatcheck.protocols.schema import Kind
-from coatcheck.protocols.speakers import is_a_program
+from coatcheck.protocols.speakers import is_a_program, name_of_model
 from coatcheck.protocols.walker import Slot, with_media_apart
 from coatcheck.protocols.wire import Json, type_of
 from coatcheck.settings import Settings
@@ -20,6 +20,7 @@ from coatcheck.text import from_text, to_text
 MOST_TEXTS = 100_000
 
 _PLAIN_KINDS = (Kind.TEXT, Kind.KEY, Kind.ARGUMENTS, Kind.STABLE)
+_NAMED_KINDS = (Kind.DATA, Kind.CHOICES)
 _AROUND_MEDIA = re.compile(r"name\Z|title|context|description|caption|ur[il]\Z")
 
 
@@ -38,6 +39,7 @@ class Inbound:
         parts: Iterable[Part],
         settings: Settings,
         text_part: Callable[[str], Json],
+        model: str = "",
     ) -> None:
         """`text_part` makes the protocol's part that stands in for dropped media."""
         self._settings = settings
@@ -46,6 +48,8 @@ class Inbound:
         self.labels_before_signature: set[str] | None = None  # None without one
         self._slots: list[Slot] = []
         self._messages = list(map(self._message, parts))
+        if name := name_of_model(model, self._messages):
+            self._messages = [_naming(each, name) for each in self._messages]
 
     @property
     def has_history(self) -> bool:
@@ -98,6 +102,7 @@ class Inbound:
             self._door(slot, role),
             stable=slot.kind is Kind.STABLE,
             exact=False,
+            is_choice=slot.kind is Kind.CHOICES,
             files=[] if self._settings.unreadable == "pass" else media.files_in(text),
         )
 
@@ -136,6 +141,11 @@ class Inbound:
             del slot.holder[slot.key]
 
 
+def _naming(message: Message, model_name: str) -> Message:
+    segments = [each._replace(model_name=model_name) for each in message.segments]
+    return message._replace(segments=segments)
+
+
 def _names_and_links(slot: Slot) -> Iterator[Slot]:
     """The text around media that is let through."""
     value = slot.value
@@ -162,7 +172,7 @@ def _text(slot: Slot) -> str:
         return str(slot.value)
     if slot.kind is Kind.SPEAKER:
         return to_text(slot.value, "full name")
-    return to_text(slot.value, slot.name if slot.kind is Kind.DATA else None)
+    return to_text(slot.value, slot.name if slot.kind in _NAMED_KINDS else None)
 
 
 def _value(slot: Slot, masked: MaskedSegment) -> Any:

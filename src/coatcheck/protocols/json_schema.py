@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from coatcheck.protocols.wire import objects_in
-
 _SYNTAX = frozenset(
     """type required format $ref $schema $id $anchor propertyOrdering
     dependentRequired x-mcp-header""".split()
@@ -33,26 +31,3 @@ def texts_in_schema(holder: Any, key: str | int) -> Iterator[tuple[Any, Any, boo
                 yield schema, keyword, True
             elif keyword not in _SYNTAX:
                 yield from texts_in_schema(schema, keyword)
-
-
-def string_properties(value: Any) -> set[str]:
-    """The names that any schema in this value declares as strings, or lists of them."""
-    names: set[str] = set()
-    if isinstance(value, dict):
-        properties = value.get("properties")
-        if isinstance(properties, dict):
-            names.update(name for name in properties if _is_string(properties[name]))
-        value = list(value.values())
-    if isinstance(value, list):
-        names.update(*map(string_properties, value))
-    return names
-
-
-def _is_string(schema: Any) -> bool:
-    if not isinstance(schema, dict):
-        return False
-    if choices := objects_in(schema.get("anyOf")):
-        return _is_string(choices[0])
-    if schema.get("type") == "array":
-        return _is_string(schema.get("items"))
-    return schema.get("type") in ("string", ["string", "null"])

@@ -1,6 +1,15 @@
 """The fields that OpenAI's protocols share."""
 
-from coatcheck.protocols.schema import ID, MODEL, SETTINGS, STABLE, Keep, Node, each
+from coatcheck.protocols.schema import (
+    ID,
+    MODEL,
+    ROUTING,
+    SETTINGS,
+    STABLE,
+    Keep,
+    Node,
+    each,
+)
 
 OPTIONS: dict[str, Node] = {
     "model": MODEL,
@@ -12,9 +21,12 @@ OPTIONS: dict[str, Node] = {
         reasoning_effort verbosity modalities prompt_cache_retention""",
     ),
     **each(SETTINGS, "stream_options prompt_cache_options moderation reasoning"),
+    # Of OpenRouter, LiteLLM and other routers.
+    **each(ROUTING, "models provider route preset transforms fallbacks"),
 }
 REPLY: dict[str, Node] = {
     "model": MODEL,
+    "provider": ROUTING,
     "usage": SETTINGS,
     "moderation": SETTINGS,
     **each(ID, "id object created created_at system_fingerprint service_tier"),

@@ -1,15 +1,17 @@
 """Checks and restores a model's reply, whole or streamed. All protocols share it."""
 
 import re
-from collections.abc import Container, Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from coatcheck.errors import BlockedError, UpstreamError
 from coatcheck.gate import AnswerStream, Scope, tokens
+from coatcheck.protocols.declarations import Declarations
 from coatcheck.protocols.schema import Kind, Node
 from coatcheck.protocols.walker import Slot, slots_at
 from coatcheck.protocols.wire import MAX_BODY, Json, objects_in
+from coatcheck.statuses import explained
 from coatcheck.text import is_json, with_unique_keys
 
 _OPENS_AN_OBJECT = re.compile(r'\s*+\{\s*+"')
@@ -31,16 +33,16 @@ class Text:
 class Outbound:
     """A text that comes again, as in a snapshot, gets the same result."""
 
-    def __init__(self, scope: Scope, strings: Container[str]) -> None:
-        """`strings` are the JSON keys that the request's schemas declare as strings."""
+    def __init__(self, scope: Scope, declared: Declarations) -> None:
         self.hides_names = False  # a tool of the provider's has run
         self.may_learn_of_look_up = False  # only after the text that it led to
         self.tools_of_provider: set[str] = set()  # the client never runs their calls
         self._scope = scope
-        self._strings = strings
+        self._declared = declared
         self._open: dict[Hashable, Text] = {}
         self._finished: dict[str, Text] = {}
         self._arguments: dict[tuple[str, str], Any] = {}
+        self._refusals: dict[tuple[str, str], str] = {}
         self._gathered: dict[Hashable, list[str]] = {}
         self._gathered_size = 0
 
@@ -71,15 +73,20 @@ class Outbound:
         return value
 
     def arguments(self, tool: str, given: Any, *, cut_off: bool = False) -> Any:
-        """Raises BlockedError for an unsafe call, unless it was cut off."""
+        """Those of a stopped call keep their tokens."""
         if tool in self.tools_of_provider:
             return self.shown(given)
         key = tool, repr(given)
-        if key not in self._arguments:
-            if cut_off or _is_unfinished_object(given):
-                self._arguments[key] = self._unfinished_arguments(tool, given)
-            else:
-                self._arguments[key] = self._restored_arguments(tool, given)
+        if key in self._arguments:
+            return self._arguments[key]
+        if cut_off or _is_unfinished_object(given):
+            self._arguments[key] = self._unfinished_arguments(tool, given)
+            return self._arguments[key]
+        try:
+            self._arguments[key] = self._restored_arguments(tool, given)
+        except BlockedError as error:
+            self._arguments[key] = given
+            self._refusals[key] = explained(error)[1]
         return self._arguments[key]
 
     def note_look_up(self) -> None:
@@ -87,6 +94,14 @@ class Outbound:
         self.hides_names = True
         for text in self._open.values():
             text.stream.hide_names(True)
+
+    def refusals(
+        self, calls: Sequence[Json], node: Node, *, cut_off: bool
+    ) -> list[str | None]:
+        """For each call, why it is stopped. The last is not, if it was `cut_off`."""
+        return [
+            self._refusal(call, node, cut_off and call is calls[-1]) for call in calls
+        ]
 
     def feed(self, channel: Hashable, piece: str) -> str:
         if channel not in self._open:
@@ -115,17 +130,27 @@ class Outbound:
         self._gathered.setdefault(channel, []).append(piece)
 
     def gathered(self, channel: Hashable) -> str:
-        return "".join(self._gathered.pop(channel, ()))
+        text = "".join(self._gathered.pop(channel, ()))
+        self._gathered_size -= len(text)
+        return text
 
     @property
     def has_redacted(self) -> bool:
         return any(text.stream.redacted for text in self._finished.values())
 
+    def _refusal(self, call: Json, node: Node, cut_off: bool) -> str | None:
+        for slot in slots_at([call], 0, node):
+            if slot.kind is Kind.ARGUMENTS:
+                self.arguments(slot.name, slot.value, cut_off=cut_off)
+                if refusal := self._refusals.get((slot.name, repr(slot.value))):
+                    return refusal
+        return None
+
     def _stream(self, is_undecided: bool = False) -> AnswerStream:
         hide_names = None if is_undecided else self.hides_names
         # Masking the request has brought the scope up to date.
         return self._scope.stream(
-            hide_names=hide_names, strings=self._strings, refresh=False
+            hide_names=hide_names, fields=self._declared.answer, refresh=False
         )
 
     def _whole(self, given: str) -> Text:
@@ -138,7 +163,7 @@ class Outbound:
         return key if key.isidentifier() else self.shown(key)
 
     def _restored_arguments(self, tool: str, given: Any) -> Any:
-        return self._scope.restore_arguments(tool, given, strings=self._strings)
+        return self._scope.restore_call(self._declared.tool(tool), given)
 
     def _unfinished_arguments(self, tool: str, given: Any) -> Any:
         """The client must still learn that the call was cut off, and why."""

@@ -22,6 +22,7 @@ class Kind(Enum):
     DATA = auto()  # any JSON value, with its keys as context
     KEY = auto()  # the name of a field that the protocol does not have
     JSON_SCHEMA = auto()
+    CHOICES = auto()  # the values that a schema allows
     ARGUMENTS = auto()  # of a tool call
     SPEAKER = auto()  # a participant's name, where brackets are not allowed
     STABLE = auto()  # its tokens must be the same in every conversation
@@ -65,6 +66,12 @@ Node: TypeAlias = Kind | Keep | Object | Choice
 
 # One ASCII word, and not a long number: no room for prose, an address or a phone.
 _WORD = re.compile(r"(?![\d+.\-/]{7,}\Z)[\w.:/+=|~\-]*+\Z", re.ASCII)
+# As "claude-sonnet-4@20250514" or "Google AI Studio", and not as an e-mail address.
+_ROUTE = re.compile(
+    r"(?![\d+.\-/ ]{7,}\Z)[\w.:/+~\-]++(?:@[\w\-]++)?\Z"
+    r"|[A-Z]\w*+ (?:AI|Bedrock|Vertex)\b[\w ]{0,9}\Z",
+    re.ASCII,
+)
 
 ID = Keep("the other side looks it up, or chooses by it", _WORD)
 SETTINGS = Keep("switches, limits and counts", _WORD, is_nested=True)
@@ -74,6 +81,9 @@ CREDENTIAL = Keep(
 )
 LOG_PROBABILITIES = Keep("they are dropped if they spell a redaction", is_nested=True)
 MODEL = Keep("it names the model")
+ROUTING = Keep(
+    "a router chooses the model and its provider by it", _ROUTE, is_nested=True
+)
 
 TEXT = Kind.TEXT
 DATA = Kind.DATA

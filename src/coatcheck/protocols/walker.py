@@ -113,6 +113,8 @@ def _leaf(slot: Slot, kind: Kind) -> Iterator[Slot]:
     if kind is Kind.JSON_SCHEMA:
         for holder, key, is_data in texts_in_schema(slot.holder, slot.key):
             inner = Kind.DATA if is_data else Kind.TEXT
+            if key in ("enum", "const"):
+                inner = Kind.CHOICES
             yield from _leaf(Slot(holder, key, inner, name=str(key)), inner)
         return
     if kind is Kind.ARGUMENTS:

@@ -2,8 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from functools import partial
 from typing import TypeVar
 from urllib.parse import quote, urlencode
@@ -81,6 +81,8 @@ class Exchange:
     async def _relay(self, body: bytes, sender: Sender) -> None:
         url = self._url()
         adapter, masked = await self._masked(body)
+        if self._route.ids:
+            url = self._url(await self._work(adapter.upstream_path_ids))
         headers = headers_to_send(self._request.headers)
         upstream = self._services.upstream
         async with upstream.request(
@@ -89,14 +91,64 @@ class Exchange:
             returned = headers_to_return(response.raw_headers)
             if labels := adapter.hidden_labels:
                 returned.append((_HIDDEN_HEADER, ", ".join(labels).encode()))
-            if response.ok and response.content_type == "text/event-stream":
+            if _is_a_stream(response):
                 await sender.start(response.status, returned)
                 await self._stream(adapter, response, sender)
-                return
-            reply = await read_all(response)
-        reply = await self._work(partial(_opened, adapter, response.status, reply))
-        self._event.outcome = "ok" if response.ok else "provider error"
+            else:
+                reply = await read_all(response)
+        if sender.started:
+            await self._finish_stream(adapter, sender)
+            return
+        reply = await self._whole(adapter, response.status, reply)
+        self._event.outcome = (
+            self._outcome(adapter) if response.ok else "provider error"
+        )
         await sender.whole(response.status, returned, reply)
+
+    async def _whole(self, adapter: Adapter, status: int, body: bytes) -> bytes:
+        opened = await self._work(partial(_opened, adapter, status, body))
+        while opened is None:
+            async with self._another_attempt(adapter, streamed=False) as response:
+                retried = await read_all(response) if response else None
+            opened = await self._work(partial(_opened, adapter, status, retried))
+        return opened
+
+    async def _finish_stream(self, adapter: Adapter, sender: Sender) -> None:
+        attempts = adapter.attempts
+        while attempts and attempts.next_request:
+            async with self._another_attempt(adapter, streamed=True) as response:
+                if response is None:
+                    break
+                await self._stream(adapter, response, sender)
+        last = b""
+        if attempts and attempts.is_stopped:
+            last = await self._work(partial(_last_events, adapter))
+        adapter.end()
+        self._event.outcome = self._outcome(adapter)
+        await sender.write(last, last=True)
+
+    @asynccontextmanager
+    async def _another_attempt(
+        self, adapter: Adapter, *, streamed: bool
+    ) -> AsyncIterator[aiohttp.ClientResponse | None]:
+        """None if the upstream does not take it: the reader then gets the reason."""
+        assert adapter.attempts is not None
+        headers = headers_to_send(self._request.headers)
+        headers.pop("idempotency-key", None)  # it would get the same reply again
+        body = encode_json(adapter.attempts.next_request)
+        request = self._services.upstream.request("POST", self._url(), headers, body)
+        async with AsyncExitStack() as stack:
+            response = None
+            with suppress(UpstreamError):
+                response = await stack.enter_async_context(request)
+            if response and response.ok and _is_a_stream(response) == streamed:
+                adapter.attempts.resume()
+                yield response
+            else:
+                yield None
+
+    def _outcome(self, adapter: Adapter) -> str:
+        return "blocked" if adapter.attempts and adapter.attempts.is_stopped else "ok"
 
     async def _refuse(self, error: Exception, sender: Sender) -> None:
         status, message = explained(error)
@@ -109,9 +161,12 @@ class Exchange:
         response = error_response(request.url.path, request.headers, status, message)
         await sender.whole(status, response.raw_headers, bytes(response.body))
 
-    def _url(self) -> str:
+    def _url(self, ids: Mapping[str, str] | None = None) -> str:
+        """`ids` take the place of the path's own parameters."""
         request = self._request
         path = request.scope["path"]
+        if ids and ids != self._route.ids:
+            path = self._route.path.format_map(ids)
         if not _KNOWN_PARAMETERS.issuperset(request.query_params) or ".." in path:
             raise InputError(
                 "The URL holds a parameter that is not checked. "
@@ -173,9 +228,6 @@ class Exchange:
                 if ready:  # what was checked before a failure goes out ahead of it
                     await sender.write(b"".join(ready))
                     last_write = time.monotonic()
-        adapter.end()
-        self._event.outcome = "ok"
-        await sender.write(b"", last=True)
 
     async def _work(self, work: Callable[[], _T]) -> _T:
         return await self._services.threads.run(self._database_use, work)
@@ -187,14 +239,31 @@ def _header_text(request: Request, name: str) -> str | None:
     return value and value.encode("latin-1").decode("utf-8", "replace")
 
 
-def _opened(adapter: Adapter, status: int, body: bytes) -> bytes:
+def _is_a_stream(response: aiohttp.ClientResponse) -> bool:
+    return response.ok and response.content_type == "text/event-stream"
+
+
+def _opened(adapter: Adapter, status: int, body: bytes | None) -> bytes | None:
+    """The client's reply, or None if the model is to try again first. Without a `body`,
+    the attempts so far are all that there will be."""
     adapter.on_status(status)
     if status >= 400 or not adapter.checks_reply:
         return body
-    reply = parse_reply(body)
     with _following_protocol():
+        reply = {} if body is None else parse_reply(body)
+        if attempts := adapter.attempts:
+            if body is not None:
+                attempts.take(reply)
+                if attempts.next_request:
+                    return None
+            reply = attempts.whole()
         adapter.whole(reply)
     return encode_json(reply)
+
+
+def _last_events(adapter: Adapter) -> bytes:
+    with _following_protocol():
+        return b"".join(event.encoded() for event in adapter.last_events())
 
 
 def _translate(

@@ -13,10 +13,11 @@ class Entry(NamedTuple):
     link     a masked URL that was given to the model, so its tokens may open
     subject  an identifier of the person whom the scope is about
     wording  how the user wrote a token's place or cell, which is not to be mended
+    attempt  the ids of a stored answer that was stopped, and of the one in its place
     own      a value that this person gave as theirs
     """
 
-    kind: Literal["open", "closed", "link", "wording", "subject", "own"]
+    kind: Literal["open", "closed", "link", "wording", "attempt", "subject", "own"]
     label: str
     value: str
     spelling: str = ""  # how JSON text wrote it, if not in the usual way

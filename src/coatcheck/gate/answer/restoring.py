@@ -1,18 +1,19 @@
 """Restores a text as it arrives, and notes each value that it lets out."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from coatcheck.gate.answer.restorer import Restorer
-from coatcheck.gate.edits import Edit, applied
+from coatcheck.gate.calls.answers import AnswerWriter
+from coatcheck.gate.calls.opening import Opened
+from coatcheck.gate.edits import applied
 from coatcheck.gate.mapping import Mapping
 from coatcheck.gate.places import PlaceFinder
 from coatcheck.gate.request.contexts import CONTEXT
 from coatcheck.gate.request.restored import RestoredValue, RestoredValues
-from coatcheck.vault import Entry
 
 
 def restored_values(
-    text: str, opened: Iterable[tuple[Edit, Entry]], offset: int = 0
+    text: str, opened: Iterable[Opened], offset: int = 0
 ) -> Iterator[RestoredValue]:
     """Each value with the words around it, once the edits are applied to `text`."""
     opened = list(opened)
@@ -36,12 +37,12 @@ class RestoringStream:
         mapping: Mapping,
         restorer: Restorer,
         restored: RestoredValues,
-        strings: Container[str],
+        writer: AnswerWriter,
     ) -> None:
-        self.opened: list[tuple[Edit, Entry]] = []
+        self.opened: list[Opened] = []
         self._restorer = restorer
         self._restored = restored
-        self._strings = strings
+        self._writer = writer
         self._finder = PlaceFinder(mapping.tokens_in, mapping.particle_after)
         self._passed: list[str] = []
         self._held = ""
@@ -55,8 +56,9 @@ class RestoringStream:
         shown = ready = held[:count]
         self._held = held[count:]
         self._passed.append(ready)
+        self._writer.read(ready)
         if places:
-            opened = self._restorer.open(places, "answer", self._strings)
+            opened = self._restorer.open(places, self._writer.opened)
             self.opened += opened
             shown = applied(ready, (edit for edit, _ in opened), self._offset)
             if not final:
@@ -71,7 +73,7 @@ class RestoringStream:
         """All that has passed, with its tokens."""
         return "".join(self._passed)
 
-    def _note_so_far(self, ready: str, opened: list[tuple[Edit, Entry]]) -> None:
+    def _note_so_far(self, ready: str, opened: list[Opened]) -> None:
         """The client may keep a half answer, so this cannot wait for the end."""
         offset = self._offset - len(self._last_shown)
         values = restored_values(self._last_shown + ready, opened, offset)

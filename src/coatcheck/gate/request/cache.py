@@ -51,7 +51,8 @@ class Source:
         self.segment = segment
         self.text = segment.text
         self.from_model = from_model
-        self.key = cache.key.digest(segment.text, segment.delimiter or "")
+        spared = segment.model_name + "?" * segment.is_choice
+        self.key = cache.key.digest(segment.text, (segment.delimiter or "") + spared)
         self._reading: Reading | None = None
 
     @property

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from coatcheck.cancellation import checkpoint
 from coatcheck.detect import Finding, value_of, values_of
 from coatcheck.gate import particles, tokens
+from coatcheck.gate.commands.spelling import unescaped
 from coatcheck.gate.edits import Edit, applied, substituted
 from coatcheck.gate.links import may_hold_link
 from coatcheck.gate.mapping import Change
@@ -77,8 +78,10 @@ class Issuer:
     ) -> _Replacement:
         text = unmasked.segment.text
         written = text[finding.start : finding.end]
+        if unmasked.from_model and (plain := self._unescaped(value, finding.label)):
+            value = written = plain
         if self._change.style == "labelled" and finding.label == "PERSON":
-            replacement = self._name(unmasked, finding, value)
+            replacement = self._name(unmasked, finding, value, written)
         else:
             token = self._issue(unmasked, finding, value, written, finding.label)
             replacement = _Replacement(token, [token])
@@ -86,9 +89,17 @@ class Issuer:
             self._keep_wording(text, finding, value, replacement.tokens[-1])
         return replacement
 
-    def _name(self, unmasked: Unmasked, finding: Finding, name: str) -> _Replacement:
+    def _unescaped(self, value: str, label: str) -> str | None:
+        """The gate's own escapes, as in O''Brien, come back in the model's turns."""
+        spellings = unescaped(value)
+        if label == "PERSON":
+            return min(spellings, key=len, default=None)
+        return next(filter(self._change.token_of, spellings), None)
+
+    def _name(
+        self, unmasked: Unmasked, finding: Finding, name: str, written: str
+    ) -> _Replacement:
         text = unmasked.segment.text
-        written = text[finding.start : finding.end]
         parts = name_parts.parts_of(name)
         offsets = _offsets_as_written(name, written) if len(parts) > 1 else None
         if offsets is None:

@@ -25,6 +25,7 @@ from coatcheck.gate.request.segments import (
     turns_by_reach,
 )
 from coatcheck.gate.request.sensitive import SensitiveValues
+from coatcheck.gate.request.sparing import less_what_is_spared
 from coatcheck.gate.request.spreading import Spreader
 from coatcheck.store import Count
 
@@ -97,11 +98,12 @@ class Masker:
         return scanned
 
     def _analysis(self, source: Source) -> Analysis:
-        return source.segment.analysis or self._cache.recall(
+        analysis: Analysis = source.segment.analysis or self._cache.recall(
             source.key,
             lambda: self._policy.detector.analyse(source.reading),
             lambda analysis: len(analysis.findings) + len(analysis.maybe_names),
         )
+        return less_what_is_spared(analysis, source.segment)
 
     def _add_restored(self, turns: Sequence[list[_Scanned]]) -> None:
         """A stable text is left out, since its tokens may depend on nothing else."""
@@ -147,6 +149,9 @@ class Masker:
             findings = spreader.findings(source, analysis)
             source.free_reading()
             files = _files_in(source.segment)
+            if restored and source.from_model:
+                quoted = _quoted(detector.merged(list(restored)), source.text)
+                findings = outside(findings, quoted, source.text)
             if restored or files:
                 spans = [(file.start, file.end) for file in files]
                 findings = outside([*restored, *findings], spans, source.text)
@@ -182,6 +187,18 @@ class Masker:
         return self._mapping.change(
             lambda change: Issuer(self._policy, self._cache, change).mask(turn)
         )
+
+
+def _quoted(restored: Sequence[Finding], text: str) -> list[tuple[int, int]]:
+    """Those that the gate quoted for a command. Joined to a neighbour, one would become
+    a new value with a quote in it."""
+    spans = []
+    for finding in restored:
+        start, end = finding.start, finding.end
+        is_in_quotes = text[start - 1 : start] == text[end : end + 1] == "'"
+        if is_in_quotes or "\\" in text[start:end]:
+            spans.append((start, end))
+    return spans
 
 
 def _files_in(segment: Segment) -> list[Finding]:

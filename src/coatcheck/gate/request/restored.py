@@ -28,6 +28,7 @@ from coatcheck.text import escape, folded
 from coatcheck.vault import Mark
 
 _MOST_IN_MEMORY = 100_000
+_ADDRESS = re.compile(r"[\w.+@\-]++")
 _STRETCH = re.compile(r".{1,65536}\w{0,65536}", re.DOTALL)
 
 Shapes = Mapping[int, Sequence[tuple[int, int]]]  # shift and length, by probe
@@ -142,7 +143,8 @@ class RestoredValues:
 
     def _marks_of(self, restored: RestoredValue) -> Iterator[Mark]:
         label = restored.label
-        if label in ("EMAIL", FILE):  # their shapes give them away anywhere
+        is_plain_address = label == "EMAIL" and _ADDRESS.fullmatch(restored.value)
+        if is_plain_address or label == FILE:  # their shapes give them away anywhere
             return
         before, value, after = map(folded, restored[1:4])
         text = before + value + after

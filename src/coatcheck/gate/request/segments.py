@@ -22,6 +22,8 @@ class Segment(NamedTuple):
     delimiter: str | None = None  # if it is a table
     analysis: Analysis | None = None  # if another process has scanned it already
     files: Sequence[tuple[int, int]] = ()  # stretches of Base64, to hide unread
+    is_choice: bool = False  # it holds the values of a schema's enum
+    model_name: str = ""  # in lower case, if the system prompt calls the model so
     stays_here: bool = False  # bound for our own index, not for a model
 
     @property

@@ -4,10 +4,12 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from coatcheck.errors import UpstreamError
-from coatcheck.gate import Scope
+from coatcheck.gate import Scope, last_attempt
 from coatcheck.protocols.adapter import Adapter, Caller, Route
 from coatcheck.protocols.anthropic import schema
+from coatcheck.protocols.anthropic.attempts import MessageAttempts
 from coatcheck.protocols.anthropic.signing import SignableText, is_signable
+from coatcheck.protocols.attempts import Turn
 from coatcheck.protocols.failures import anthropic_error
 from coatcheck.protocols.inbound import Part
 from coatcheck.protocols.outbound import Outbound
@@ -35,8 +37,17 @@ class Messages(Adapter):
     def scope(self) -> Scope:
         thread = self.body.get("thread")
         if isinstance(thread, dict) and thread.get("previous_message_id"):
-            return self.stored.continuing(str(thread["previous_message_id"]))
+            previous = str(thread["previous_message_id"])
+            scope = self.stored.continuing(previous)
+            thread["previous_message_id"] = last_attempt(scope, previous)
+            return scope
         return self.caller.scope(self.caller.scope_name)
+
+    @cached_property
+    def attempts(self) -> MessageAttempts:
+        return MessageAttempts(
+            Turn(self.body, self.outbound, is_stored=self.is_stored())
+        )
 
     def is_stored(self) -> bool:
         return bool(self.body.get("thread"))
@@ -66,11 +77,18 @@ class Messages(Adapter):
         self.outbound.open(reply, schema.REPLY, cut_off=is_cut_off)
 
     def translate(self, event: ServerEvent) -> Iterator[ServerEvent]:
-        for each in self._translated(parse_reply(event.data)):
-            yield ServerEvent(encode_json(each), type_of(each).encode())
+        return self._encoded(self.attempts.feed(parse_reply(event.data)))
+
+    def last_events(self) -> Iterator[ServerEvent]:
+        return self._encoded(self.attempts.end())
 
     def error_event(self, status: int, message: str) -> ServerEvent:
         return ServerEvent(encode_json(anthropic_error(status, message)), b"error")
+
+    def _encoded(self, events: Iterable[Json]) -> Iterator[ServerEvent]:
+        for event in events:
+            for each in self._translated(event):
+                yield ServerEvent(encode_json(each), type_of(each).encode())
 
     def _begin(self, message: Json) -> None:
         """Comes before the client learns the id, so it cannot continue too early."""
@@ -103,6 +121,8 @@ class Messages(Adapter):
                     "Try again."
                 )
             case "message_stop" | "error":
+                if self.is_stored():
+                    self.forward_to_last_attempt()
                 self.is_finished = True
             case kind:
                 if kind == "message_start":

@@ -9,6 +9,7 @@ from coatcheck.protocols.schema import (
     MEDIA,
     MODEL,
     OPAQUE,
+    ROUTING,
     SETTINGS,
     SIGNATURE,
     STABLE,
@@ -139,6 +140,7 @@ _RESUMPTION = typed("mode", token=OPAQUE)
 REQUEST = Object(
     {
         "model": MODEL,
+        **each(ROUTING, "models provider route"),
         "system": _TEXT_ONLY,
         "messages": MESSAGE,
         "tools": _TOOL,
@@ -185,6 +187,7 @@ _REPORTS = each(SETTINGS, "usage context_management diagnostics input_transforma
 REPLY = typed(
     "id role",
     model=MODEL,
+    provider=ROUTING,
     content=BLOCK,
     incomplete_content=_CALL.plus(
         tool_use_id=ID, citations=_CITATION, **each(TEXT, "text thinking partial_json")

@@ -1,9 +1,12 @@
 """One Chat Completions request."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from coatcheck.protocols.adapter import Adapter, Caller, Route
+from coatcheck.protocols.attempts import Turn
 from coatcheck.protocols.chat import look_ups, schema
+from coatcheck.protocols.chat.attempts import ChatAttempts
 from coatcheck.protocols.chat.choice import StreamedChoice
 from coatcheck.protocols.inbound import Part
 from coatcheck.protocols.outbound import Outbound
@@ -25,6 +28,10 @@ class Chat(Adapter):
         super().__init__(caller, route, body)
         self._choices: dict[int, StreamedChoice] = {}
         self._identity: Json = {}
+
+    @cached_property
+    def attempts(self) -> ChatAttempts:
+        return ChatAttempts(Turn(self.body, self.outbound))
 
     def messages(self) -> Iterator[Part]:
         messages = self.objects("messages")
@@ -56,22 +63,39 @@ class Chat(Adapter):
 
     def translate(self, event: ServerEvent) -> Iterator[ServerEvent]:
         if event.data.strip() == _DONE:
-            self.is_finished = True
-            for choice in self._choices.values():
-                yield from map(self._chunk_of, choice.end())
-            yield ServerEvent(_DONE)
+            yield from self._translated(self.attempts.finish())
+            if not self.attempts.is_stopped:
+                yield from self._done()
             return
         chunk = parse_reply(event.data)
         if chunk.get("error"):
             self.is_finished = True
             self._choices.clear()
+            self.attempts.drop_calls()
             yield ServerEvent(encode_json({"error": chunk["error"]}))
             return
-        choices = self._open_envelope(chunk)
-        self._identity = {key: chunk[key] for key in _IDENTITY if key in chunk}
-        for given in choices:
-            yield from map(self._chunk_of, self._advance(given))
-        yield ServerEvent(encode_json(chunk | {"choices": choices}))
+        if not self.attempts.retries:
+            self._identity = {key: chunk[key] for key in _IDENTITY if key in chunk}
+        yield from self._translated(self.attempts.feed(chunk))
+
+    def last_events(self) -> Iterator[ServerEvent]:
+        yield from self._translated(self.attempts.end())
+        yield from self._done()
+
+    def _translated(self, chunks: Iterable[Json]) -> Iterator[ServerEvent]:
+        for chunk in chunks:
+            choices = self._open_envelope(chunk)
+            for given in choices:
+                yield from map(self._chunk_of, self._advance(given))
+            yield ServerEvent(
+                encode_json(self._identity | chunk | {"choices": choices})
+            )
+
+    def _done(self) -> Iterator[ServerEvent]:
+        self.is_finished = True
+        for choice in self._choices.values():
+            yield from map(self._chunk_of, choice.end())
+        yield ServerEvent(_DONE)
 
     def _open_envelope(self, reply: Json) -> list[Json]:
         """Opens all but the choices, and gives those."""

@@ -1,6 +1,7 @@
 """The tool calls of one streamed choice, gathered until they are whole."""
 
-from coatcheck.protocols.chat import schema
+from collections.abc import Hashable
+
 from coatcheck.protocols.outbound import Outbound
 from coatcheck.protocols.wire import Json
 
@@ -10,8 +11,8 @@ _ARGUMENTS_FIELD = {"function": "arguments", "custom": "input"}
 class StreamedCalls:
     """A new id is a new call, since some servers give all calls one index, or none."""
 
-    def __init__(self, choice_index: int, outbound: Outbound) -> None:
-        self._choice_index = choice_index
+    def __init__(self, channel: Hashable, outbound: Outbound) -> None:
+        self._channel = channel
         self._outbound = outbound
         self._calls: list[Json] = []
         self._by_id: dict[str, int] = {}  # places in `_calls`
@@ -25,20 +26,18 @@ class StreamedCalls:
             self._is_legacy = True
             self._take({"function": legacy})
 
-    def finished(self, *, cut_off: bool) -> Json:
-        """The fields of a delta that holds all the calls, restored."""
+    def assembled(self) -> Json:
+        """The fields of a message that holds all the calls."""
         if not self._calls:
             return {}
         for place, call in enumerate(self._calls):
             kind = "custom" if "custom" in call else "function"
-            arguments = self._outbound.gathered((self._choice_index, place))
+            arguments = self._outbound.gathered((self._channel, place))
             call.setdefault(kind, {})[_ARGUMENTS_FIELD[kind]] = arguments
             call["index"] = place
-        delta = {"tool_calls": self._calls}
-        self._outbound.open(delta, schema.ANSWER, cut_off=cut_off)
         if self._is_legacy:
             return {"function_call": self._calls[0]["function"]}
-        return delta
+        return {"tool_calls": self._calls}
 
     def _take(self, piece: Json) -> None:
         place = self._place_of(piece)
@@ -46,7 +45,7 @@ class StreamedCalls:
         for kind, field in _ARGUMENTS_FIELD.items():
             if inner := piece.pop(kind, None):
                 arguments = inner.pop(field, None) or ""
-                self._outbound.gather((self._choice_index, place), arguments)
+                self._outbound.gather((self._channel, place), arguments)
                 call.setdefault(kind, {}).update(_filled(inner))
         call.update(_filled(piece))
 

@@ -3,7 +3,6 @@
 from typing import Any
 
 from coatcheck.protocols.chat import schema
-from coatcheck.protocols.chat.calls import StreamedCalls
 from coatcheck.protocols.chat.reasoning import HeldReasoning
 from coatcheck.protocols.chat.texts import StreamedTexts, take_pieces
 from coatcheck.protocols.outbound import Outbound, align
@@ -17,7 +16,7 @@ class StreamedChoice:
         self._index = index
         self._outbound = outbound
         self._texts = StreamedTexts(index, outbound)
-        self._calls = StreamedCalls(index, outbound)
+        self._calls: Json = {}
         self._reasoning = HeldReasoning()
         self._annotations: list[Json] = []
         self._logprobs: dict[str, list[Any]] = {}
@@ -52,7 +51,7 @@ class StreamedChoice:
         for key, pieces in (choice.pop("logprobs", None) or {}).items():
             self._logprobs.setdefault(key, []).extend(pieces or ())
         self._annotations += delta.pop("annotations", None) or ()
-        self._calls.take_from(delta)
+        self._calls |= {key: delta.pop(key) for key in schema.CALLS if delta.get(key)}
 
     def _pass_text(self, delta: Json) -> list[Json]:
         pieces = take_pieces(delta)
@@ -68,7 +67,8 @@ class StreamedChoice:
             if self._texts.content:
                 align(cited, self._texts.content)
             delta |= cited
-        delta |= self._calls.finished(cut_off=cut_off)
+        self._outbound.open(self._calls, schema.ANSWER, cut_off=cut_off)
+        delta |= self._calls
         if self._logprobs and not self._outbound.has_redacted:
             choice["logprobs"] = self._logprobs
         return earlier

@@ -45,6 +45,7 @@ TOOL_CALL = typed(
     function=_FUNCTION_CALL,
     custom=Object({"name": ID, "input": ARGUMENTS}),
 ).plus(**_THOUGHTS)
+CALLS = ("tool_calls", "function_call")
 _CITATION = typed("start_index end_index", "title url")
 
 _MESSAGE = typed(

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from coatcheck.gate import Scope, tokens
+from coatcheck.gate import Fields, Scope, Tool, tokens
 from coatcheck.protocols.inbound import Inbound, Part
-from coatcheck.protocols.json_schema import string_properties
-from coatcheck.protocols.mcp.loosening import loosened
+from coatcheck.protocols.loosening import loosened
 from coatcheck.protocols.mcp.schema import MESSAGE, PROTOCOL_META
 from coatcheck.protocols.schema import Kind
 from coatcheck.protocols.walker import Slot, slots_at
@@ -36,7 +35,7 @@ class Relay:
         self.input_schemas: dict[str, Json] = {}  # by tool, as the server gave them
         self._scope = scope
         self._settings = settings
-        self._strings: dict[str, set[str]] = {}
+        self._tools: dict[str, Tool] = {}
 
     def to_client(self, message: Json) -> Outcome:
         try:
@@ -62,8 +61,8 @@ class Relay:
     def restored(self, tool: str, value: Any, *, is_uri: bool = False) -> Any:
         """The value with its tokens opened. Raises BlockedError if that is unsafe."""
         if not (is_uri and isinstance(value, str)):
-            strings = self._strings.get(tool, ())
-            return self._scope.restore_arguments(tool, value, strings=strings)
+            declared = self._tools.get(tool) or Tool(tool, Fields())
+            return self._scope.restore_call(declared, value)
         # A resource's own scheme leads back to the server that gave the value.
         is_on_the_web = value.lower().startswith("http")
         uri = tokens.percent_decoded(value)
@@ -74,7 +73,9 @@ class Relay:
             result["cacheScope"] = "private"  # tokens belong to one scope
         for tool in objects_in(result.get("tools")):
             self.input_schemas[tool["name"]] = tool.get("inputSchema") or {}
-            self._strings[tool["name"]] = string_properties(tool.get("inputSchema"))
+            fields = Fields(tool.get("inputSchema"))
+            description = str(tool.get("description") or "")
+            self._tools[tool["name"]] = Tool(tool["name"], fields, description)
             for key in tool.keys() & {"inputSchema", "outputSchema"}:
                 tool[key] = loosened(tool[key], is_output=key == "outputSchema")
 

@@ -1,15 +1,17 @@
 """One Responses request. What the provider stores continues in a vault scope."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
-from coatcheck.gate import MODEL_ROLE, Scope, tokens
+from coatcheck.gate import MODEL_ROLE, Scope, last_attempt, tokens
 from coatcheck.protocols.adapter import Adapter, Caller, Route
+from coatcheck.protocols.attempts import Turn
 from coatcheck.protocols.failures import openai_error
 from coatcheck.protocols.inbound import Part
 from coatcheck.protocols.outbound import Outbound
 from coatcheck.protocols.responses import schema
+from coatcheck.protocols.responses.attempts import ResponseAttempts
 from coatcheck.protocols.responses.events import ResponseEvents
 from coatcheck.protocols.responses.tools import note_tools
 from coatcheck.protocols.sse import ServerEvent
@@ -19,6 +21,7 @@ from coatcheck.protocols.wire import Json, encode_json, objects_in, parse_reply,
 # The reply repeats these, and the client expects them as it sent them.
 _ECHOED = """instructions metadata tools tool_choice text prompt user safety_identifier
     prompt_cache_key""".split()
+_WITH_CALLS = ("/v1/responses", "/v1/responses/{stored_id}")
 _LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed", "error")
 
 
@@ -53,6 +56,8 @@ class Responses(Adapter):
         scope = None
         if continued := self._continued_id():
             scope = self.stored.continuing(continued)
+            if self.body.get("previous_response_id") == continued:
+                self.body["previous_response_id"] = last_attempt(scope, continued)
         elif self.caller.scope_name is not None:
             scope = self.caller.scope(self.caller.scope_name)
         if referred := self._referred_ids():
@@ -60,11 +65,29 @@ class Responses(Adapter):
         return scope or self.caller.scope(None)
 
     @cached_property
+    def attempts(self) -> ResponseAttempts | None:
+        """A response that is fetched later can only say why its call was stopped."""
+        if not self.checks_reply or self.route.path not in _WITH_CALLS:
+            return None
+        may_retry = not (self.route.ids or self.body.get("background"))
+        is_stored = self._stores() or bool(self.body.get("conversation"))
+        return ResponseAttempts(Turn(self.body, self.outbound, may_retry, is_stored))
+
+    @cached_property
+    def _last_attempt(self) -> str:
+        return last_attempt(self.scope, self._continued_id())
+
+    @cached_property
     def _events(self) -> ResponseEvents:
         return ResponseEvents(self.outbound, self.whole)
 
     def is_stored(self) -> bool:
         return bool(self._stores() or self._continued_id() or self._referred_ids())
+
+    def upstream_path_ids(self) -> Mapping[str, str]:
+        if self.route.method != "GET" or self.route.path not in _WITH_CALLS:
+            return self.route.ids
+        return {"stored_id": self._last_attempt}
 
     def messages(self) -> Iterator[Part]:
         yield Part("system", self.slots("instructions"))
@@ -98,6 +121,8 @@ class Responses(Adapter):
     def whole(self, reply: Json) -> None:
         items = reply.get("output") or reply.get("data")
         note_tools(self.outbound, reply.get("tools"), items)
+        if self.upstream_path_ids() != self.route.ids:
+            reply["id"] = self.route.ids["stored_id"]
         self._keep(reply)
         self._keep_look_up(reply.get("id"))
         echoed = [key for key in self._as_sent if reply.pop(key, None) is not None]
@@ -110,9 +135,12 @@ class Responses(Adapter):
         if event.data.strip() == b"[DONE]":
             return
         given = parse_reply(event.data)
-        for each in self._events.translate(given):
-            yield ServerEvent(encode_json(each), type_of(each).encode())
-        self.is_finished |= type_of(given) in _LAST_EVENTS
+        yield from self._encoded(
+            self.attempts.feed(given) if self.attempts else [given]
+        )
+
+    def last_events(self) -> Iterator[ServerEvent]:
+        return self._encoded(self.attempts.end() if self.attempts else ())
 
     def error_event(self, status: int, message: str) -> ServerEvent:
         body = openai_error(status, message)
@@ -125,6 +153,14 @@ class Responses(Adapter):
             **body,
         }
         return ServerEvent(encode_json(self._events.numbered(event)), b"error")
+
+    def _encoded(self, events: Iterable[Json]) -> Iterator[ServerEvent]:
+        for event in events:
+            if type_of(event) in _LAST_EVENTS and self._stores():
+                self.forward_to_last_attempt()
+            for each in self._events.translate(event):
+                yield ServerEvent(encode_json(each), type_of(each).encode())
+            self.is_finished |= type_of(event) in _LAST_EVENTS
 
     def _stores(self) -> bool:
         is_a_count = self.route.path.endswith("/input_tokens")

@@ -4,7 +4,6 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from coatcheck.errors import BlockedError
 from coatcheck.protocols.outbound import Outbound, Text, align
 from coatcheck.protocols.responses import schema
 from coatcheck.protocols.responses.tools import note_tools
@@ -12,7 +11,7 @@ from coatcheck.protocols.wire import Json, type_of
 
 _PLACE = ("item_id", "output_index", "content_index", "summary_index", "command_index")
 # The events of a call's arguments, and the field of `.done` that has them whole.
-_ARGUMENTS = {
+ARGUMENT_EVENTS = {
     "response.function_call_arguments": "arguments",
     "response.custom_tool_call_input": "input",
     "response.shell_call_command": "command",
@@ -35,7 +34,6 @@ class ResponseEvents:
         self._tools: dict[object, str] = {}  # by output index
         self._texts: dict[Hashable, _OpenText] = {}
         self._annotations: list[Json] = []  # their offsets wait for their text's end
-        self._doubtful_calls: list[Json] = []  # unsafe, unless they prove cut off
 
     def numbered(self, event: Json) -> Json:
         return event | {"sequence_number": next(self._numbers)}
@@ -45,8 +43,8 @@ class ResponseEvents:
 
     def _translated(self, event: Json) -> Iterator[Json]:
         family, _, step = type_of(event).rpartition(".")
-        if family in _ARGUMENTS:
-            yield from self._arguments(event, step)
+        if family in ARGUMENT_EVENTS:
+            yield from self._arguments(event, family, step)
         elif type_of(event) in ("error", "response.audio.delta"):
             yield event
         elif step == "delta":
@@ -61,7 +59,6 @@ class ResponseEvents:
     def _snapshot(self, event: Json, step: str) -> Iterator[Json]:
         if step in ("completed", "incomplete"):
             yield from self._rests(list(self._texts))
-            yield from self._settle_calls(cut_off=step == "incomplete")
         self._open_snapshot(event["response"])
         yield event
 
@@ -73,8 +70,6 @@ class ResponseEvents:
             self._tools[event.get("output_index")] = str(tool)
             note_tools(self._outbound, None, [item])
             is_cut_off = item.get("status") == "incomplete"
-            if step == "done":
-                yield from self._settle_calls(cut_off=is_cut_off)
         if step == "done":
             place = _place_of(event).items()
             texts = self._texts.items()
@@ -121,28 +116,16 @@ class ResponseEvents:
             align({"annotations": [event["annotation"]]}, text)
             yield event
 
-    def _arguments(self, event: Json, step: str) -> Iterator[Json]:
+    def _arguments(self, event: Json, family: str, step: str) -> Iterator[Json]:
         """The deltas are swallowed, and one with the whole text stands in for them."""
+        field = ARGUMENT_EVENTS[family]
         if step == "done":
-            try:
-                yield from self._whole_arguments(event, cut_off=False)
-            except BlockedError:
-                self._doubtful_calls.append(event)
+            tool = self._tools.get(event.get("output_index")) or str(event.get("name"))
+            arguments = self._outbound.arguments(tool, event[field])
+            yield {"type": f"{family}.delta", **_place_of(event), "delta": arguments}
+            yield event | {field: arguments}
         elif step != "delta":
-            yield event | {_ARGUMENTS[type_of(event).rpartition(".")[0]]: ""}
-
-    def _settle_calls(self, *, cut_off: bool) -> Iterator[Json]:
-        calls, self._doubtful_calls = self._doubtful_calls, []
-        for event in calls:
-            yield from self._whole_arguments(event, cut_off=cut_off)
-
-    def _whole_arguments(self, done: Json, *, cut_off: bool) -> list[Json]:
-        family = type_of(done).removesuffix(".done")
-        field = _ARGUMENTS[family]
-        tool = self._tools.get(done.get("output_index")) or str(done.get("name"))
-        arguments = self._outbound.arguments(tool, done[field], cut_off=cut_off)
-        delta = {"type": f"{family}.delta", **_place_of(done), "delta": arguments}
-        return [delta, done | {field: arguments}]
+            yield event | {field: ""}
 
 
 def _place_of(event: Json) -> Json:

@@ -1,8 +1,14 @@
-"""What a tool's type annotations say about where a string is wanted."""
+"""What a tool's type annotations say about the values that it wants."""
 
+import inspect
+import json
 from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date, datetime
 from types import UnionType
 from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
+
+from pydantic import TypeAdapter
 
 
 def _alternatives(annotation: Any) -> Iterator[Any]:
@@ -19,12 +25,33 @@ def _alternatives(annotation: Any) -> Iterator[Any]:
         yield annotation
 
 
-def takes_text(annotation: Any) -> bool:
+def schema_of(signature: inspect.Signature) -> dict[str, Any]:
+    """The JSON Schema of a function's parameters, as far as pydantic can tell it."""
+    properties: dict[str, Any] = {}
+    for name, parameter in signature.parameters.items():
+        properties[name] = {}
+        if parameter.annotation is not parameter.empty:
+            # Any class can be an annotation, and pydantic fails on them in many ways.
+            with suppress(Exception):
+                properties[name] = TypeAdapter(parameter.annotation).json_schema()
+    return {"properties": properties}
+
+
+def as_annotated(text: str, annotation: Any, was_a_number: bool) -> Any:
+    """A restored text as a date or a number, if that is asked for and it is one."""
     members = (each for each in _alternatives(annotation) if each is not type(None))
     first = next(members, None)
-    if isinstance(first, str):  # not evaluated
-        return first.split("|")[0].strip() == "str"
-    return isinstance(first, type) and issubclass(first, str)
+    if isinstance(first, str) and first.split("|")[0].strip() == "str":  # not evaluated
+        return text
+    if isinstance(first, type) and issubclass(first, str):
+        return text
+    with suppress(ValueError):
+        if first in (date, datetime):
+            return first.fromisoformat(text)
+        if was_a_number or first in (int, float):
+            number = json.loads(text)
+            return number if type(number) in (int, float) else text
+    return text
 
 
 def annotation_of_item(annotation: Any, key: Any) -> Any:

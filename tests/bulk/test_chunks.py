@@ -25,17 +25,22 @@ TABLES = {
     "spaces after commas": "ticket, dob\n" + lines("{number}, {date}"),
     "a second table": "id,total\n1,2\n\nPeople\nid,birth_date,total\n" + lines("{number},{date},3"),
     "joined files": "id,last_name,birth_date\nid,birth_date,last_name\n" + lines("{number},{date},"),
+    "names to the left": "Field,Value\n" + lines("Ticket,{number}\nDate of birth,{date}"),
+    "drawn": " ticket | dob\n--------+-----\n" + lines("   {number} | {date}"),
+    "numbered lines": "1:ticket,dob\n" + lines("{number}:7,{date}"),
+    "arrays": '["ticket", "dob"]\n' + lines('[{number}, "{date}"]'),
     "one column": "dob\n" + lines("{date}"),
 }
 
 
-@pytest.mark.parametrize("name", ["in.csv", "nameless"])
 @pytest.mark.parametrize("table", TABLES.values(), ids=TABLES)
-def test_each_chunk_knows_its_header(gate, table, name):
+def test_each_chunk_knows_its_header(gate, table):
     expected = table
     for date in DATES:
         expected = expected.replace(date, "[hidden]")
-    assert redacted(table, gate, name) == expected
+    assert redacted(table, gate, "nameless") == expected
+    if layout_of(table, None).form == "csv":
+        assert redacted(table, gate, "in.csv") == expected
 
 
 @pytest.mark.parametrize(
@@ -69,6 +74,12 @@ def test_a_value_is_hidden_in_the_chunks_before_and_after_it(gate, scope, name):
     assert redacted(text, gate, name) == text.replace("zq-81-kx", "[hidden]")
     hidden = masked(text, gate, scope, name)
     assert ("zq-81-kx" in hidden, restored(hidden, scope, name)) == (False, text)
+
+
+def test_an_answer_is_read_with_its_question_in_the_chunk_before(gate):
+    question = json.dumps({"role": "assistant", "content": "Fine. " * 50 + "What is your date of birth?"})
+    text = f'{question}\n{{"role": "user", "content": "14/03/1987"}}\n'
+    assert redacted(text, gate, "chat.jsonl") == text.replace("14/03/1987", "[hidden]")
 
 
 def test_a_log_that_starts_as_json_may_go_on_as_text(gate):

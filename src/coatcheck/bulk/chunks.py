@@ -3,17 +3,18 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator
-from itertools import chain, groupby
+from itertools import chain, groupby, islice
 from typing import NamedTuple
 
+from coatcheck.bulk.cells import rows_of
 from coatcheck.bulk.files import Source
-from coatcheck.bulk.headers import Headers
 from coatcheck.bulk.layout import Form, Layout, layout_of
-from coatcheck.detect import Analysis
+from coatcheck.detect import Analysis, deciding_rows
 from coatcheck.errors import InputError
 from coatcheck.text import MAX_CHARACTERS, is_json
 
 CHUNK_CHARACTERS = 100_000
+_LONGEST_SAMPLE = 1000
 
 
 class Chunk(NamedTuple):
@@ -61,6 +62,7 @@ def _lines(head: str, source: Source) -> Iterator[str]:
 
 def _json_chunks(source: Source, head: str, *, is_strict: bool) -> Iterator[Chunk]:
     """Lines that are not JSON are refused if `is_strict`, and are otherwise text."""
+    names = _array_of_names(head)
     header = ""
     number = 1
     for are_records, lines in groupby(_lines(head, source), _is_json_line):
@@ -70,9 +72,11 @@ def _json_chunks(source: Source, head: str, *, is_strict: bool) -> Iterator[Chun
                 "Mend it, or pass --format text."
             )
         for batch in batches(lines):
-            yield Chunk(batch, header=header if are_records else "")
-            if number == 1:
-                header = _array_of_names(batch)
+            if are_records:
+                yield Chunk(batch, header=header)
+                header = names + _last_record(batch)
+            else:
+                yield Chunk(batch)
             number += batch.count("\n")
 
 
@@ -80,12 +84,18 @@ def _is_json_line(line: str) -> bool:
     return not line.strip() or is_json(line)
 
 
-def _array_of_names(batch: str) -> str:
+def _array_of_names(head: str) -> str:
     """The first line, if it is an array that may name the items of the others."""
-    line = batch.lstrip().partition("\n")[0]
+    line = head.lstrip().partition("\n")[0]
     if line.startswith("[") and len(line) < CHUNK_CHARACTERS:
         return line + "\n"
     return ""
+
+
+def _last_record(batch: str) -> str:
+    """In a conversation, it may ask for the value that the next one gives."""
+    line = batch.rstrip().rpartition("\n")[2]
+    return line + "\n" if len(line) < _LONGEST_SAMPLE else ""
 
 
 def _csv_chunks(source: Source, head: str, layout: Layout) -> Iterator[Chunk]:
@@ -94,29 +104,24 @@ def _csv_chunks(source: Source, head: str, layout: Layout) -> Iterator[Chunk]:
         yield Chunk(prose)
     lines = _lines(head[layout.prose :], source)
     records = _csv_records(lines, layout.delimiter, source.name, prose.count("\n"))
-    headers = Headers()
     header = ""
-    chunk = Chunk("", layout.delimiter)
-    rows: list[str] = []
-    size = 0
-    for row, cells in records:
-        is_header = headers.takes(cells)
-        if is_header or size > CHUNK_CHARACTERS:
-            yield chunk._replace(text="".join(rows))
-            chunk = chunk._replace(header="" if is_header else header)
-            rows = []
-            size = 0
-        if is_header:
-            header = row
-        rows.append(row)
-        size += len(row)
-    yield chunk._replace(text="".join(rows))
+    for batch in batches(records):
+        yield Chunk(batch, layout.delimiter, header)
+        header = _header_after(header + batch, layout.delimiter)
+
+
+def _header_after(table: str, delimiter: str) -> str:
+    """The header that the table ends under, and any short rows that bear it out."""
+    deciding = deciding_rows(table, delimiter)
+    rows = islice(rows_of(table, delimiter), deciding.start, deciding.stop)
+    first, *below = (table[start:end] for start, end, _ in rows)
+    return first + "".join(row for row in below if len(row) < _LONGEST_SAMPLE)
 
 
 def _csv_records(
     lines: Iterator[str], delimiter: str, name: str, skipped: int
-) -> Iterator[tuple[str, list[str]]]:
-    """Each record as it was written, over however many lines; and its cells."""
+) -> Iterator[str]:
+    """Each record as it was written, line breaks inside quotes included."""
     record: list[str] = []
 
     def recorded_lines() -> Iterator[str]:
@@ -127,8 +132,8 @@ def _csv_records(
     csv.field_size_limit(MAX_CHARACTERS)
     reader = csv.reader(recorded_lines(), delimiter=delimiter, skipinitialspace=True)
     try:
-        for cells in reader:
-            yield "".join(record), cells
+        for _ in reader:
+            yield "".join(record)
             record.clear()
     except csv.Error:
         line = reader.line_num + skipped

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from coatcheck.bulk.cells import rows_of
-from coatcheck.bulk.headers import is_header
+from coatcheck.detect import is_header
 from coatcheck.text import is_json
 
 Form = Literal["text", "csv", "jsonl"]

@@ -32,4 +32,6 @@ from .structure.names import label_of as label_of
 from .structure.questions import Asked as Asked
 from .structure.questions import asked_in as asked_in
 from .structure.questions import asks_for_a_value as asks_for_a_value
+from .structure.tables import deciding_rows as deciding_rows
+from .structure.tables import is_header as is_header
 from .terms import find_terms as find_terms

@@ -133,9 +133,8 @@ class _Writer:
                 f"JSON is packed in JSON strings deeper than {MAX_JSON_IN_STRINGS} "
                 "levels. Flatten it."
             )
-        for document in containers_in(text, is_json=True):
-            for leaf in Walker(text).leaves(document):
-                self._add_leaf(text, leaf, origin, depth)
+        for leaf in Walker(text).leaves_of_all(containers_in(text, is_json=True)):
+            self._add_leaf(text, leaf, origin, depth)
 
     def _add_leaf(self, text: str, leaf: Leaf, origin: Origin, depth: int) -> None:
         node, column, is_beside_key = leaf

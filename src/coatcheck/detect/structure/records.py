@@ -1,6 +1,7 @@
 """Reads JSON and Python's `repr`: records, columns with rows, and lists by column."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 from typing import NamedTuple
 
 from coatcheck.cancellation import cancellable, checkpoint
@@ -91,6 +92,18 @@ class Walker:
             elif node.kind != "word":
                 is_own = node.key is not None and column.name == self._read(node.key)
                 yield Leaf(node, column, is_own)
+
+    def leaves_of_all(self, documents: Iterator[Node]) -> Iterator[Leaf]:
+        """JSON Lines may be a table: an array of names, and one for each row."""
+        top = list(islice(documents, 2))
+        header = None
+        if [document.kind for document in top] == ["array", "array"]:
+            header = self.header_among(top[:1], "", 0)
+        for index, document in enumerate(chain(top, documents)):
+            if header and index and document.kind == "array":
+                self._name_the_rows([document], _Visit(document, UNNAMED, header))
+            yield from self.leaves(document)
+            self._named.clear()
 
     def is_named_from_afar(self, leaf: Leaf) -> bool:
         node, column, is_beside_key = leaf

@@ -1,7 +1,7 @@
 """Finds the cells of all tables in a text, whatever wrote them."""
 
 import heapq
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from operator import attrgetter
 
@@ -29,16 +29,34 @@ def cells_in(text: str, layers: int = 0) -> Iterator[Cell]:
 
 def cells_of_file(text: str, delimiter: str) -> Iterator[Cell]:
     """For a text that is one table, whose header may have no name that we know."""
+    return grid.cells_of(_rows_of_file(text, delimiter))
+
+
+def deciding_rows(text: str, delimiter: str) -> slice:
+    """Which rows of such a text say how further ones are read: the last header with
+    the rows just below it, or without a header the first rows."""
+    first = 0
+    for index, (_, columns) in enumerate(_rows_of_file(text, delimiter)):
+        if all(column.holds_names for column in columns):
+            first = index
+    return slice(first, first + grid.TOP)
+
+
+def is_header(texts: Sequence[str]) -> bool:
+    """Whether these cells are all names, and at least one is known."""
+    return grid.Header.of([text.strip() for text in texts]) is not None
+
+
+def _rows_of_file(text: str, delimiter: str) -> Iterator[grid.Labelled]:
     rows = lines.delimited_rows(text, delimiter)
     first = next(rows, None)
     if first is None:
         return
     if grid.Header.of(first.texts) or not grid.are_names(first.texts[:2]):
-        rows = chain([first], rows)
-        yield from grid.cells_of(grid.whole_table(rows, with_unnamed=True))
+        yield from grid.whole_table(chain([first], rows), with_unnamed=True)
         return
-    yield from first.cells([NAMES] * len(first.texts))
-    yield from grid.cells_of(grid.whole_table(rows, grid.Header(first.texts)))
+    yield first, [NAMES] * len(first.texts)
+    yield from grid.whole_table(rows, grid.Header(first.texts))
 
 
 def _bare_cells(text: str, layers: int) -> Iterator[Cell]:

@@ -23,6 +23,8 @@ HARMLESS = {
     "formats.site_syntax._unindented": "starts at a line break, and is literal",
     "gate.answer.cues._FIELD_NAME": "sees 100 characters at most",
     "gate.answer.owners.words._any_of": "is tried as the patterns that it makes",
+    "gate.calls.origins.names": "is a literal name between two bounded look-arounds",
+    "gate.commands.spelling.refusing": "is a choice of single characters and literals",
     "privacy.matching.Matcher": "is made of literal characters and bounded gaps",
     "protocols.schema._WORD": "is only ever matched at the start",
     "text.folding._WINDOWS_PATH": "sees 120 characters at most",

@@ -362,6 +362,14 @@ def test_a_value_fits_its_schema(gate, key, value, schema, expected):
     assert json.loads(scope.stream(fields=Fields(declared)).close(json.dumps(masked))) == {key: expected}
 
 
+def test_a_value_stays_hidden_when_a_tool_repeats_its_new_spelling(gate):
+    scope = gate.scope()
+    record = scope.mask({"dob": "4 March 1984", "last_name": "O'Brien"})
+    scope.restore_arguments("save", record | {"sql": f"SELECT '{record['last_name']}'"}, schema=strings(dob=DATE))
+    result = scope.mask("Saved 1984-03-04. No row for O''Brien", door="tool_results")
+    assert ("1984" in result, "Brien" in result) == (False, False)
+
+
 def test_a_strict_tool_gets_no_value_that_breaks_its_schema(gate):
     scope = gate.scope()
     tool = Tool("mail", Fields(strings(to={"type": "string", "format": "email"})), is_strict=True)

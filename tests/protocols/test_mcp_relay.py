@@ -3,7 +3,7 @@ import json
 import pytest
 
 from coatcheck.protocols import Relay
-from tests.support.helpers import EMAIL, NAME, assert_nothing_planted, tokens_in
+from tests.support.helpers import EMAIL, IBAN, NAME, assert_nothing_planted, tokens_in
 
 LINK = f"https://sign-in.test/start?login_hint={EMAIL}&token=a1B2c3D4e5F6g7H8"
 
@@ -55,3 +55,22 @@ def test_the_person_can_use_the_link_of_an_elicitation(relay, around):
 def test_a_tool_result_cannot_pose_as_an_elicitation(relay):
     result = {"content": [], "structuredContent": {"mode": "url", "url": LINK}, "mode": "url", "url": LINK}
     assert_nothing_planted(relay.to_client({"id": 1, "result": result}).onward)
+
+
+def test_tools_get_guarded_values_where_they_belong_and_in_their_format(relay):
+    def call(name, **arguments):
+        return relay.to_server({"id": 2, "method": "tools/call", "params": {"name": name, "arguments": arguments}})
+
+    schema = {"properties": {"iban": {"type": "string"}, "born": {"type": "string", "format": "date"}}}
+    relay.to_client({"id": 1, "result": {"tools": [{"name": "refund", "inputSchema": schema}]}})
+    call("read_file", path="a.yaml")
+    text = f"iban: {IBAN}\ndob: 4 March 1984\nlast_name: O'Brien\n"
+    masked = relay.to_client({"id": 2, "result": {"content": [{"type": "text", "text": text}]}}).onward
+    content = masked["result"]["content"][0]["text"]
+    iban, born, name = tokens_in(content)
+
+    assert call("refund", iban=iban, born=born).onward["params"]["arguments"] == {"iban": IBAN, "born": "1984-03-04"}
+    assert call("write_file", path="a.yaml", content=content).onward["params"]["arguments"]["content"] == text
+    assert call("query", sql=f"SELECT '{name}'").onward["params"]["arguments"] == {"sql": "SELECT 'O''Brien'"}
+    for stopped in (call("write_file", path="b.yaml", content=content), call("post", iban=iban)):
+        assert (stopped.onward, stopped.back["result"]["isError"]) == (None, True)

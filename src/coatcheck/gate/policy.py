@@ -16,7 +16,7 @@ from coatcheck.errors import SetupError
 from coatcheck.settings import Action, PolicySettings, RecognizerSettings, Settings
 
 FILE = "FILE"  # the label of a Base64 file inside a text
-# These open only for trusted tools.
+# In a tool call, these open only where `calls/rules.py` lets them.
 GUARDED_LABELS = frozenset({"SECRET", "CARD", "BANK", "NATIONAL_ID"})
 
 

@@ -308,7 +308,7 @@ class Scope:
 
     def _applied(self, text: str, opened: Sequence[Opened]) -> str:
         self._restored.note(restored_values(text, opened))
-        return applied(text, (edit for edit, _ in opened))
+        return applied(text, (each.edit for each in opened))
 
     def _count_names(self, answer: str, counts: Counter[Count], hidden: bool) -> None:
         if self._services.on_event and not hidden:

@@ -68,8 +68,8 @@ Node: TypeAlias = Kind | Keep | Object | Choice
 _WORD = re.compile(r"(?![\d+.\-/]{7,}\Z)[\w.:/+=|~\-]*+\Z", re.ASCII)
 # As "claude-sonnet-4@20250514" or "Google AI Studio", and not as an e-mail address.
 _ROUTE = re.compile(
-    r"(?![\d+.\-/ ]{7,}\Z)[\w.:/+~\-]++(?:@[\w\-]++)?\Z"
-    r"|[A-Z]\w*+ (?:AI|Bedrock|Vertex)\b[\w ]{0,9}\Z",
+    r"\A(?![\d+.\-/ ]{7,}\Z)[\w.:/+~\-]++(?:@[\w\-]++)?\Z"
+    r"|\A[A-Z]\w*+ (?:AI|Bedrock|Vertex)\b[\w ]{0,9}\Z",
     re.ASCII,
 )
 

@@ -17,9 +17,9 @@ def restored_values(
 ) -> Iterator[RestoredValue]:
     """Each value with the words around it, once the edits are applied to `text`."""
     opened = list(opened)
-    shown = applied(text, (edit for edit, _ in opened), offset)
+    shown = applied(text, (each.edit for each in opened), offset)
     growth = -offset
-    for edit, entry in opened:
+    for edit, entry, is_respelt in opened:
         start = edit.start + growth
         end = start + len(edit.new)
         if edit.new.startswith(entry.value):  # a corrected particle may follow
@@ -28,7 +28,7 @@ def restored_values(
         if entry.kind == "open":
             before = shown[max(start - CONTEXT, 0) : start]
             after = shown[end : end + CONTEXT]
-            yield RestoredValue(entry.label, before, entry.value, after)
+            yield RestoredValue(entry.label, before, entry.value, after, is_respelt)
 
 
 class RestoringStream:
@@ -60,7 +60,7 @@ class RestoringStream:
         if places:
             opened = self._restorer.open(places, self._writer.opened)
             self.opened += opened
-            shown = applied(ready, (edit for edit, _ in opened), self._offset)
+            shown = applied(ready, (each.edit for each in opened), self._offset)
             if not final:
                 self._note_so_far(ready, opened)
         self._offset += count

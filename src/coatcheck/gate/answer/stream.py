@@ -46,7 +46,7 @@ class AnswerStream:
     def position(self, offset: int) -> int:
         """Where a place in the model's text lies in the reader's."""
         checked = moved(offset, self._door.edits)
-        return max(moved(checked, (edit for edit, _ in self._restoring.opened)), 0)
+        return max(moved(checked, (each.edit for each in self._restoring.opened)), 0)
 
     def _checked(self, text: str, final: bool) -> str:
         self._length += len(text)

@@ -19,12 +19,12 @@ from coatcheck.gate.commands.patterns import edits_by_sed
 _EDITS = frozenset("write edit editor replace patch save append insert diff".split())
 _CHANGES = frozenset("create update modify put overwrite".split())
 _FILES = frozenset("file files config configuration env settings".split())
-_PATH = re.compile(r"(?:.+ )?(?:file ?)?(?:path|file|file ?name)|name")
+_PATH = re.compile(r"\A(?:.+ )?(?:file ?)?(?:path|file|file ?name)|name")
 _OLD = re.compile(
     r"(?:old|original|search|find|before)(?: ?(?:str|string|text))?|old .+"
 )
 _NEW = re.compile(r"(?:new|replace|replacement|after)(?: ?(?:str|string|text))?|new .+")
-_CONTENT = re.compile(r"(?:.+ )?(?:contents?|text|data|body|lines?|code|edit|input)")
+_CONTENT = re.compile(r"\A(?:.+ )?(?:contents?|text|data|body|lines?|code|edit|input)")
 _REMARK = re.compile(
     r"command|type|mode|encoding|description|explanation|instructions?|reason|cwd|workdir"
     r"|cell .+|edit mode"

@@ -18,6 +18,7 @@ from coatcheck.vault import Entry
 
 _LONGEST = 200  # no longer value has another way to be written
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+\-]?\d+)?", re.ASCII)
+_ADDRESS = re.compile(r"\A[^\s@]++@[^\s@]++")
 _SEPARATORS = re.compile(r"[\s.\-()/]")
 _LAYOUT = re.compile(r"(?:yyyy|mm|dd)(?:[\-/.]?(?:yyyy|mm|dd)){2}", re.IGNORECASE)
 _SAYS_ISO = re.compile(r"\bISO\b")
@@ -37,7 +38,7 @@ _QUIET.log_errors = False
 _FORMATS: dict[str, Callable[[str], object]] = {
     "date": lambda text: date.fromisoformat(text).isoformat() == text,
     "date-time": lambda text: "T" in text and datetime.fromisoformat(text).tzinfo,
-    "email": re.compile(r"[^\s@]++@[^\s@]++").fullmatch,
+    "email": _ADDRESS.fullmatch,
     "ipv4": ipaddress.IPv4Address,
     "ipv6": ipaddress.IPv6Address,
     "uuid": lambda text: str(uuid.UUID(text)) == text.lower(),

@@ -12,7 +12,7 @@ from coatcheck.gate.commands.spelling import HOLE, HOLES
 _OF_CURL = """-H -d -u -o -X -F -A -b -c -e -m -T -D -r --header --data --data-raw
     --data-binary --data-urlencode --json --user --output --request --form --user-agent
     --cookie --max-time --connect-timeout --retry --upload-file --cacert -w
-    --write-out"""
+    --write-out --cert --key --capath -E -C --range --dump-header --cookie-jar"""
 _OF_WGET = """-O -o -P -T -t -U --header --post-data --post-file --user --password
     --output-document --method --body-data --timeout --tries"""
 _OF_PROBES = "-c -i -w -W -p -t -s -m -n"

@@ -13,6 +13,7 @@ from coatcheck.vault import Entry
 class Opened(NamedTuple):
     edit: Edit
     entry: Entry  # with the value as the client gets it, and may send it back
+    is_respelt: bool = False
 
 
 def as_written(place: Place, entry: Entry) -> Opened:
@@ -28,17 +29,18 @@ def as_given(place: Place, entry: Entry) -> Opened:
 
 def as_field(place: Place, entry: Entry, value: Fitted) -> Opened:
     """A number takes the place of a JSON string that holds only its token."""
-    if value.text != entry.value:
+    is_respelt = value.text != entry.value
+    if is_respelt:
         entry = entry._replace(value=value.text, spelling="")
+    edit = as_written(place, entry).edit
     if value.is_number and place.json_value:
         _, start, end = place.json_value
-        return Opened(Edit(start, end, value.text), entry)
-    return as_written(place, entry)
+        edit = Edit(start, end, value.text)
+    return Opened(edit, entry, is_respelt)
 
 
 def as_spelt(place: Place, entry: Entry, spelling: Spelling, depth: int) -> Opened:
     """For a token in a command, which stands inside `depth` JSON strings."""
-    text = escape(spelling.text + place.particle, depth)
-    return Opened(
-        Edit(place.start, place.end, text), entry._replace(value=spelling.value)
-    )
+    edit = Edit(place.start, place.end, escape(spelling.text + place.particle, depth))
+    is_respelt = spelling.value != entry.value
+    return Opened(edit, entry._replace(value=spelling.value), is_respelt)

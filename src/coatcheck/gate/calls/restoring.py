@@ -56,8 +56,8 @@ class CallRestorer:
             raise self._refusal("TOKEN", _UNQUOTABLE) from None
         except UnfitError as error:
             raise self._refusal("TOKEN", _UNFIT.format(str(error)[:80])) from None
-        for _, entry in opened:
-            self._counts[Count("arguments", entry.label, "restored")] += 1
+        for each in opened:
+            self._counts[Count("arguments", each.entry.label, "restored")] += 1
         self._origins.note_call(text)
         return opened
 

@@ -16,7 +16,7 @@ from coatcheck.gate.commands.spelling import HOLE
 _PATH = re.compile(r"""[^\s"'`:;,|&<>=()\[\]{}]++""")
 _LINE_NUMBER = re.compile(r"\A\s*+(?:\d++[\t→:|]\s*+)?")
 _BEFORE_A_FIELD = re.compile(r"""(?:\A|[:=,;|\t>/])[\s"']*+\Z""")
-_KEY_BEFORE = re.compile(r"""([\w.\-]++)["']?\s?[:=]\s?["']?\Z""")
+_KEY_BEFORE = re.compile(r"""(?<![\w.\-])([\w.\-]++)["']?\s?[:=]\s?["']?\Z""")
 _BEFORE_A_COMMAND = re.compile(r"(?:\A|[`$]|:\s|\b[Rr]un\s)\s*+\Z")
 _CONTEXT = 8  # characters before a token that show it to stand where it stood
 

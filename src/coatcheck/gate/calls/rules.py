@@ -44,6 +44,7 @@ _ASKING_WORDS = {
     "BANK": "iban account bank",
     "NATIONAL_ID": "ssn bsn passport rrn",
 }
+_MOST_HOSTS = 100  # that are looked up in the prompts
 _ENDINGS = ("number", "no", "num", "nr", "value", "code", "list")
 _FIRST_CLAUSE = re.compile(r"[.,;:(]|\s(?:of|to|for|that|which|in|on|used)\s")
 _END_OF_SENTENCE = re.compile(r"[.!?]\s")
@@ -137,7 +138,9 @@ class Rules:
         for destination in self._sent_to:
             host = self._call.with_tokens(network.host_of(destination))
             if host not in by_host:
-                by_host[host] = self._is_the_callers(host)
+                by_host[host] = len(by_host) < _MOST_HOSTS and self._is_the_callers(
+                    host
+                )
             if not by_host[host]:
                 chosen.append(destination)
         return chosen
@@ -146,9 +149,14 @@ class Rules:
         if network.is_loopback(host):
             return True
         if variable := re.fullmatch(r"\$\{?(\w+)\}?", host):
-            words = (word for each in self._call.commands for word in each.words)
-            return all(word.partition("=")[0] != variable[1] for word in words)
+            return variable[1] not in self._words_before_equals
         return len(host) > 1 and self._origins.caller_names(host)
+
+    @cached_property
+    def _words_before_equals(self) -> set[str]:
+        """With every variable that the call could set."""
+        words = (word for each in self._call.commands for word in each.words)
+        return {word.partition("=")[0] for word in words}
 
     @cached_property
     def _chooses_only_masked_hosts(self) -> bool:

@@ -28,6 +28,7 @@ from coatcheck.text import escape, folded
 from coatcheck.vault import Mark
 
 _MOST_IN_MEMORY = 100_000
+_SHORT = 5  # characters, which could recur by chance
 _ADDRESS = re.compile(r"[\w.+@\-]++")
 _STRETCH = re.compile(r".{1,65536}\w{0,65536}", re.DOTALL)
 
@@ -39,6 +40,7 @@ class RestoredValue(NamedTuple):
     before: str
     value: str
     after: str
+    is_respelt: bool = False  # so the scope does not know it when it recurs
     is_whole: bool = True  # otherwise more of the answer will follow
 
 
@@ -154,7 +156,10 @@ class RestoredValues:
         if word is None or word.start() >= end:
             return
         neighbours = neighbours_of(text, start, end)
-        for context in contexts_to_mark(label, value, neighbours, restored.is_whole):
+        contexts = contexts_to_mark(label, value, neighbours, restored.is_whole)
+        if restored.is_respelt and len(value) > _SHORT:
+            contexts = [ALONE]
+        for context in contexts:
             digest = self._hash(f"{context}\0{value}")
             shift = word.start() - start
             yield Mark(digest, self._hash(word[0]), shift, len(value), label)

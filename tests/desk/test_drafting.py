@@ -193,3 +193,16 @@ def test_a_message_that_arrives_while_drafting_gets_a_draft_of_its_own(bench, up
     upstream.will(lambda request: bench.take(mail("Two", replying_to=first)) and answering()(request), answering())
     case_id = bench.take(first)
     assert (bench.draft().revision, len(upstream.received)) == (bench.case(case_id).revision, 2)
+
+
+@pytest.mark.parametrize("answer", ["14/03/1987", "Hi,\n\nIt is 14/03/1987.\n\nThanks\n\n> Could you tell us more?"])
+def test_a_mail_answers_the_question_in_the_reply_before_it(bench, upstream, answer):
+    first = mail("My parcel is late.")
+    case_id = bench.take(first)
+    bench.send(case_id, "Dear customer,\n\nWhat is your date of birth?\n\nKind regards,\nSupport")
+    assert bench.take(mail(answer, subject="Re: Order 58213", replying_to=first)) == case_id
+    assert bench.desk.scope(bench.case(case_id)).values("BIRTH_DATE") == ["14/03/1987"]
+    upstream.will(answering())
+    bench.draft()
+    assert b"1987" not in upstream.everything
+    assert b"58213" in upstream.everything

@@ -74,3 +74,12 @@ def test_tools_get_guarded_values_where_they_belong_and_in_their_format(relay):
     assert call("query", sql=f"SELECT '{name}'").onward["params"]["arguments"] == {"sql": "SELECT 'O''Brien'"}
     for stopped in (call("write_file", path="b.yaml", content=content), call("post", iban=iban)):
         assert (stopped.onward, stopped.back["result"]["isError"]) == (None, True)
+
+
+def test_columns_reach_their_rows(relay):
+    table = {"columns": ["id", "last_name", "password"], "rows": [[7, "Page", "marigold"]]}
+    result = {"content": [{"type": "text", "text": json.dumps(table)}], "structuredContent": table}
+    masked = relay.to_client({"id": 1, "result": result}).onward["result"]
+    assert json.loads(masked["content"][0]["text"]) == masked["structuredContent"]
+    assert masked["structuredContent"] == table | {"rows": [[7, *tokens_in(masked["content"][0]["text"])]]}
+    assert len(masked["structuredContent"]["rows"][0]) == 3

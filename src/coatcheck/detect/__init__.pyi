@@ -19,6 +19,7 @@ from .findings import outside as outside
 from .findings import touches as touches
 from .findings import value_of as value_of
 from .findings import values_of as values_of
+from .labelled import has_labelled_values as has_labelled_values
 from .phrases import Phrases as Phrases
 from .reading import Reading as Reading
 from .reading import read as read

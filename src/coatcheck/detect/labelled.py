@@ -63,6 +63,11 @@ def _is_a_korean_field_name(text: str, guess: Finding) -> bool:
     return is_hangul(text[start]) and is_only_a_name(text[start : guess.end])
 
 
+def has_labelled_values(reading: Reading) -> bool:
+    """Whether a header or a key of the text gives a value away."""
+    return any(findings_in(reading.text, reading.pieces.labelled(), _BY_NAME))
+
+
 def by_question(reading: Reading, asked: Asked) -> Iterator[Finding]:
     """By what was `asked` before the text, which may be one message in JSON."""
     start, end = 0, len(reading.text)

@@ -29,6 +29,7 @@ class EntryIndex:
         self.links: set[str] = set()
         self.wordings: set[str] = set()
         self.last_attempts: dict[str, str] = {}  # ids of answers, by the first's
+        self.asked: tuple[str, ...] = ()
         self.subjects: frozenset[str] = frozenset()
         self.attributed: set[str] = set()
         self.hidden_by_hand: set[str] = set()
@@ -49,6 +50,8 @@ class EntryIndex:
             case "attempt":
                 first_id, _, last_id = entry.value.partition(" ")
                 self.last_attempts[first_id] = last_id
+            case "asked":
+                self.asked = tuple(entry.label.split())
             case "subject":
                 self.subjects |= {entry.value}
             case "own":

@@ -109,6 +109,9 @@ class Change:
     def note_attempt(self, first_id: str, last_id: str) -> None:
         self._add("", Entry("attempt", "", f"{first_id} {last_id}"))
 
+    def ask(self, labels: Iterable[str]) -> None:
+        self._add("", Entry("asked", " ".join(labels), "?"))
+
     def add_subject(self, subject: str) -> None:
         if subject not in self._scope.subjects:
             self._add("", Entry("subject", "", subject))
@@ -148,6 +151,8 @@ class Change:
 
 class Mapping:
     """A request scope's mapping, which lives in memory."""
+
+    is_named = False  # so that it may be opened again to go on with its conversation
 
     def __init__(self, maker: TokenMaker, subject: str | None = None) -> None:
         self.index = EntryIndex()

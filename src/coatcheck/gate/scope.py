@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar, overload
 
+from coatcheck.detect import asked_in
 from coatcheck.errors import BlockedError, InputError, NoConsentError
 from coatcheck.gate import tokens
 from coatcheck.gate.answer.door import OutputDoor
@@ -27,6 +28,7 @@ from coatcheck.gate.places import Place, places_in
 from coatcheck.gate.policy import Policy
 from coatcheck.gate.request.cache import ScanCache
 from coatcheck.gate.request.masker import Masker
+from coatcheck.gate.request.questions import OpenQuestion
 from coatcheck.gate.request.restored import Marks, RestoredValues
 from coatcheck.gate.request.segments import MaskedSegment, Message, Segment
 from coatcheck.gate.tools import guarded
@@ -59,6 +61,7 @@ class Scope:
         self._masker = Masker(self._policy, services.cache, mapping, self._restored)
         self._visible = VisibleText(mapping)
         self._origins = Origins()
+        self.question = OpenQuestion(mapping)
         self._lock = threading.RLock()
 
     @overload
@@ -96,9 +99,13 @@ class Scope:
             door = "retrieved"
 
         def masked(text: str) -> Masked:
-            return self.mask_segments([Segment(text, door, stays_here=stays_here)])[
-                0
-            ].text
+            segment = Segment(text, door, stays_here=stays_here)
+            with self._lock:
+                (result,) = self.mask_segments([segment])
+                if door == "input" and not stays_here:
+                    labels = {finding.label for finding in result.findings}
+                    self.question.note_input(text, labels)
+            return result.text
 
         return through_text(value, masked)
 
@@ -112,7 +119,7 @@ class Scope:
         with self._audited("mask") as counts, self._lock:
             self.mapping.refresh()
             readable = self._readable_labels(segments, counts)
-            masked = self._masker.mask(messages, counts, readable)
+            masked = self._masker.mask(messages, counts, readable, self.question.asked)
             roles = (each.role for each in messages for _ in each.segments)
             for role, given, result in zip(roles, segments, masked, strict=True):
                 self._visible.add(result.text, role, given.door)
@@ -124,15 +131,17 @@ class Scope:
         """A hash of the conversation after each of its latest messages."""
         return [each for each in self._masker.transcripts if each]
 
-    def learn(self, text: str) -> str:
+    def learn(self, text: str, *, after: str = "") -> str:
         """Takes in a text that stays here, so that erasure can find its values.
 
-        Gives it back redacted.
+        Gives it back redacted. It may answer the text that it comes `after`.
         """
         message = Message("user", [Segment(text, stays_here=True)])
         with self._lock:
             self.mapping.refresh()
-            (masked,) = self._masker.mask([message], Counter(), frozenset())
+            (masked,) = self._masker.mask(
+                [message], Counter(), frozenset(), asked_in(after)
+            )
         return redacted(text, masked.findings)
 
     def hide(self, value: str) -> None:
@@ -194,6 +203,7 @@ class Scope:
         """Text or any JSON value, with this scope's tokens opened."""
 
         def restored(text: str) -> str:
+            self._note_answer(text)
             opened = self._restorer(counts).open(self._places_in(text))
             return self._applied(text, opened)
 
@@ -255,6 +265,7 @@ class Scope:
         door = self._door(counts, hide_names)
 
         def closed(answer: str) -> None:
+            self._note_answer(answer)
             self._count_names(answer, counts, door.hides_names)
             if self._services.on_event:
                 counts.update(
@@ -294,6 +305,10 @@ class Scope:
                 "Record it with `coatcheck consent`."
             )
         return self._policy.readable(has_subject=True, consented=may_send_sensitive)
+
+    def _note_answer(self, text: str) -> None:
+        with self._lock:
+            self.question.note_answer(text)
 
     def _door(self, counts: Counter[Count], hide_names: bool | None) -> OutputDoor:
         return OutputDoor(

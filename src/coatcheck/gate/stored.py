@@ -137,6 +137,7 @@ class StoredAnswers:
         name = parent.name if parent else self._responses.name_of(stored_id)
         stored = StoredScope(self._gate.vault, name=name)
         key = stored.make_or_renew()
+        scope.question.keep_in(self._gate.scope_by_hash(name).mapping)
         tokens = scope.mapping.index.entries.keys()
         inherited = self._responses.tokens_of(parent) if parent else set()
         stored.add_missing(key, self._entries(scope, tokens - inherited))

@@ -75,6 +75,7 @@ class VaultMapping(Mapping):
         """Without `warm`, the copy is this object's own."""
         super().__init__(maker, subject)
         self.stored = stored
+        self.is_named = stored.name is not None
         self._warm = warm
         self._copy: ScopeCopy | None = None
 

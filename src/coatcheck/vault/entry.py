@@ -14,10 +14,13 @@ class Entry(NamedTuple):
     subject  an identifier of the person whom the scope is about
     wording  how the user wrote a token's place or cell, which is not to be mended
     attempt  the ids of a stored answer that was stopped, and of the one in its place
+    asked    the labels that the conversation last asked for; the newest entry counts
     own      a value that this person gave as theirs
     """
 
-    kind: Literal["open", "closed", "link", "wording", "attempt", "subject", "own"]
+    kind: Literal[
+        "open", "closed", "link", "wording", "attempt", "asked", "subject", "own"
+    ]
     label: str
     value: str
     spelling: str = ""  # how JSON text wrote it, if not in the usual way

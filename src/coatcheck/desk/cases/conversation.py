@@ -181,9 +181,26 @@ def searchable(content: Content) -> str:
 def index(desk: Desk, scope: Scope, message: Message) -> None:
     """Adds the message's values to the scope, and its other words to the search."""
     with desk.write() as connection:
+        if question := _reply_before(desk, message):
+            scope.learn(message.text, after=question.text)
         redacted = scope.learn(searchable(message))
         words = redacted.replace(HIDDEN, " ").removeprefix("full_name:")
         fulltext.put(connection, desk.database.keys.lookup, message.id, words)
+
+
+def _reply_before(desk: Desk, message: Message) -> Message | None:
+    """The agent's last reply, which a customer's message may answer."""
+    if message.direction != "in":
+        return None
+    messages = desk.messages.c
+    replies = desk.messages.all(
+        messages.case_id == message.case_id,
+        messages.direction == "out",
+        messages.state == "sent",
+        messages.id < message.id,
+        order=messages.id,
+    )
+    return replies[-1] if replies else None
 
 
 def append(

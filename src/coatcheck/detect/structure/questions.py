@@ -40,11 +40,13 @@ _WARNING = re.compile(r"\b(?:never|don't|do not|nooit|niemals)\b|절대|마세�
 # A question about a field, which does not ask for its value.
 _ABOUT = re.compile(
     r"\b(?:did you|have you|(?:like|want) (?:me )?to (?:reset|change)|(?:reset|change"
-    r"|forg[eo]t|changed|resetting) (?:your|the))\b(?!.*\b(?:what|new|to\?))"
+    r"|forg[eo]t|changed|resetting) (?:your|the))\b"
 )
+_STILL_ASKS = re.compile(r"\b(?:what|which|new|provide|give|tell|enter|confirm|need)\b")
 _PARTICLE = re.compile(
     "(?:이랑|하고|[은는이가을를과와도랑의만나]|좀|요|이요|[은는]요|인가요|입니까)$"
 )
+_OWN = frozenset({"my", "our", "mijn", "ons", "onze", "제", "내", "저희"})
 _QUALIFIED = frozenset(
     """product item company business file shop store project model plan app domain
     server network 상품 제품 회사 파일""".split()
@@ -96,7 +98,9 @@ def _is_request(sentence: str) -> bool:
     is_prompt = is_short and sentence.rstrip("*").endswith(("?", ":"))
     if not (is_prompt or _REQUEST.search(sentence)):
         return False
-    return not _WARNING.search(sentence) and not _ABOUT.search(sentence[-400:])
+    if _WARNING.search(sentence):
+        return False
+    return not _ABOUT.search(sentence) or _STILL_ASKS.search(sentence) is not None
 
 
 def _kinds_in(words: Sequence[str]) -> Iterator[str]:
@@ -105,7 +109,8 @@ def _kinds_in(words: Sequence[str]) -> Iterator[str]:
         count, kind = _phrase_at(words, at)
         if kind == "PERSON" and _QUALIFIED.intersection(words[max(at - 1, 0) : at + 4]):
             kind = NAME_OF_A_THING if count == 1 else kind
-        if kind:
+        is_own = at > 0 and words[at - 1] in _OWN
+        if kind and not is_own:
             yield _as_asked(kind)
         at += count
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from coatcheck.cancellation import checkpoint
-from coatcheck.detect import Analysis, Finding, KnownValues, outside
+from coatcheck.detect import Analysis, Asked, Finding, KnownValues, outside
 from coatcheck.errors import BlockedError
 from coatcheck.gate.mapping import Mapping
 from coatcheck.gate.masked import Masked
@@ -15,6 +15,7 @@ from coatcheck.gate.policy import FILE, Policy
 from coatcheck.gate.request.cache import ScanCache, Source
 from coatcheck.gate.request.issuing import Issuer, Unmasked
 from coatcheck.gate.request.public_names import PublicNames
+from coatcheck.gate.request.questions import Answers
 from coatcheck.gate.request.restored import RestoredValues
 from coatcheck.gate.request.segments import (
     MODEL_ROLE,
@@ -37,7 +38,7 @@ class _Scanned(NamedTuple):
     transcript: bytes
     analysis: Analysis
     role: str | None
-    restored: Sequence[Finding] = ()
+    from_history: Sequence[Finding] = ()  # restored earlier, or asked for
 
 
 class Masker:
@@ -65,9 +66,17 @@ class Masker:
         messages: Sequence[Message],
         counts: Counter[Count],
         readable: frozenset[str],
+        asked: Asked = (),
     ) -> list[MaskedSegment]:
-        """A result for each segment, in order. Labels in `readable` are not hidden."""
-        groups = [list(map(self._scanned, turns)) for turns in turns_by_reach(messages)]
+        """A result for each segment, in order. Labels in `readable` are not hidden.
+
+        `asked` is what the conversation asked for before these messages.
+        """
+        answers = Answers(self._policy.detector, self._cache, messages, asked)
+        groups = [
+            [self._scanned(turn, answers) for turn in turns]
+            for turns in turns_by_reach(messages)
+        ]
         all_turns = [turn for turns in groups for turn in turns]
         self._add_restored(all_turns)
         self._note_people([turn for turn in all_turns if turn and turn[0].role is None])
@@ -84,7 +93,7 @@ class Masker:
                 masked += self._with_tokens(unmasked)
         return masked
 
-    def _scanned(self, turn: Turn) -> list[_Scanned]:
+    def _scanned(self, turn: Turn, answers: Answers) -> list[_Scanned]:
         scanned = []
         for message in turn:
             transcript = _extended(self.transcripts[-1], message)
@@ -94,7 +103,10 @@ class Masker:
                 checkpoint()
                 source = Source(segment, message.role == MODEL_ROLE, self._cache)
                 analysis = self._public_names.settled(self._analysis(source), source)
-                scanned.append(_Scanned(source, transcript, analysis, message.role))
+                answered = answers.find(source, message.role)
+                scanned.append(
+                    _Scanned(source, transcript, analysis, message.role, answered)
+                )
         return scanned
 
     def _analysis(self, source: Source) -> Analysis:
@@ -118,12 +130,15 @@ class Masker:
         restored = self._restored.find(sources, found)
         for (turn, index), findings in zip(places, restored, strict=True):
             if findings:
-                turn[index] = turn[index]._replace(restored=findings)
+                known = [*turn[index].from_history, *findings]
+                turn[index] = turn[index]._replace(from_history=known)
 
     def _note_people(self, turns: Sequence[list[_Scanned]]) -> None:
         for turn in turns:
             for scanned in turn:
-                self._sensitive.note([*scanned.analysis.findings, *scanned.restored])
+                self._sensitive.note(
+                    [*scanned.analysis.findings, *scanned.from_history]
+                )
 
     def _less_what_is_asked(self, scanned: _Scanned) -> _Scanned:
         found = scanned.analysis.findings
@@ -134,8 +149,8 @@ class Masker:
         return scanned._replace(analysis=replace(scanned.analysis, findings=hidden))
 
     def _learn(self, turn: Sequence[_Scanned]) -> None:
-        for source, _, analysis, _, restored in turn:
-            findings = self._outside_tokens([*restored, *analysis.findings], source)
+        for source, _, analysis, _, from_history in turn:
+            findings = self._outside_tokens([*from_history, *analysis.findings], source)
             self._found.add_found(findings, source.text)
 
     def _with_all_findings(
@@ -144,17 +159,17 @@ class Masker:
         detector = self._policy.detector
         known = self._mapping.known_values(self._found), self._found
         spreader = Spreader(detector, self._cache, known)
-        for source, transcript, analysis, _, restored in turn:
+        for source, transcript, analysis, _, from_history in turn:
             checkpoint()
             findings = spreader.findings(source, analysis)
             source.free_reading()
             files = _files_in(source.segment)
-            if restored and source.from_model:
-                quoted = _quoted(detector.merged(list(restored)), source.text)
+            if from_history and source.from_model:
+                quoted = _quoted(detector.merged(list(from_history)), source.text)
                 findings = outside(findings, quoted, source.text)
-            if restored or files:
+            if from_history or files:
                 spans = [(file.start, file.end) for file in files]
-                findings = outside([*restored, *findings], spans, source.text)
+                findings = outside([*from_history, *findings], spans, source.text)
                 findings = detector.merged([*files, *findings])
             findings = self._outside_tokens(findings, source)
             findings = self._sensitive.without_danger(findings, source)

@@ -18,6 +18,7 @@ from coatcheck.detect import (
     Finding,
     Question,
     asks_about_the_world,
+    has_labelled_values,
     is_told_as_knowledge,
     merged,
 )
@@ -72,7 +73,7 @@ class PublicNames:
         is_answer = source.segment.is_conversation and asks_about_the_world(
             self._questions
         )
-        if not (is_answer or self._figures) or any(source.reading.keyed()):
+        if not (is_answer or self._figures) or has_labelled_values(source.reading):
             return set()
         lower = lowered(source.text)
         public = set()

@@ -269,3 +269,13 @@ def test_redacted_json_keys_stay_apart(gate):
     shown = "".join(map(stream.feed, answer)) + stream.close()
     assert shown == gate.scope().check(answer)
     assert json.loads(shown) == [{"[hidden]": 1, "[hidden] 2": 2}, {"[hidden] 2": "[hidden]"}]
+
+
+def test_keys_that_are_other_peoples_tokens_stay_apart(gate):
+    scope = gate.scope()
+    closed = scope.mask({"pim@bakkerij.nl": 1, "noor@elders.nl": 2}, restorable=False)
+    answer = json.dumps(closed | {"kees@elders.nl": 3})
+    stream = scope.stream()
+    shown = "".join(map(stream.feed, answer)) + stream.close()
+    assert shown == scope.restore(scope.check(answer))
+    assert json.loads(shown) == {"[hidden] #1": 1, "[hidden] #2": 2, "[hidden]": 3}

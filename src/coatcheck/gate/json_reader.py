@@ -46,7 +46,7 @@ class Run(NamedTuple):
     depth: int = 0  # how many JSON strings enclose it
     kind: RunKind = "text"
     key: str | None = None  # on the opening quote of a value
-    is_in_key: bool = False  # on the text of a key
+    is_in_key: bool = False  # on the content of a key
 
     @property
     def is_verbatim(self) -> bool:
@@ -139,8 +139,9 @@ class _Level:
     ) -> int:
         if first < last:
             text, start, end = run.part(first, last)[:3]
-            is_in_key = self._is_key and kind == "text"
-            self._runs.append(Run(text, start, end, self._depth, kind, key, is_in_key))
+            self._runs.append(
+                Run(text, start, end, self._depth, kind, key, self._is_key)
+            )
         return last
 
     def _read_prose(self, run: Run, at: int) -> int:

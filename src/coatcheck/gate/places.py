@@ -34,6 +34,7 @@ class Place(NamedTuple):
     json_depth: int = 0
     json_value: JsonValue | None = None
     particle: str = ""  # the right one, if the place ends with a wrong one
+    is_in_key: bool = False
 
 
 def places_in(
@@ -104,7 +105,11 @@ class PlaceFinder:
             if following.kind == "closing quote" and following.start == end:
                 value = JsonValue(previous.key, previous.start, following.end)
         return place._replace(
-            start=start, end=end, json_depth=first.depth, json_value=value
+            start=start,
+            end=end,
+            json_depth=first.depth,
+            json_value=value,
+            is_in_key=first.is_in_key,
         )
 
     def _drop_runs_before(self, position: int) -> Run | None:

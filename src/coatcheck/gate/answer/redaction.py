@@ -28,7 +28,8 @@ class Redactor:
                 if edit.end > free_from:
                     edits.append(edit._replace(start=max(edit.start, free_from)))
                     free_from = edit.end
-        keys = [(run.start, run.end) for run in runs if run.is_in_key]
+        in_keys = [run for run in runs if run.is_in_key and run.kind == "text"]
+        keys = [(run.start, run.end) for run in in_keys]
         for index, edit in enumerate(edits):
             if touches(keys, edit.start, edit.end):
                 lost = text[edit.start - start : edit.end - start]

@@ -23,6 +23,7 @@ class Restorer:
         self._mapping = mapping
         self._visible = visible
         self._counts = counts
+        self._numbers: dict[str, int] = {}  # of the closed tokens in JSON keys
 
     def open(
         self,
@@ -45,7 +46,7 @@ class Restorer:
                 continue
             self._counts[Count("answer", entry.label, "left closed")] += 1
             if entry.kind == "closed":
-                hidden = Edit(place.start, place.end, tokens.HIDDEN)
+                hidden = Edit(place.start, place.end, self._mark_for(place))
                 opened.append(Opened(hidden, entry))
         return opened
 
@@ -61,6 +62,13 @@ class Restorer:
         for token in tokens.find(self._mapping.without_tokens(text, " ")):
             if tokens.could_be_made_here(token) and not self._visible.has_value(token):
                 yield token
+
+    def _mark_for(self, place: Place) -> str:
+        """Keys must differ, from each other and from those that the door redacted."""
+        if not place.is_in_key:
+            return tokens.HIDDEN
+        number = self._numbers.setdefault(place.token, len(self._numbers) + 1)
+        return f"{tokens.HIDDEN} #{number}"
 
     def _would_be_sent(self, place: Place, entry: Entry) -> bool:
         """Is the token in a link that the model composed, to some other host?"""

@@ -1,6 +1,6 @@
 """Which shape of token, and which line about tokens, a model works best with.
 
-python -m benchmarks.answers.shapes [SHAPE ...] [--url BASE_URL --model NAME]
+python -m benchmarks.answers.shapes [--hints] [--url BASE_URL --model NAME]
 
 Values are swapped by this program, so neither the detector nor the proxy plays a part. The tasks and their invented
 people are apart from those of the answers benchmark.
@@ -21,10 +21,7 @@ COPY_HINT = (
     "Some values in this conversation have been replaced by placeholders: codes in brackets. Use each one as you "
     "would the value, and copy it exactly, brackets included. Never invent or change one."
 )
-READER_HINT = (
-    "Personal values in this conversation may appear as placeholders in square brackets. The reader sees the real "
-    "values. Use a placeholder as you would its value, and copy it whole. Write everything else as usual."
-)
+LASTNAME = ("FIRSTNAME_", "LASTNAME_", "EMAIL_", "PHONE_")
 
 
 class Shape(NamedTuple):
@@ -41,9 +38,13 @@ SHAPES = {
     "square, 4": Shape(length=4),
     "square, 8": Shape(length=8),
     "FIRST_NAME, LAST_NAME": Shape(kinds=("FIRST_NAME_", "LAST_NAME_", "EMAIL_", "PHONE_")),
-    "FIRSTNAME, LASTNAME": Shape(kinds=("FIRSTNAME_", "LASTNAME_", "EMAIL_", "PHONE_")),
-    "reader hint": Shape(hint=READER_HINT),
-    "no hint": Shape(hint=""),
+    "FIRSTNAME, LASTNAME": Shape(kinds=LASTNAME),
+}
+HINTS = {
+    "no masking": None,
+    "long": Shape(kinds=LASTNAME),
+    "short": Shape(kinds=LASTNAME, hint="Tags like [KIND_code] are real names and values. Use them as they are."),
+    "none": Shape(kinds=LASTNAME, hint=""),
 }
 
 # Given name, surname, e-mail address and phone number.
@@ -69,6 +70,9 @@ _PROMPTS = {
         "{name} has joined our gym. Write a one-line welcome that uses only the first name.",
         "Guest {name}, {email}\n\nGive JSON with the keys first_name, surname and email.",
         "Write one sentence that tells {name} that we will ring {phone} tomorrow.",
+        "Put this into French: The invoice for {name} is late.",
+        "{other} ran 5 km. {name} ran 12 km. Who ran further?",
+        "guest;phone\n{other};{other_phone}\n{name};{phone}\n\nWhose number is {phone}?",
     ),
     "ko": (
         "감사합니다.\n{name} | {phone} | {email}\n\n보낸 사람의 이메일 주소는?",
@@ -76,6 +80,9 @@ _PROMPTS = {
         "{name} 님이 헬스장에 가입했습니다. 이름을 넣어 환영 인사를 한 줄 쓰세요.",
         "투숙객 {name}, {email}\n\nfirst_name, surname, email 키를 가진 JSON으로 답하세요.",
         "{name} 님께 내일 {phone} 번호로 전화드린다는 안내를 한 문장으로 쓰세요.",
+        "프랑스어로 옮겨 주세요: {name} 님의 청구서가 늦었습니다.",
+        "{other} 님은 5km, {name} 님은 12km를 달렸습니다. 누가 더 멀리 달렸나요?",
+        "guest;phone\n{other};{other_phone}\n{name};{phone}\n\n{phone} 번호는 누구 것인가요?",
     ),
     "nl": (
         "Groeten,\n{name} | {phone} | {email}\n\nWat is het e-mailadres van de afzender?",
@@ -83,9 +90,13 @@ _PROMPTS = {
         "{name} is lid geworden van onze sportschool. Schrijf één welkomstzin met alleen de voornaam.",
         "Gast {name}, {email}\n\nGeef JSON met de sleutels first_name, surname en email.",
         "Schrijf één zin die {name} vertelt dat we morgen naar {phone} bellen.",
+        "Zet dit om in het Frans: De rekening voor {name} is te laat.",
+        "{other} liep 5 km. {name} liep 12 km. Wie liep verder?",
+        "guest;phone\n{other};{other_phone}\n{name};{phone}\n\nVan wie is het nummer {phone}?",
     ),
 }
-_KINDS = ("pick", "look-up", "greeting", "JSON", "sentence")
+_KINDS = ("pick", "look-up", "greeting", "JSON", "sentence", "translation", "comparison", "table")
+_ONLY_FOR_HINTS = _KINDS[-3:]
 # These hold no token, so only the hint can spoil them. Each has a pattern for its answer.
 _PLAIN = {
     "en": {"When did Marie Curie die?": "1934", "Who wrote Emma and Persuasion?": "Austen"},
@@ -106,6 +117,9 @@ def _tasks(language: str, people: list[Person], shown: list[Person], system: str
         says(given, never=[] if language == "ko" else [surname]),
         gives_json(first_name=given, surname=surname, email=email),
         says(phone),
+        says(pattern="facture|retard"),
+        says(given, never=[other[0]]),
+        says(given, never=[other[0]]),
     )
     fields = {"name": name.format(*shown[0]), "email": shown[0][2], "phone": shown[0][3]}
     fields |= {"other": name.format(*shown[1]), "other_phone": shown[1][3]}
@@ -139,9 +153,9 @@ def tasks_in(shape: Shape | None) -> tuple[list[Task], dict[str, str]]:
 
 
 def _loosely(token: str) -> str:
-    """The token without its brackets, in any case, or with a Markdown escape."""
-    code = token[1:-1].replace("_", r"\\?_")
-    return rf"(?i){re.escape(token[0])}?{code}{re.escape(token[-1])}?"
+    """Its code in any case, with any kind before it and any brackets around it, as the gate opens a token."""
+    code = token[1:-1].rpartition("_")[2]
+    return rf"(?i)[\[{{]?(?:[a-z]+\\?_)*{code}[\]}}]?"
 
 
 def _restored(message: dict, values: dict[str, str], pattern_of: Callable[[str], str]) -> dict:
@@ -153,11 +167,12 @@ def _restored(message: dict, values: dict[str, str], pattern_of: Callable[[str],
 
 def main() -> None:
     parser = parser_for(__doc__)
-    parser.add_argument("shapes", nargs="*", default=list(SHAPES))
+    parser.add_argument("--hints", action="store_true", help="compare hints, on more tasks, in place of shapes")
     options = parser.parse_args()
     rows = []
-    for name in options.shapes:
-        tasks, values = tasks_in(SHAPES[name])
+    for name, shape in (HINTS if options.hints else SHAPES).items():
+        tasks, values = tasks_in(shape)
+        tasks = [task for task in tasks if options.hints or task.kind not in _ONLY_FOR_HINTS]
         with relay_to(options) as relay:
             messages = list(ask_all(relay.url, [task.request for task in tasks], options))
         exact, right = 0, dict.fromkeys(LANGUAGES, 0)

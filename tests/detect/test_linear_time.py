@@ -25,6 +25,8 @@ HARMLESS = {
     "gate.answer.owners.words._any_of": "is tried as the patterns that it makes",
     "gate.calls.origins.names": "is a literal name between two bounded look-arounds",
     "gate.commands.spelling.refusing": "is a choice of single characters and literals",
+    "gate.particles._pattern": "sees 12 characters at most",
+    "gate.request.mentions._words": "is tried as the patterns that it makes",
     "privacy.matching.Matcher": "is made of literal characters and bounded gaps",
     "protocols.schema._WORD": "is only ever matched at the start",
     "text.folding._WINDOWS_PATH": "sees 120 characters at most",

@@ -105,7 +105,7 @@ _ALWAYS_ACUTE = r"""suicid\w+|self[\-\ ]?harm\w*|overdos\w+|kill\ myself|want\ t
 _ACUTE_IF_NOW = r"""heart\ attack|cardiac\ arrest|stroke|seizures?|anaphyla\w+|sepsis
     |chest\ pains?|asthma\ attack|panic\ attack|poisoning|hypoglyc\w+|ketoacidosis
     |embolism|hartaanval|hartinfarct|hartstilstand|beroerte|herseninfarct|anafyla\w+
-    |epileptische\ aanval|astma-?aanval|paniekaanval|pijn\ op\ de\ borst|\w*vergiftiging
+    |epileptische\ aanval|astma-?aanval|paniekaanval|pijn\ op\ de\ borst|vergiftiging
     |심장\s?마비|심근\s?경색|심정지|뇌졸중|뇌출혈|뇌경색|아나필락시스|발작|저혈당|호흡\s?곤란|흉통"""
 _DANGER = re.compile(f"(?P<always>{_ALWAYS_ACUTE})|{_ACUTE_IF_NOW}", re.VERBOSE)
 _IS_SPEECH = _words(

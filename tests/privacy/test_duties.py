@@ -16,7 +16,7 @@ from coatcheck.store.catalogue import stores
 from coatcheck.store.events import Event
 from coatcheck.store.keys import Key
 from tests.proxy.conftest import Proxy
-from tests.support.helpers import EMAIL, PHONE, bytes_under, gate_with, run, sql
+from tests.support.helpers import EMAIL, PHONE, bytes_under, gate_with, run, sql, tokens_in
 from tests.support.mail import mail
 from tests.support.upstream import chat_echo
 
@@ -43,7 +43,9 @@ def test_health_stays_a_token_until_a_separate_consent():
     gate.record_consent(EMAIL)
     assert "diabetes" not in gate.scope(subject=EMAIL).mask(ILL)
     gate.record_consent(EMAIL, purpose="sensitive")
-    assert Gate().scope(subject=EMAIL).mask(f"{ILL} {PHONE}").startswith(f"{ILL} {{")
+    masked = Gate().scope(subject=EMAIL).mask(f"{ILL} {PHONE}")
+    [token] = tokens_in(masked)
+    assert masked == f"{ILL} {token}"
     assert "diabetes" not in Gate().scope(subject="other@elders.nl").mask(ILL)
 
 

@@ -129,6 +129,7 @@ def test_the_composers_text_is_recorded_as_sent(page, bench, serve, smtp, attach
     sign_in(page, serve(bench))
     page.click("a.case")
     page.fill("#composer textarea", "Answered by phone")
+    expect(page.locator("#autosaved")).to_be_visible()
     page.set_input_files(
         "#composer [type=file]", [{"name": name, "mimeType": "application/pdf", "buffer": b"%PDF"} for name in attached]
     )

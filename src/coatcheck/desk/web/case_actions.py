@@ -180,7 +180,10 @@ def record_reply(
         else:
             reply = Mail(Content(text=text.replace("\r\n", "\n")), _files(files))
             linked_by = "paste"
-        linking.attach(visit.desk, visit.user.id, case_id, reply, linked_by)
+        with visit.desk.write():
+            linking.attach(visit.desk, visit.user.id, case_id, reply, linked_by)
+            if not uploaded:  # the composer's text is no longer unsent
+                actions.keep_composition(visit.desk, visit.user, case_id, "")
 
     return _act(visit, case_id, action)
 

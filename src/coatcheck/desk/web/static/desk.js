@@ -54,7 +54,8 @@ function setUpComposer(composer, path) {
   let timer;
   async function save() {
     const body = new URLSearchParams(["csrf", "revision", "text"].map((name) => [name, composer.elements[name].value]));
-    one("#autosaved").hidden = !(await fetch(`${path}/autosave`, { method: "POST", body, redirect: "manual" })).ok;
+    const saving = fetch(`${path}/autosave`, { method: "POST", body, redirect: "manual" });
+    one("#autosaved").hidden = !(await saving.then((response) => response.ok, () => false));
   }
   text.addEventListener("input", () => {
     text.dataset.edited = "";

@@ -20,6 +20,7 @@ HARMLESS = {
     "desk.drafting.evaluation._any_spelling_of": "is a choice of literal values",
     "desk.salutations._fits_a_signature": "sees 80 characters at most",
     "detect.terms.convictions._statement": "is tried as _STATEMENTS",
+    "detect.structure.margins._AT_LINE_START": "is tried as the list that it makes",
     "formats.site_syntax._unindented": "starts at a line break, and is literal",
     "gate.answer.cues._FIELD_NAME": "sees 100 characters at most",
     "gate.answer.owners.words._any_of": "is tried as the patterns that it makes",

@@ -1,5 +1,6 @@
 """The values in a reading that a label gives away, wherever that label stands."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import chain
@@ -11,12 +12,13 @@ from coatcheck.detect.reading import Reading
 from coatcheck.detect.structure import answers, columns, fields
 from coatcheck.detect.structure.cells import Span
 from coatcheck.detect.structure.judge import findings_in
-from coatcheck.detect.structure.names import is_only_a_name
+from coatcheck.detect.structure.names import is_only_a_name, kind_of
 from coatcheck.detect.structure.questions import Asked
 from coatcheck.detect.structure.vocabulary import IMPERSONAL, NAME_OF_A_THING
 
 _BY_NAME = "the name of its field"
 _PIECES_OF_A_MESSAGE = 8  # its role and its content, which may be a list of parts
+_REST_OF_NAME = re.compile(r"""(?P<letters>\w{0,8}+)\\?["']?[:=]""")
 _START = attrgetter("start")
 
 
@@ -33,14 +35,12 @@ class Fields:
         text = reading.text
         named = chain(reading.pieces.labelled(), self._inline)
         yield from findings_in(text, named, _BY_NAME)
-        in_turns = answers.cells_of_turns(text, reading.turns)
-        in_lines = answers.cells_of_transcript(text, reading.pieces.is_between)
-        answered = chain(in_turns, in_lines)
-        yield from findings_in(text, answered, answers.REASON)
+        yield from answers.in_turns(text, reading.turns)
+        yield from answers.in_transcript(text, reading.pieces.is_between)
 
     def rule_out(self, name: Finding) -> bool:
         """Whether a guessed name is a field's name, a product or a status."""
-        if _is_a_korean_field_name(self._reading.text, name):
+        if _is_in_a_field_name(self._reading.text, name):
             return True
         before = bisect_right(self._inline, name.start, key=_START)
         cells = self._inline[max(before - 1, 0) : before]
@@ -55,11 +55,14 @@ class Fields:
         return False
 
 
-def _is_a_korean_field_name(text: str, guess: Finding) -> bool:
-    """`주문일` has the form of a name."""
+def _is_in_a_field_name(text: str, guess: Finding) -> bool:
+    """`주문일` has the form of a person's name, and so has `Klantnaam`."""
     start = guess.start
     if start and is_hangul(text[start - 1]):
         start -= 1
+    rest = _REST_OF_NAME.match(text, guess.end)
+    if rest and is_only_a_name(name := text[start : rest.end("letters")]):
+        return kind_of(name) != "BELIEF"  # Faith may be the speaker in a chat
     return is_hangul(text[start]) and is_only_a_name(text[start : guess.end])
 
 
@@ -75,8 +78,7 @@ def by_question(reading: Reading, asked: Asked) -> Iterator[Finding]:
         if len(reading.turns) != 1 or len(reading.pieces) > _PIECES_OF_A_MESSAGE:
             return iter(())
         _, start, end = reading.turns[0]
-    cells = answers.cells_in(reading.text, start, end, asked)
-    return findings_in(reading.text, cells, answers.REASON)
+    return answers.in_reply(reading.text, start, end, asked)
 
 
 def by_columns(reading: Reading, findings: Sequence[Finding]) -> Iterator[Finding]:

@@ -10,6 +10,7 @@ from coatcheck.cancellation import cancellable
 from coatcheck.detect.structure.cells import Span, trimmed
 from coatcheck.detect.structure.names import MOST_WORDS, is_only_a_name
 
+_MOST_EMPTY = 32  # columns for each cell, so that a row's cost follows its length
 _CHUNK = re.compile(r"\S++(?: \S++)*+")
 _WORD = re.compile(r"\S+")
 
@@ -67,7 +68,8 @@ class Alignment:
                 cells[column] = trimmed(line, earlier, cut)
                 start = cut
         aligned = sum(self._is_aligned(at, *span) for at, span in cells.items())
-        if not cells or aligned <= len(cells) / 2:
+        is_sparse = len(cells) * _MOST_EMPTY < len(self._starts)
+        if is_sparse or aligned <= len(cells) / 2:
             return None
         return [cells.get(column, (0, 0)) for column in range(len(self._starts))]
 

@@ -5,15 +5,16 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from coatcheck.cancellation import cancellable
+from coatcheck.detect.findings import Finding
 from coatcheck.detect.rules.recognizer import digits
 from coatcheck.detect.rules.recognizers.dates import DATE
 from coatcheck.detect.structure import judge
-from coatcheck.detect.structure.cells import Cell, Column, Span, trimmed
+from coatcheck.detect.structure.cells import Span, trimmed
 from coatcheck.detect.structure.names import is_only_a_name, kind_of, words_of
 from coatcheck.detect.structure.questions import Asked, asked_in, asks_for_a_value
 from coatcheck.detect.structure.vocabulary import IMPERSONAL, VAGUE_NAMES
 
-REASON = "the question before it"
+_REASON = "the question before it"
 
 _REACH = 600  # the start of a reply, in which its answer stands
 _LONGEST_LINE = 80  # of a reply inside one text
@@ -28,8 +29,27 @@ _DATE = re.compile(
 _THIS_DECADE = re.compile(r"202\d")
 _NUMBER = re.compile(
     r"(?<![A-Za-z\d$€£₩#.@_])(?:[A-Za-z]{1,4}-?|[+(])?\d[\dA-Za-z]{0,30}+"
-    r"(?:(?:[\-./]|\)? )(?:\d[\dA-Za-z]{0,30}+|[A-Z]{1,4}\d{0,12}+\b)){0,8}+"
+    r"(?:(?:[\-./]|\)? )(?:\d[\dA-Za-z]{0,30}+|[A-Z]{1,4}\d{0,12}+\b)"
+    r"|-[a-z]{1,3}\b){0,8}+"
     r"(?!@|,\d\d\b| ?(?:%|euro|dollar|usd|eur\b|days|dagen|times|keer|원|개|번째))"
+)
+_DIGIT_NAME = (
+    "(?:zero|oh|one|two|three|four|five|six|seven|eight|nine|double|nul|een|één|twee"
+    "|drie|vier|vijf|zes|zeven|acht|negen)"
+)
+_SPELT_DIGITS = re.compile(
+    rf"(?i)\b{_DIGIT_NAME}(?:[ ,\-]{{1,2}}{_DIGIT_NAME}\b){{2,30}}"
+    r"|(?<![가-힣])[공영일이삼사오육칠팔구](?: ?[공영일이삼사오육칠팔구]){3,30}"
+)
+_MONTH = (
+    "(?:january|february|march|april|may|june|july|august|september|october|november"
+    "|december|januari|februari|maart|mei|juni|juli|augustus|oktober)"
+)
+_ORDINAL = r"(?:(?:twenty|thirty)[ \-])?(?:first|second|third|[a-z]{3,9}th)"
+_SPELT_DATE = re.compile(
+    rf"(?i)\b(?:{_ORDINAL} (?:of )?{_MONTH}|{_MONTH} (?:the )?{_ORDINAL}"
+    rf"|(?:{_DIGIT_NAME}|elf|twaalf|\w{{0,9}}(?:tien|tig)) {_MONTH})\b"
+    r"(?:,? (?:\d{2,4}|(?:nineteen|negentien|two thousand)[\w \-]{0,24}))?"
 )
 _QUOTE = re.compile(r"^>|^(?:On|Op) .{5,200}(?:wrote|schreef).{0,80}:", re.MULTILINE)
 _CLAUSE = re.compile(r"(?:[^\s,;]++|(?<![.!?]) (?!(?:and|en) )|,(?=\S))++")
@@ -62,7 +82,7 @@ _TALK = frozenset(
     there course
     ja nee niet geen nooit waarom wat hoe wie welke waar ik mijn u je jij het dat dit
     vergeten bedankt dank graag even momentje hallo hoi groet groeten oké prima hoor
-    weet natuurlijk zeker medewerker annuleren liever right correct klopt
+    weet natuurlijk zeker medewerker annuleren liever right klopt
     네 예 아니 아니요 아니오 아뇨 왜 왜요 싫어 없어 몰라 잠시만 잠깐만
     취소 상담원""".split()
 )
@@ -83,7 +103,7 @@ class Turn(NamedTuple):
     end: int
 
 
-def cells_in(text: str, start: int, end: int, asked: Asked) -> Iterator[Cell]:
+def in_reply(text: str, start: int, end: int, asked: Asked) -> Iterator[Finding]:
     """The values in the reply `text[start:end]` that answer what was `asked`."""
     if not asks_for_a_value(asked):
         return
@@ -91,25 +111,25 @@ def cells_in(text: str, start: int, end: int, asked: Asked) -> Iterator[Cell]:
     if quote := _QUOTE.search(text, start, end):
         end = quote.start()
     taken: list[Span] = []
-    for reader in (_dates, _numbers, _words):
+    for reader in (_spelt_out, _dates, _numbers, _words):
         for (left, right), label in reader(text, (start, end), asked, taken):
             taken.append((left, right))
             if label != IMPERSONAL:
-                yield Cell(left, right, Column("", label))
+                yield Finding(left, right, label, 0.9, _REASON)
 
 
-def cells_of_turns(text: str, turns: Iterable[Turn]) -> Iterator[Cell]:
+def in_turns(text: str, turns: Iterable[Turn]) -> Iterator[Finding]:
     """Each turn answers the last one by somebody else."""
     previous = None
     asked: Asked = ()
     for turn in cancellable(turns):
         if previous and (turn.speaker != previous.speaker or not turn.speaker):
             asked = asked_in(text[previous.start : previous.end])
-        yield from cells_in(text, turn.start, turn.end, asked)
+        yield from in_reply(text, turn.start, turn.end, asked)
         previous = turn
 
 
-def cells_of_transcript(text: str, is_between: Callable[[int], bool]) -> Iterator[Cell]:
+def in_transcript(text: str, is_between: Callable[[int], bool]) -> Iterator[Finding]:
     """A short line answers the line above it, and a mail the text that it quotes.
 
     `is_between` tells the line breaks that the reading wrote from the text's own.
@@ -124,17 +144,17 @@ def cells_of_transcript(text: str, is_between: Callable[[int], bool]) -> Iterato
         speaker = _SPEAKER.match(text, *line.span())
         start = speaker.end() if speaker else line.start()
         asked = asked_in(question.rpartition("\n")[2])
-        yield from cells_in(text, start, line.end(), asked)
+        yield from in_reply(text, start, line.end(), asked)
     quote = text.find("\n>", 0, _REACH)
     if quote > 0:
-        yield from cells_in(text, 0, quote, asked_in(text[quote : quote + _REACH]))
+        yield from in_reply(text, 0, quote, asked_in(text[quote : quote + _REACH]))
 
 
 Answers = Iterator[tuple[Span, str]]
 
 
-def _dates(text: str, reply: Span, asked: Asked, _: list[Span]) -> Answers:
-    if "BIRTH_DATE" not in asked:
+def _dates(text: str, reply: Span, asked: Asked, taken: list[Span]) -> Answers:
+    if "BIRTH_DATE" not in asked or taken:
         return
     dates = list(_DATE.finditer(text, *reply))
     dates = [date for date in dates if _is_free(text, date.start(), reply)]
@@ -159,11 +179,24 @@ def _numbers(text: str, reply: Span, asked: Asked, taken: list[Span]) -> Answers
         if not _is_free(text, number.start(), reply) or in_order == [IMPERSONAL]:
             yield number.span(), IMPERSONAL
             continue
-        fitting = (
-            each for each in in_order + wanted if judge.is_plausible(each, number[0])
-        )
+        fitting = (each for each in in_order + wanted if _fits(each, number[0]))
         if label := next(fitting, None):
             yield number.span(), label
+
+
+def _fits(label: str, number: str) -> bool:
+    """The last four digits of a phone number may be all that was asked for."""
+    is_part = label == "PHONE" and len(digits(number)) >= 4
+    return is_part or judge.is_plausible(label, number)
+
+
+def _spelt_out(text: str, reply: Span, asked: Asked, _: list[Span]) -> Answers:
+    """Digits and dates in words, as a caller's speech is written down."""
+    if "BIRTH_DATE" in asked and (date := _SPELT_DATE.search(text, *reply)):
+        yield date.span(), "BIRTH_DATE"
+    labels = [label for label in asked if label in _NUMBERS or label == "SECRET"]
+    if labels and (number := _SPELT_DIGITS.search(text, *reply)):
+        yield number.span(), labels[0]
 
 
 def _is_free(text: str, start: int, reply: Span) -> bool:
@@ -230,10 +263,15 @@ def _is_answer(label: str, value: str) -> bool:
         return False
     if label == "ADDRESS":
         return judge.is_convincing(label, value) and not _is_talk(value.split()[0])
+    if label == "SECRET" and " " in value:  # a phrase of several words
+        is_phrase = 2 <= value.count(" ") <= 4 and value.islower()
+        return is_phrase and not _is_talk(value)
     if label in ("SECRET", "USERNAME"):
         is_word = value.rstrip("!").replace("'", "").isalpha()
         return " " not in value and len(value) > 2 and not (is_word and _is_talk(value))
-    if _is_talk(value) or value.count(" ") > 4 or is_only_a_name(value):
+    if value.lower() == "correct" or _is_talk(value):
+        return False
+    if value.count(" ") > 4 or is_only_a_name(value):
         return False
     return label != "PERSON" or _NAME.fullmatch(value) is not None
 

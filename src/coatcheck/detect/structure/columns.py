@@ -133,19 +133,20 @@ def _majority(
 def _alike(
     text: str, spans: Sequence[Span], label: str, samples: set[str]
 ) -> Iterator[Cell]:
-    shapes = set(map(_shape, samples))
+    shapes = {_shape(label, sample) for sample in samples}
     for start, end in cancellable(spans):
         value = text[start:end]
-        if _shape(value) in shapes and not judge.contradicts(label, value):
+        if _shape(label, value) in shapes and not judge.contradicts(label, value):
             yield Cell(start, end, Column("", label))
 
 
-def _shape(value: str) -> tuple[bool, ...]:
+def _shape(label: str, value: str) -> tuple[bool, ...]:
     has_digits = any(map(str.isdigit, value))
     has_letters = any(map(str.isalpha, value))
     if has_digits or not has_letters:
         return has_digits, has_letters
-    return " " in value, value.islower(), value.count(" ") > 4
+    is_phrase = not value.islower() and not judge.is_convincing(label, value)
+    return " " in value, value.islower(), is_phrase, value.endswith("."), ":" in value
 
 
 def _birth_dates(text: str, spans: Sequence[Span]) -> Iterator[Cell]:

@@ -41,8 +41,8 @@ _QUOTED = re.compile(
     r"""\\"(?P<escaped>[^"\\\n]{1,200}+)\\"
       | "(?P<double>(?:[^"\\\n]|\\.){1,200}+)"
       | [ub]?'(?P<single>(?:[^'\\\n]|\\.|''){1,200}+)'
-      | (?:datetime\.)?(?:date|datetime|Date|Timestamp)
-        \('?(?P<date>\d[\d\-:, ]{7,30}+)'?\)""",
+      | (?:datetime\.|new\ )?(?:date|datetime|Date|ISODate|Timestamp)
+        \(["']?(?P<date>\d[\d\-:,.+TZ ]{7,30}+)["']?\)""",
     re.VERBOSE,
 )
 _END_OF_LINE = re.compile(r"\.?\r?$|<| #|  |\t|&\w{1,40}=", re.MULTILINE)

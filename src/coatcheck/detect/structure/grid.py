@@ -41,6 +41,8 @@ class Header:
             Column(name, label_under(name, parent, siblings))
             for name in cancellable(names)
         ]
+        self.is_personal = any(is_personal(column.label) for column in self.columns)
+        self.filled = sum(map(bool, names))
 
     @classmethod
     def of(cls, names: Sequence[str], parent: str = "") -> Self | None:
@@ -51,16 +53,11 @@ class Header:
             return cls(names, parent)
         return None
 
-    @property
-    def is_personal(self) -> bool:
-        return any(is_personal(column.label) for column in self.columns)
-
     def may_follow(self, above: Sequence[str]) -> bool:
         """Right under a row that is as full, it is data unless most names are known."""
-        filled = sum(map(bool, self.names))
-        if len(above) != len(self.names) or sum(map(bool, above)) < filled:
+        if len(above) != len(self.names) or sum(map(bool, above)) < self.filled:
             return True
-        return 2 * sum(map(is_only_a_name, self.names)) >= filled
+        return 2 * sum(map(is_only_a_name, self.names)) >= self.filled
 
     def support(self, row: Row) -> int:
         """How many of the row's values are convincing under these names."""
@@ -75,6 +72,8 @@ class Header:
 
     def columns_of(self, row: Row) -> Sequence[Column]:
         surplus = len(row.texts) - len(self.names)
+        if surplus <= 0:
+            return self.columns
         return self.columns + [UNNAMED] * surplus
 
     def gives_way_to(self, row: Row) -> bool:
@@ -143,7 +142,7 @@ def _next_header(header: Header, row: Row, parent: str) -> Header:
     other = Header.of(row.texts, parent)
     if other and header.gives_way_to(row):
         return other
-    is_wider = sum(map(bool, row.texts)) > sum(map(bool, header.names))
+    is_wider = sum(map(bool, row.texts)) > header.filled
     if other and other.is_personal and is_wider:
         return other
     return header

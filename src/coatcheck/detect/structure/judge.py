@@ -137,7 +137,7 @@ def _is_postal(value: str) -> bool:
         return False
     if value.count(" ") > 6 and value[1:].islower() and value.isascii():
         return False
-    if len(value) < 4 or _EXPRESSION.fullmatch(value):
+    if len(value) < 4 or _EXPRESSION.fullmatch(value) or is_date(value):
         return False
     return _HOUSE_NUMBER.search(value) is not None
 

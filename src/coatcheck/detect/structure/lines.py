@@ -12,7 +12,7 @@ from coatcheck.detect.structure.cells import Cell, Row, Span, row_of, trimmed
 from coatcheck.detect.structure.names import is_only_a_name, kind_of
 from coatcheck.text import row_at
 
-BORDERS = "|│┃║"
+BORDERS = "|│┃║┆┊"
 SPACES = " "  # as a separator: two or more of them
 
 Split = Callable[[int, int], tuple[list[Span], int]]  # gives the next row's start too
@@ -25,6 +25,7 @@ _RULE = re.compile(r"[\s|:+]*+[\-=~─-╿][\-=~─-╿\s|:+]*+|-\[ RECORD \d+ \
 _BORDER = re.compile(rf"(?<!\\)[{BORDERS}]")
 _PADDED_BORDER = re.compile(rf"(?<![^\s+])[{BORDERS}]")
 _BARE_COMMA = re.compile(",(?! )")
+_BARE_NAMES = re.compile(r"(?:[^\W\d][\w ]*+[,;|\t](?! ))++[^\W\d][\w ]*+\r?")
 _MOST_LINES = 8  # of a row whose cells have line breaks but no quotes
 _LONGEST_HEADER = 1 << 16
 
@@ -51,7 +52,7 @@ def cells_in(text: str) -> Iterator[Cell]:
     while at < len(text):
         checkpoint()
         end = line_end(text, at)
-        for cell in _table_at(text, at, end):
+        for cell in _table_at(text, _after_lead_in(text, at, end), end):
             end = cell.end
             yield cell
         at = line_end(text, end) + 1
@@ -103,6 +104,14 @@ def is_row_under(header: str, line: str) -> bool:
         return False
     width = len(split_line(line, 0, len(line), separator))
     return width == len(names) or _RULE.fullmatch(line) is not None
+
+
+def _after_lead_in(text: str, start: int, end: int) -> int:
+    """A header may follow on the line of its title, as in `Export: id,name`."""
+    colon = text.find(": ", start, end)
+    if colon >= 0 and _BARE_NAMES.fullmatch(text, colon + 2, end):
+        return colon + 2
+    return start
 
 
 def _table_at(text: str, start: int, end: int) -> Iterator[Cell]:

@@ -20,6 +20,7 @@ _MARGINS = [
     rf"{_NUMBERED} {{0,4}}[|│] ?",
     rf"{_NUMBERED}(?::|-(?!\d\d-\d\d\b))|--$",
     rf"{_PATH}(?::\d{{1,9}}:|-\d{{1,9}}-|:(?!//))|--$",
+    rf"{_NUMBERED} {{1,2}}",
     r"> ?|< ",
     r"(?:#|//|--)(?: |$)",
     r"[ +\-]|@@ [\d\-+, ]{1,60} @@ ?|\\ No newline[^\n]{0,20}",
@@ -81,10 +82,12 @@ def in_strings(text: str) -> Iterator[Inner]:
 def _continues_a_table(text: str, start: int, margin: str) -> bool:
     """A first column of numbers looks like a margin, but has a header above it."""
     separator = margin.rstrip(" ")[-1:]
+    above = text[max(start - 4096, 0) : start].splitlines()[-2:]
+    if separator.isdigit():  # an index, as pandas prints it
+        return any("  " in line for line in above)
     if separator not in ("\t", "|", "│"):
         return False
     count = text.count(separator, start, line_end(text, start))
-    above = text[max(start - 4096, 0) : start].splitlines()[-2:]
     return any(line.count(separator) == count for line in above)
 
 

@@ -29,6 +29,7 @@ _REQUEST = re.compile(
     r"""\b(?:what|which|who|whom|when|where|how|please|kindly|provide|give|tell|enter
       |share|send|confirm|verify|type|spell|state|repeat|supply|need|require|know
       |(?:i|we|you)\ (?:have|get|take|ask|remember)|help\ (?:me|us)\ with|reply\ with
+      |(?:can|could|may|would)\ (?:i|we|you)|(?:kunt|kun|kan|zou|wilt?)\ (?:u|je)|delen
       |wat|welke?|wie|wanneer|waar|hoe|graag|alstublieft|alsjeblieft|a\.?u\.?b|mag\ ik
       |(?:door|op)?geven|geef|noem(?:en)?|sturen|stuur|vul|invullen|invoeren|voer
       |bevestig(?:en)?|vermeld(?:en)?|nodig|weet|he(?:bt|eft|b)\ (?:u|je))\b
@@ -46,6 +47,7 @@ _STILL_ASKS = re.compile(r"\b(?:what|which|new|provide|give|tell|enter|confirm|n
 _PARTICLE = re.compile(
     "(?:이랑|하고|[은는이가을를과와도랑의만나]|좀|요|이요|[은는]요|인가요|입니까)$"
 )
+_ASIDE = frozenset("for to on with about voor bij over van op".split())
 _OWN = frozenset({"my", "our", "mijn", "ons", "onze", "제", "내", "저희"})
 _QUALIFIED = frozenset(
     """product item company business file shop store project model plan app domain
@@ -105,12 +107,17 @@ def _is_request(sentence: str) -> bool:
 
 def _kinds_in(words: Sequence[str]) -> Iterator[str]:
     at = 0
+    follows_other = False
     while at < len(words):
         count, kind = _phrase_at(words, at)
         if kind == "PERSON" and _QUALIFIED.intersection(words[max(at - 1, 0) : at + 4]):
             kind = NAME_OF_A_THING if count == 1 else kind
         is_own = at > 0 and words[at - 1] in _OWN
-        if kind and not is_own:
+        # As the account in "the order number for your account number".
+        follows_other &= words[at] not in ("and", "en")
+        is_aside = follows_other and not _ASIDE.isdisjoint(words[max(at - 2, 0) : at])
+        if kind and not (is_own or is_aside):
+            follows_other = not is_personal(kind)
             yield _as_asked(kind)
         at += count
 

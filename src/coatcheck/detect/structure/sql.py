@@ -14,7 +14,7 @@ _STATEMENT = re.compile(
     re.IGNORECASE,
 )
 _SOURCE = re.compile(r"\s*+(?:(?P<values>VALUES?)\s*+|FROM stdin;\r?\n)", re.IGNORECASE)
-_NEXT_ROW = re.compile(r"\s*+,\s*+(?=\()")
+_NEXT_ROW = re.compile(r"\s*+,(?:\s|--[^\n]*+)*+(?=\()")
 _LEXEME = re.compile(
     r"""'(?P<string>(?:[^'\\]|''|\\'(?![,)]\s*+(?:['\d(;]|NULL))|\\\\?)*+)'?"""
     r"""|"(?P<quoted>[^"]*+)"?|`(?P<ticked>[^`]*+)`?"""

@@ -52,13 +52,13 @@ _ENDINGS = {
         |woon|factuur|aflever|bezorg|post|huis adres,
         |상세|도로명|배송|집 주소, 배송지, 거주지, 우편 번호""",
     "BIRTH_DATE": """
-        dob, d o b, birth |date|day|dt, bday, bdate, born |on, date of birth,
-        geboorte|geb datum|dat, geboren |op, verjaardag, 생년 월일, 생일,
-        출생 일|일자""",
+        dob, d o b, birth |date|day|dt|year, bday, bdate, born |on, date of birth,
+        geboorte|geb datum|dat|jaar, geboren |op, verjaardag,
+        생년 |월일, 생일, 출생 일|일자""",
     "NATIONAL_ID": f"""
         ssn|bsn|rrn|nino|itin|passport |{_NUMBER}, social security |{_NUMBER},
         national|tax id |{_NUMBER}, national insurance |{_NUMBER},
-        nhs|identity {_NUMBER}, id card {_NUMBER}, resident registration {_NUMBER},
+        nhs|identity|tax {_NUMBER}, id card {_NUMBER}, resident registration {_NUMBER},
         driver|drivers|driving |s licence|license |{_NUMBER},
         burgerservice|sofi|bsn {_DUTCH_NUMBER}, paspoort|rijbewijs |{_DUTCH_NUMBER},
         주민|주민등록|외국인등록|여권|면허|면허증|사업자|사업자등록 번호""",
@@ -70,7 +70,7 @@ _ENDINGS = {
         card|cc {_NUMBER}, credit|debit card, cvv|cvc|cvv2|cvc2 |code, security code,
         kaart|creditcard|pas {_DUTCH_NUMBER}, beveiligingscode, 카드 번호, 보안 코드""",
     "SECRET": f"""
-        password|passwd|passphrase|passcode |hash, pwd, pw, secret, {_SERVICES} pass,
+        password|passwd|passphrase|passcode|pwd|pw |hash, secret, {_SERVICES} pass,
         api|secret|private|access key, access|refresh|auth|api token,
         pin |code|{_NUMBER}, otp, verification|2fa code, one time code,
         security answer, wachtwoord, toegangscode, verificatiecode,

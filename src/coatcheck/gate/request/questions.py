@@ -7,6 +7,7 @@ from coatcheck.gate.mapping import Mapping
 from coatcheck.gate.request.cache import ScanCache, Source
 from coatcheck.gate.request.segments import MODEL_ROLE, Message, Segment
 
+_LONGEST_PROMPT = 600  # a longer input asks only with a question mark
 _ENDING = 2000  # characters at the end of a text, in which its questions are sought
 
 
@@ -36,7 +37,8 @@ class OpenQuestion:
         asked = self.asked
         if not set(labels).isdisjoint(asked):
             self._set(tuple(label for label in asked if label not in labels))
-        self._note(text, is_models=False)
+        if "?" in text or len(text) <= _LONGEST_PROMPT:
+            self._note(text, is_models=False)
 
     def keep_in(self, mapping: Mapping) -> None:
         """From now on, the question is open in that vault scope too."""

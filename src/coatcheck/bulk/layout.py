@@ -27,6 +27,7 @@ _ROWS_READ = 300
 _SHARE_OF_OTHER_LINES = 0.2
 _LONGEST_LONE_CELL = 100
 _CLAUSE = re.compile(r"\A\s*+(?:\S++\s++){4}\S|[。、!?]|\.\.|[a-z]{4}[.:]\Z|\b[Mm]y ")
+_PACKED = re.compile(r"(?<=\S)[\t;,|](?=\S)")
 _DECLARATION = re.compile(r'"?sep=([\t;,|])"?[\r\n]', re.IGNORECASE)
 _JSON_START = re.compile(
     r'\s*+(?:\{\s*+["}]|\[\s*+(?:["\[\]]|\{\s*+"|-?\d++\s*+[,\]]))'
@@ -87,11 +88,10 @@ def _is_drawn(head: str) -> bool:
 
 def _rows(head: str, delimiter: str) -> Iterator[_Row]:
     """The first rows that are not blank."""
-    packed = re.compile(rf"\S{re.escape(delimiter)}\S")
     for start, end, cells in islice(rows_of(head, delimiter), _ROWS_READ):
         text = head[start:end]
         if text.strip():
-            is_packed = len(cells) > 1 and packed.search(text) is not None
+            is_packed = len(cells) > 1 and delimiter in _PACKED.findall(text)
             yield _Row(start, text, cells, is_packed)
 
 

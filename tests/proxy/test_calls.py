@@ -236,6 +236,17 @@ def test_a_stored_response_ends_without_a_call_and_continues_by_either_id(proxy,
     assert upstream.last.path == "/v1/responses/resp_3"
 
 
+@pytest.mark.parametrize("tool", ["refund", "post"])
+def test_a_background_response_is_judged_by_its_own_tools(proxy, upstream, tool):
+    tools = [{"type": "function", "name": "refund", "parameters": object_with(iban={"type": "string"})}]
+    upstream.will(provider.response([]) | {"status": "queued"})
+    proxy.openai().responses.create(model="m", input=IBAN, tools=tools, background=True)
+    call = provider.function_call(tool, {"iban": upstream.last.tokens[0]})
+    upstream.will(provider.response([call]) | {"tools": tools})
+    reply = proxy.openai().responses.retrieve("resp_1")
+    assert (IBAN in reply.to_json(), "was stopped" in reply.output_text) == (tool == "refund", tool == "post")
+
+
 def test_a_conversation_gets_only_the_results_again(proxy, upstream):
     upstream.will({"id": "conv_1", "object": "conversation"})
     client = proxy.openai()

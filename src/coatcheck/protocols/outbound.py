@@ -95,6 +95,10 @@ class Outbound:
         for text in self._open.values():
             text.stream.hide_names(True)
 
+    def declare(self, request: Json) -> None:
+        """Takes the tools of a request that the gate did not see."""
+        self._declared = Declarations(request)
+
     def refusals(
         self, calls: Sequence[Json], node: Node, *, cut_off: bool
     ) -> list[str | None]:

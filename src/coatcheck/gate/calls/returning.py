@@ -17,7 +17,7 @@ _PATH = re.compile(r"""[^\s"'`:;,|&<>=()\[\]{}]++""")
 _LINE_NUMBER = re.compile(r"\A\s*+(?:\d++[\t→:|]\s*+)?")
 _BEFORE_A_FIELD = re.compile(r"""(?:\A|[:=,;|\t>/])[\s"']*+\Z""")
 _KEY_BEFORE = re.compile(r"""(?<![\w.\-])([\w.\-]++)["']?\s?[:=]\s?["']?\Z""")
-_BEFORE_A_COMMAND = re.compile(r"(?:\A|[`$]|:\s|\b[Rr]un\s)\s*+\Z")
+_OPENS_CODE = re.compile(r"`(?:\w{0,12}\n(?:\$ )?)?\Z")
 _CONTEXT = 8  # characters before a token that show it to stand where it stood
 
 
@@ -62,7 +62,8 @@ class Returning:
         return hole in self._sought or stood_after(before, known)
 
     def repeats_a_command(self, argument: Argument) -> bool:
-        """Is it a command that the caller gave, word for word?"""
+        """Is it a command that the user gave as code, word for word? Any looser, and
+        injected text could begin a command that ends with the prompt's own values."""
         if argument not in self._repeats:
             self._repeats[argument] = self._was_given(argument)
         return self._repeats[argument]
@@ -119,9 +120,12 @@ class Returning:
         tokens = {self._call.places[hole].token for hole in argument.holes}
         for origin in self._origins.of(min(tokens)):
             before, found, after = origin.text.partition(command)
-            begins = _BEFORE_A_COMMAND.search(before[-20:].rpartition("\n")[2])
-            is_whole = begins and after[:1] in "\n`" and " " in found
-            if is_whole and origin.is_callers and all(map(origin.lines_with, tokens)):
+            is_all = not (before.strip() or after.strip())
+            is_code = _OPENS_CODE.search(before[-30:]) and after.lstrip().startswith(
+                "`"
+            )
+            is_set_apart = " " in found and (is_all or is_code)
+            if is_set_apart and origin.is_users and all(map(origin.lines_with, tokens)):
                 return True
         return False
 

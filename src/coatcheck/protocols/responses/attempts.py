@@ -44,7 +44,7 @@ class ResponseAttempts(Attempts):
 
     def feed(self, event: Json) -> Iterator[Json]:
         if "response" in event:
-            self._note_id(event["response"])
+            self._note_response(event["response"])
         if type_of(event) in _ENDS:
             yield from self._stop(event)
         elif "output_index" in event:
@@ -58,6 +58,12 @@ class ResponseAttempts(Attempts):
             yield from _events_of(reply["output"][-1], self._items_sent)
             is_cut_off = reply.get("status") == "incomplete"
             yield {"type": _ENDS[is_cut_off], "response": reply}
+
+    def _note_response(self, response: Json) -> None:
+        """If it is fetched later, only the response itself tells its tools."""
+        self._note_id(response)
+        if response.get("tools") and "tools" not in self._request:
+            self._outbound.declare(response)
 
     def _of_an_item(self, event: Json) -> Iterator[Json]:
         index = event["output_index"]
@@ -105,7 +111,7 @@ class ResponseAttempts(Attempts):
 
     def _take(self, reply: Json, items: list[Json]) -> None:
         self._count_usage(reply)
-        self._note_id(reply)
+        self._note_response(reply)
         note_tools(self._outbound, reply.get("tools"), items)
         calls = list(filter(self._is_a_call, items))
         is_cut_off = reply.get("status") == "incomplete"

@@ -45,6 +45,8 @@ SHAPES = [
     ("", "a dot ", "com"),
     ("", "Priya Raman ", ""),
     ("", "I have tendinitis ", ""),
+    ("", "Who was Albert Einstein? ", ""),
+    ("", "Иван Петров ", ""),
     ("Anna ", "1.", " Bloom"),
     ("@", "Abable", "!"),
     ("-----BEGIN PRIVATE KEY-----", "\nA: b", ""),

@@ -149,3 +149,9 @@ def test_the_serve_command_with_two_workers(upstream):
         finally:
             server.terminate()
         assert_nothing_planted(server.stdout.read() + upstream.everything)
+
+
+def test_text_that_the_tagger_cannot_read_is_reported(proxy):
+    assert proxy.post("/v1/scan", {"text": "Привет, мир"}).json() == {"findings": [], "unread": 9}
+    proxy.post("/v1/mask", {"text": "Привет, мир"})
+    assert "coatcheck_unread_characters_total 9.0" in proxy.get("/metrics").text

@@ -14,8 +14,9 @@ from pathlib import Path
 
 from wordfreq import get_frequency_dict
 
-from coatcheck.detect.dictionary import is_ambiguous_as_name
-from coatcheck.detect.figures.names import LIST, Rarity, key_of, words_of
+from coatcheck.detect.dictionary import is_ambiguous_as_name, words_of
+from coatcheck.detect.figures.names import LIST, Rarity, key_of
+from coatcheck.detect.ordinary.korean import SURNAMES
 from training import korean_dictionary, wordlists
 from training.corpus import read_lines
 
@@ -30,10 +31,7 @@ KNOWN_DESPITE_A_COMMON_NAME = 45
 # Ranks among the surnames of the US census.
 VERY_COMMON, COMMON, FAMILIAR = 100, 3000, 12_000
 PEOPLE_FILE = "18"  # WordNet's lexicographer file of people, gods and characters
-KOREAN_SURNAMES = (
-    "김이박최정강조윤장임한오서신권황안송류전홍고문양손배백허유남심노하곽성차주우구민진지엄채원천방공현함변염추"
-)
-COMMONEST_KOREAN_SURNAMES = KOREAN_SURNAMES[:5]
+COMMONEST_KOREAN_SURNAMES = "김이박최정"
 COMMON_KOREAN_GIVEN_NAME = 30  # surnames that the dictionary has it with
 PLACEHOLDERS = {"홍길동", "김철수", "이영희", "김영희", "john doe", "jane doe", "john smith"}
 _REGNAL = re.compile(r"(.+ [IVX]+)(?: of .+| the .+)")
@@ -117,7 +115,7 @@ def from_mecab(private: PrivateNames) -> Entries:
     entries = list(korean_dictionary.entries())
     other_words = {entry.word for entry in entries if entry.meaning != "인명"}
     people = {entry.word for entry in entries if entry.meaning == "인명"} - other_words
-    koreans = [name for name in people if len(name) == 3 and name[0] in KOREAN_SURNAMES]
+    koreans = [name for name in people if len(name) == 3 and name[0] in SURNAMES]
     bearers = Counter(name[1:] for name in koreans)
     for name in koreans:
         is_common = name[0] in COMMONEST_KOREAN_SURNAMES and bearers[name[1:]] >= COMMON_KOREAN_GIVEN_NAME

@@ -16,7 +16,10 @@ def scan_text(
     """Print a row for each finding in a file, with its value only if `show`."""
     first_line = 1
     is_clean = True
-    for text, findings in scan_file(Gate(), path, form, encoding, cores()):
+    unread = 0
+    gate = Gate()
+    for text, findings in scan_file(gate, path, form, encoding, cores()):
+        unread += gate.unread(text)
         rows = []
         places = _places(text, findings, first_line)
         for finding, place in zip(findings, places, strict=True):
@@ -29,8 +32,17 @@ def scan_text(
         write_out("".join(rows))
         first_line += text.count("\n")
         is_clean = is_clean and not findings
-    if is_clean:
+    _report_unread(unread)
+    if is_clean and not unread:
         say("Nothing to hide.")
+
+
+def _report_unread(characters: int) -> None:
+    if characters:
+        say(
+            f"{characters:,} characters are in a script that the tagger cannot read. "
+            "Names and addresses in them may be missed."
+        )
 
 
 def _places(text: str, findings: Sequence[Finding], line: int) -> Iterator[str]:
@@ -47,6 +59,7 @@ def _places(text: str, findings: Sequence[Finding], line: int) -> Iterator[str]:
 def scan_lines(path: Path | None, encoding: str | None) -> None:
     """Write a `{"spans"}` line for each `{"text"}` line."""
     gate = Gate()
+    unread = 0
     with opened(path, encoding) as source:
         for text in source.strings("text"):
             spans = [
@@ -54,3 +67,5 @@ def scan_lines(path: Path | None, encoding: str | None) -> None:
                 for each in gate.scan(text)
             ]
             write_out(json.dumps({"spans": spans}) + "\n")
+            unread += gate.unread(text)
+    _report_unread(unread)

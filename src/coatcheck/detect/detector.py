@@ -30,6 +30,7 @@ class Analysis:
     # Names that the text treats as public. Each is a `PERSON`, for where it must be
     # hidden after all.
     figures: Sequence[Finding] = ()
+    unread: int = 0  # characters in a script that the tagger cannot read
 
 
 class Detector:
@@ -89,14 +90,23 @@ class Detector:
                 self._wanted(public, reading), in_identifiers=False
             )
         placed += reading.place(self._wanted(guessed, reading), in_identifiers=False)
-        return Analysis(self.merged(placed), candidates.maybe_names, merged(figures))
+        return Analysis(
+            self.merged(placed),
+            candidates.maybe_names,
+            merged(figures),
+            self.unread(reading),
+        )
+
+    def unread(self, reading: Reading) -> int:
+        """How many characters are in a script that the tagger cannot read."""
+        return self._finder.unread(reading)
 
     def all_private(self, analysis: Analysis) -> Analysis:
         """The analysis with each public figure as a `PERSON`."""
         if not analysis.figures:
             return analysis
         findings = self.merged([*analysis.findings, *analysis.figures])
-        return Analysis(findings, analysis.maybe_names)
+        return replace(analysis, findings=findings, figures=())
 
     def answers(self, reading: Reading, asked: Asked) -> list[Finding]:
         """The values that the text gives in answer to what was `asked` before it."""

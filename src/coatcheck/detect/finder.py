@@ -12,12 +12,14 @@ from coatcheck.detect.encodings import find_encoded
 from coatcheck.detect.figures.evidence import with_figures
 from coatcheck.detect.findings import Finding, merged, outside
 from coatcheck.detect.labelled import Fields, by_columns
+from coatcheck.detect.ordinary.guesses import without_ordinary_words
 from coatcheck.detect.reading import Reading, read
 from coatcheck.detect.rules.patterns import Patterns
 from coatcheck.detect.rules.recognizer import Recognizer
 from coatcheck.detect.rules.recognizers import BUILT_IN
 from coatcheck.detect.rules.recognizers.finance import without_false_cards
 from coatcheck.detect.rules.wraps import WrappedValues
+from coatcheck.detect.scripts import unread_characters, without_unread_words
 from coatcheck.detect.tagger import models
 from coatcheck.detect.tagger.spans import tag
 from coatcheck.detect.terms import find_terms
@@ -55,6 +57,11 @@ class Finder:
             recognizer.compiled  # noqa: B018  a bad pattern fails now, by its name
         self._patterns = Patterns([*BUILT_IN, *recognizers])
         self._model = models.load(tagger, threads)
+        self._knows_its_scripts = tagger is None
+
+    def unread(self, reading: Reading) -> int:
+        """A user's own tagger may read any script."""
+        return unread_characters(reading.text) if self._knows_its_scripts else 0
 
     def find(self, reading: Reading, with_tagger: bool, depth: int = 0) -> Candidates:
         """`depth` counts the encodings that the reading's source was wrapped in."""
@@ -75,9 +82,11 @@ class Finder:
         wraps = wraps_in(reading.text)
         if with_tagger:
             tagged, maybe_names = tag(self._model, blanked(spaced, wraps))
-            guessed = outside(
-                _plausible(tagged, certain, reading, fields), wraps, reading.text
-            )
+            if self._knows_its_scripts and not reading.text.isascii():
+                tagged = without_unread_words(tagged, reading.text)
+            tagged = _plausible(tagged, certain, reading, fields)
+            tagged = without_ordinary_words(tagged, reading)
+            guessed = outside(tagged, wraps, reading.text)
         guessed += by_columns(reading, certain + guessed)
         people = [each.start for each in certain + guessed if each.label == "PERSON"]
         terms = list(find_terms(reading.lower, sorted(people), wraps))

@@ -22,6 +22,7 @@ PUBLIC_FIGURE = "PUBLIC_FIGURE"
 STRICT_LABELS = (PUBLIC_FIGURE, "LOCATION", "ORG")
 LABELS = HIDDEN_LABELS + STRICT_LABELS
 DENIED = "DENIED"
+IN_DOUBT = "the tagger, in doubt"  # the reason of a guess that is not sought elsewhere
 
 _RANKS = {label: float(rank) for rank, label in enumerate(LABELS)}
 _SOLID = re.compile(r"\w(?:.*\w)?", re.DOTALL)

@@ -10,7 +10,14 @@ from typing import NamedTuple
 from coatcheck.cancellation import checkpoint
 from coatcheck.detect.code import is_code
 from coatcheck.detect.dictionary import is_ambiguous_as_name, is_ordinary_word
-from coatcheck.detect.findings import DENIED, PUBLIC_FIGURE, Finding, touches, values_of
+from coatcheck.detect.findings import (
+    DENIED,
+    IN_DOUBT,
+    PUBLIC_FIGURE,
+    Finding,
+    touches,
+    values_of,
+)
 from coatcheck.detect.phrases import Phrases, is_hangul
 from coatcheck.detect.reading import Reading
 from coatcheck.text import folded, lowered
@@ -59,6 +66,7 @@ class KnownValues:
         self._labels: dict[str, str] = {}  # by phrase
         self._spellings: set[str] = set()
         self._short: set[str] = set()  # these recur only where the gate put them
+        self._doubtful: set[str] = set()  # spellings that only unsure guesses gave
         self._secrets: set[str] = set()  # these recur however short or ordinary
         self._phrases = Phrases()
         self._additions: list[tuple[str, str]] = []
@@ -85,23 +93,31 @@ class KnownValues:
 
     def add_found(self, findings: Sequence[Finding], text: str) -> None:
         for finding, value in zip(findings, values_of(findings, text), strict=True):
-            if value not in self._spellings:
-                self.add(value, finding.label)
+            if value not in self._spellings or value in self._doubtful:
+                self.add(value, finding.label, in_doubt=finding.reason == IN_DOUBT)
 
-    def add(self, value: str, label: str, *, by_hand: bool = False) -> None:
-        """A value hidden `by_hand` recurs however short or ordinary it is."""
-        if value in self._spellings and not by_hand:
+    def add(
+        self, value: str, label: str, *, by_hand: bool = False, in_doubt: bool = False
+    ) -> None:
+        """A value hidden `by_hand` recurs however short or ordinary it is. One that is
+        `in_doubt` recurs only where the gate put it, until it is added again."""
+        is_confirmed = value in self._doubtful and not in_doubt
+        if value in self._spellings and not (by_hand or is_confirmed):
             return
         checkpoint()
         spelling = folded(value)
         whole = lowered(spelling)
-        described = f"{label} {by_hand} {spelling}".encode()
+        described = f"{label} {by_hand} {in_doubt} {spelling}".encode()
         with self._lock:
             self._spellings.update((value, spelling))
+            if in_doubt:
+                self._doubtful.add(value)
+            else:
+                self._doubtful.discard(value)
             if label == "SECRET" and len(whole) > 3 and not is_stock_password(whole):
                 self._secrets.add(spelling)
             for phrase in _phrases(whole, label):
-                self._add_phrase(phrase, label, by_hand)
+                self._add_phrase(phrase, label, by_hand, in_doubt)
             self._additions.append((whole, label))
             chained = hashlib.blake2b(self._digests[-1] + described, digest_size=12)
             self._digests.append(chained.digest())
@@ -125,13 +141,15 @@ class KnownValues:
                 found.append((start, end, self._labels[phrase], is_certain))
         return sorted(found)
 
-    def _add_phrase(self, phrase: str, label: str, by_hand: bool) -> None:
-        if by_hand:
+    def _add_phrase(
+        self, phrase: str, label: str, by_hand: bool, in_doubt: bool
+    ) -> None:
+        if by_hand or (_can_spread(phrase) and not in_doubt):
             self._short.discard(phrase)
-        elif phrase in self._labels:
-            return
-        elif not _can_spread(phrase):
+        elif phrase not in self._labels:
             self._short.add(phrase)
+        if phrase in self._labels and not by_hand:
+            return
         self._labels[phrase] = label
         self._phrases.add(phrase)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 # These load their names on first use, and a gate without a database needs none.
 from coatcheck import store, vault
-from coatcheck.detect import Finding, Recognizer
+from coatcheck.detect import Finding, Recognizer, read
 from coatcheck.errors import InputError
 from coatcheck.gate.edits import redacted
 from coatcheck.gate.mapping import Mapping, RandomTokenMaker, TokenMaker
@@ -74,6 +74,13 @@ class Gate:
         readable = self.policy.readable()
         findings = self.policy.detector.scan(text, delimiter, all_private=all_private)
         return [finding for finding in findings if finding.label not in readable]
+
+    def unread(self, text: str) -> int:
+        """How many characters are in a script that the tagger cannot read. Names there
+        may be missed; patterns and the names of fields still work."""
+        if text.isascii() and "\\u" not in text:
+            return 0
+        return self.policy.detector.unread(read(text))
 
     def redact(self, value: Any, *, all_private: bool = False) -> Any:
         """Text or any JSON value, with `[hidden]` for each value. Nothing is kept."""

@@ -81,6 +81,9 @@ class Span(BaseModel):
 
 class Findings(BaseModel):
     findings: list[Span]
+    unread: int = Field(
+        description="Characters in a script that the tagger cannot read."
+    )
 
 
 @router.post("/scan", summary="What the policy would hide, and why")
@@ -141,7 +144,7 @@ def _scan(gate: Gate, text: str) -> Findings:
     spans = [
         Span.model_validate(each, from_attributes=True) for each in gate.scan(text)
     ]
-    return Findings(findings=spans)
+    return Findings(findings=spans, unread=gate.unread(text))
 
 
 def _described(event: Event) -> dict[str, Any]:

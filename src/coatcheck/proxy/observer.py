@@ -35,6 +35,9 @@ class Observer:
         self._mangled = self._counter(
             "mangled_tokens", "Tokens that a model changed or invented"
         )
+        self._unread = self._counter(
+            "unread_characters", "Characters in a script that the tagger cannot read"
+        )
         self.masking_seconds = prometheus.Histogram(
             "coatcheck_masking_seconds",
             "Time to mask a request",
@@ -46,6 +49,8 @@ class Observer:
         for count, number in event.counts.items():
             if count.action == "mangled":
                 self._mangled.inc(number)
+            elif count.action == "unread":
+                self._unread.inc(number)
             else:
                 self._values.labels(*count).inc(number)
         self._pending.append(event)

@@ -8,14 +8,9 @@ import re
 from collections.abc import Sequence
 
 from coatcheck.cancellation import cancellable
+from coatcheck.detect.dictionary import words_of
 from coatcheck.detect.figures import vocabulary
-from coatcheck.detect.figures.names import (
-    Figure,
-    Rarity,
-    built_in_list,
-    key_of,
-    words_of,
-)
+from coatcheck.detect.figures.names import Figure, Rarity, built_in_list, key_of
 from coatcheck.detect.findings import STRICT_LABELS, Finding, merged, touches
 from coatcheck.detect.reading import Reading
 
@@ -110,7 +105,7 @@ def with_figures(
             listed[guess.at(figure.start, figure.end)] = figure
         else:
             others.append(guess)
-    listed |= _overlooked(maybe_names, _spans([*guesses, *certain]), reading)
+    listed |= _overlooked(maybe_names, [*guesses, *certain], reading)
     if not listed:
         return guesses, frozenset()
     public = _public(listed, others, certain, reading.lower)
@@ -118,12 +113,14 @@ def with_figures(
 
 
 def _overlooked(
-    maybe_names: Sequence[Span], taken: list[Span], reading: Reading
+    maybe_names: Sequence[Span], findings: list[Finding], reading: Reading
 ) -> dict[Finding, Figure]:
     """The tagger has met some famous names mostly as titles or brands."""
+    capitalised = [span for span in maybe_names if reading.text[span[0]].isupper()]
+    taken = _spans(findings) if capitalised else []
     found = {}
-    for start, end in cancellable(maybe_names):
-        if not reading.text[start].isupper() or touches(taken, start, end):
+    for start, end in cancellable(capitalised):
+        if touches(taken, start, end):
             continue
         figure = built_in_list().figure_at(reading.lower, start, end)
         if not figure or len(figure.words) == 1:

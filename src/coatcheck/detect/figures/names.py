@@ -1,20 +1,18 @@
 """The list of famous, historical and fictional people. `training.figures` makes it."""
 
 import re
-import unicodedata
 from enum import Enum
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from coatcheck.detect.dictionary import WORD, plain, sections_of, words_of
 from coatcheck.detect.phrases import is_hangul
 
 LIST = Path(__file__).with_name("names.txt")
 
-_WORD = re.compile(r"[가-힣]|[^\W\d_가-힣]+")  # each Hangul syllable is one
 _GAP = re.compile(r"[ .'\-]{0,2}")
-_ACCENT = re.compile("[\u0300-\u036f]")
 _REACH = 32  # characters on each side of a guess in which its name may go on
 _MOST_WORDS = 10  # in one name, and in one guess
 _MOST_BEFORE = 4  # words of a name that the tagger may have left out
@@ -44,17 +42,6 @@ class Figure(NamedTuple):
     rarity: Rarity
 
 
-def words_of(name: str) -> list[str]:
-    """As the list spells them: in lower case, without accents or punctuation."""
-    return [_plain(word) for word in _WORD.findall(name.lower())]
-
-
-def _plain(word: str) -> str:
-    if word.isascii() or is_hangul(word[0]):
-        return word
-    return _ACCENT.sub("", unicodedata.normalize("NFD", word))
-
-
 def key_of(words: list[str]) -> str:
     """Korean drops spaces freely, so the list has none in Hangul."""
     return ("" if is_hangul(words[0][:1]) else " ").join(words)
@@ -65,12 +52,14 @@ class FigureList:
 
     def __init__(self, text: str) -> None:
         self._rarities: dict[str, Rarity] = {}
-        for section in text.split("\n[")[1:]:
-            heading, _, names = section.partition("]\n")
+        for heading, names in sections_of(text):
             self._rarities |= dict.fromkeys(names.splitlines(), Rarity(heading))
         self._words = {*" ".join(self._rarities).split(), *_OPENERS, *_FILLERS}
-        korean = [name for name in self._rarities if is_hangul(name[0])]
-        self._korean_starts = {name[:3] for name in korean}
+        self._korean_parts: set[str] = set()  # any two or three syllables of a name
+        for name in self._rarities:
+            if not name.isascii():
+                self._korean_parts.update(name[at : at + 2] for at in range(len(name)))
+                self._korean_parts.update(name[at : at + 3] for at in range(len(name)))
 
     def figure_at(self, lower: str, start: int, end: int) -> Figure | None:
         """The listed name that a guess is, or is a part of. None if the guess has a
@@ -94,10 +83,8 @@ class FigureList:
     def _may_be_listed(self, lower: str, start: int, end: int) -> bool:
         """A quick test, which most private names fail."""
         if is_hangul(lower[start]):
-            near = lower[max(start - _MOST_BEFORE, 0) : start + 4].replace(" ", "")
-            parts = [near[at : at + 2] for at in range(len(near))]
-            parts += [near[at : at + 3] for at in range(len(near))]
-            return not self._korean_starts.isdisjoint(parts)
+            first = lower[start:end].replace(" ", "")[:3]
+            return first in self._korean_parts or first[:2] in self._rarities
         words = words_of(lower[start:end])
         return len(words) <= _MOST_WORDS and self._words.issuperset(words)
 
@@ -105,20 +92,30 @@ class FigureList:
         self, run: list[re.Match[str]], index: int, guess_end: int
     ) -> Figure | None:
         """Of those that hold the word at `index`."""
-        words = [_plain(word[0]) for word in run]
-        for first in range(max(index - _MOST_BEFORE, 0), index + 1):
-            for last in range(min(first + _MOST_WORDS, len(run)), index, -1):
+        words = [plain(word[0]) for word in run]
+        # A name in the Latin script ends at a word that no listed name has.
+        lowest, highest = index, index + 1
+        while lowest > max(index - _MOST_BEFORE, 0) and self._fits(words[lowest - 1]):
+            lowest -= 1
+        limit = min(index + _MOST_WORDS, len(run))
+        while highest < limit and self._fits(words[highest]):
+            highest += 1
+        for first in range(lowest, index + 1):
+            for last in range(highest, index, -1):
                 name = words[first:last]
                 rarity = self._rarities.get(key_of(name))
                 if rarity and _stands_apart(run[first], run[last - 1], guess_end):
                     return Figure(run[first].start(), run[last - 1].end(), name, rarity)
         return None
 
+    def _fits(self, word: str) -> bool:
+        return word in self._words or is_hangul(word[0])
+
 
 def _run_around(lower: str, start: int, end: int) -> list[re.Match[str]]:
     """The words of a guess, and those that only a space or the like sets apart."""
     run: list[re.Match[str]] = []
-    for word in _WORD.finditer(lower, max(start - _REACH, 0), end + _REACH):
+    for word in WORD.finditer(lower, max(start - _REACH, 0), end + _REACH):
         if run and not _GAP.fullmatch(lower, run[-1].end(), word.start()):
             if word.start() >= end:
                 break

@@ -78,6 +78,7 @@ class Masker:
             for turns in turns_by_reach(messages)
         ]
         all_turns = [turn for turns in groups for turn in turns]
+        _count_unread(all_turns, counts)
         self._add_restored(all_turns)
         self._note_people([turn for turn in all_turns if turn and turn[0].role is None])
         masked: list[MaskedSegment] = []
@@ -214,6 +215,14 @@ def _quoted(restored: Sequence[Finding], text: str) -> list[tuple[int, int]]:
         if is_in_quotes or "\\" in text[start:end]:
             spans.append((start, end))
     return spans
+
+
+def _count_unread(turns: Sequence[list[_Scanned]], counts: Counter[Count]) -> None:
+    for turn in turns:
+        for scanned in turn:
+            if scanned.analysis.unread:
+                count = Count(scanned.source.segment.door, "CHARACTERS", "unread")
+                counts[count] += scanned.analysis.unread
 
 
 def _files_in(segment: Segment) -> list[Finding]:

@@ -1,0 +1,1 @@
+"""Tells the ordinary words among the tagger's guesses at names."""

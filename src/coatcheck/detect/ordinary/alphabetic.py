@@ -1,0 +1,228 @@
+"""Acronyms, products, eponyms, identifiers and plain words, in the Latin script."""
+
+import re
+from typing import NamedTuple
+
+from coatcheck.detect.dictionary import is_made_of_words, is_ordinary_word, words_of
+from coatcheck.detect.findings import Finding
+from coatcheck.detect.ordinary.lists import has_known_name, is_listed
+from coatcheck.detect.reading import Reading
+
+_REACH = 60  # characters on each side of a guess that are read
+_VERY_SURE = 0.9
+_UNSURE = 0.6
+_SHORT_ACRONYM = 4
+
+_INTRODUCED = re.compile(
+    r"(?:\b(?:mrs?|ms|miss|dr|prof|dhr|mevr|meneer|mevrouw|heer|herrn?|frau|dear|beste"
+    r"|hi|hello|hey|hoi|hallo|thanks|cheers|regards|groet\w{0,3}|name|naam|named|called"
+    r"|(?:name|naam|this|dit) is|i'm|i am|ik ben|heet|from|to|cc|by|user|author)"
+    r"[\"':,.=]{0,3}\s{0,3}[\"']?|@)\Z"
+)
+_TITLE = re.compile(r"\b(?:mrs?|ms|dr|dhr|mevr|meneer|mevrouw|dear|name is)\.? \Z")
+_ACTS = re.compile(
+    r" (?:said|says|asked|asks|told|called|wrote|thinks|wants|agreed|replied|emailed"
+    r"|zei|zegt|vroeg|belde|schreef|wil)\b"
+)
+_ACRONYM = re.compile(r"[A-Z]{2,6}s?")
+_CAMEL_CASE = re.compile(r"[A-Za-z][a-z]+(?:[A-Z][a-z]+)*(?:[A-Z][a-z]+|[A-Z]{2,})")
+_ENGLISH_ENDINGS = ("tion", "tions", "ment", "ments", "able", "izer", "ancer")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_KEY_OR_CALL = re.compile(r"=|\(\)|_[a-z]|`")
+_VENDOR = re.compile(r"\b(?:amazon|aws|apache|azure|google|microsoft|ibm|adobe) \Z")
+_INSTALLS = re.compile(
+    r"\b(?:install(?:ed|ing)?|uninstall|configure|upgrade|deploy|using|powered by) \Z"
+)
+_ARTICLE = re.compile(r"\b(?:the|an?|een|het) \Z")
+_TECHNICAL_NOUN = re.compile(
+    r"[ \-](?:v?\d{1,2}\.\d|(?:api|sdk|cli|server|cluster|database|library|framework"
+    r"|plugin|package|module|container|image|pipeline|job|build|node|instance|config"
+    r"|configuration|app|version|template|topic|script|code|model|table|query|test)s?\b)"
+)
+_NAMED_AFTER = re.compile(
+    r"(?:'s?)?(?:[ \-][a-z]{2,12})?? (?:law(?! firm| office| school| degree)|algorithm"
+    r"|theorem|principle|paradox|effect|equation|constant|razor|conjecture|distribution"
+    r"|transform|series|sequence|number|coefficient|distance|filter|chain|cipher|code"
+    r"|coding|scale|diagram|chart|curve|sampling|correlation|criterion|inequality|rule"
+    r"|formula|method|test|triangle|hierarchy|disease|syndrome|lymphoma|matrix|cat"
+    r"|equilibrium|hypothesis|machine|tree|index|key exchange)s?\b"
+)
+_ALSO_OWNED = re.compile(r"'s? (?:number|code|test|chart|cat|machine|key|tree)")
+_NAMED_AFTER_IN_DUTCH = re.compile(
+    r"\b(?:wet|stelling|ziekte|syndroom|algoritme|principe|schaal|rij|getal) van \Z"
+)
+_SENTENCE_START = re.compile(r"(?:\A|[.?!:\n])\W{0,3}\Z")
+_DUTCH_INFINITIVE = re.compile(r"(?: (?:op|af|aan|mee|terug|uit))? te [a-z]{2,16}en$")
+_OBJECT = re.compile(
+    r" (?:mijn?|me|ons|onze|de|het|een|alle|al|alles|dit|dat|deze|die|niet|wat|even)\b"
+)
+
+
+class Guess(NamedTuple):
+    """A guessed name with the text on each side, which is in lower case."""
+
+    before: str
+    written: str
+    after: str
+    words: list[str]
+    score: float
+    is_technical: bool  # the text around it has code or markup
+
+    @classmethod
+    def of(cls, finding: Finding, reading: Reading, is_technical: bool) -> "Guess":
+        start, end = finding.start, finding.end
+        before = reading.lower[max(start - _REACH, 0) : start]
+        written = reading.text[start:end]
+        after = reading.lower[end : end + _REACH]
+        words = words_of(written)
+        return cls(before, written, after, words, finding.score, is_technical)
+
+    @property
+    def fills_a_field(self) -> bool:
+        return self.before.endswith(": ") and self.after[:1] in ("", "\n")
+
+    @property
+    def is_treated_as_a_person(self) -> bool:
+        if _INTRODUCED.search(self.before[-20:]) or _ACTS.match(self.after):
+            return True
+        opens_line = not self.before.rpartition("\n")[2].strip(" -")
+        return opens_line and not self.after.partition("\n")[0].strip(" .,!\r")
+
+
+def trimmed(guess: Finding, text: str) -> Finding:
+    """Without a verb that the tagger ran on into: "ich bin", "op te halen"."""
+    start, end = guess.start, guess.end
+    if text.startswith("bin ", start, end) and text.endswith("ch ", 0, start):
+        return guess.at(start + len("bin "), end)
+    if text.endswith("en", start, end) and text[start].isupper():
+        infinitive = _DUTCH_INFINITIVE.search(text, start, end)
+        if infinitive:
+            return guess.at(start, infinitive.start())
+    return guess
+
+
+def is_no_name(guess: Guess) -> bool:
+    """Whether the guess is some other word, and nothing treats it as a person."""
+    if _is_product(guess) or _is_eponym(guess) or _is_imperative(guess):
+        return not _is_spoken_of(guess)
+    if guess.before.endswith("--") and guess.written.islower():  # a command's option
+        return guess.before[-3:-2].isspace() and "-" in guess.written
+    if has_known_name(_HUMP.sub(" ", guess.written)):
+        return False
+    is_other_word = (
+        _is_acronym(guess)
+        or _is_identifier(guess)
+        or _is_used_as_a_thing(guess)
+        or _is_plain_word(guess)
+        or _is_foreign_word(guess)
+    )
+    return is_other_word and not guess.is_treated_as_a_person
+
+
+def is_doubtful(guess: Guess) -> bool:
+    """Whether it may be a name here, but is too unsure to be sought elsewhere."""
+    if _ACRONYM.fullmatch(guess.written) and not has_known_name(guess.written):
+        return True
+    if guess.score >= _VERY_SURE:
+        return False
+    if _ACRONYM.fullmatch(guess.written) or is_listed(guess.words[0], "products"):
+        return True
+    if guess.score >= _UNSURE or has_known_name(guess.written):
+        return False
+    return not guess.is_treated_as_a_person
+
+
+def _is_spoken_of(guess: Guess) -> bool:
+    """A product that nobody is named after may stand where a person would."""
+    if not has_known_name(guess.written):
+        return _TITLE.search(guess.before[-12:]) is not None
+    return guess.is_treated_as_a_person
+
+
+def _is_product(guess: Guess) -> bool:
+    if len(guess.words) == 1 and _VENDOR.search(guess.before[-12:]):
+        return True
+    if not all(is_listed(word, "products") for word in guess.words):
+        return False
+    if not has_known_name(guess.written):
+        return True
+    if len(guess.words) > 1:
+        return False
+    return bool(_TECHNICAL_NOUN.match(guess.after) or _INSTALLS.search(guess.before))
+
+
+def _is_eponym(guess: Guess) -> bool:
+    if not all(is_listed(word, "eponyms") or word == "s" for word in guess.words):
+        return False
+    if " " in guess.written and has_known_name(guess.words[0]):
+        return False  # Charles Murphy
+    if _NAMED_AFTER_IN_DUTCH.search(guess.before):
+        return True
+    if _ALSO_OWNED.match(guess.after) and has_known_name(guess.written):
+        return False
+    return _NAMED_AFTER.match(guess.after) is not None
+
+
+def _is_imperative(guess: Guess) -> bool:
+    """In Dutch, where it opens a sentence with a capital, as a name would."""
+    verb, *others = guess.words
+    if not is_listed(verb, "dutch imperatives"):
+        return False
+    if not _SENTENCE_START.search(guess.before):
+        return False
+    if others:
+        rest = " ".join(others)
+        is_plain = guess.written[1:].islower() and not has_known_name(rest)
+        return is_plain and all(map(is_ordinary_word, others))
+    return not has_known_name(verb) or _OBJECT.match(guess.after) is not None
+
+
+def _is_acronym(guess: Guess) -> bool:
+    """A longer one that can be pronounced may be a surname in capitals."""
+    if guess.fills_a_field or not _ACRONYM.fullmatch(guess.written):
+        return False
+    vowels = sum(map(guess.written.count, "AEIOUY"))
+    return len(guess.written) <= _SHORT_ACRONYM or vowels < 2
+
+
+def _is_identifier(guess: Guess) -> bool:
+    written = guess.written
+    if " " in written:
+        return False
+    if _KEY_OR_CALL.match(guess.after):
+        return True
+    is_joined = "-" in written or _CAMEL_CASE.fullmatch(written)
+    return bool(is_joined) and is_made_of_words(written)
+
+
+def _is_used_as_a_thing(guess: Guess) -> bool:
+    if len(guess.words) > 1:
+        return False
+    if _TECHNICAL_NOUN.match(guess.after) or _INSTALLS.search(guess.before):
+        return True
+    return guess.is_technical and _ARTICLE.search(guess.before) is not None
+
+
+def _is_plain_word(guess: Guess) -> bool:
+    if guess.fills_a_field:
+        return False
+    if guess.is_technical:
+        return all(map(_is_english, guess.words))
+    return guess.score < _UNSURE and all(map(is_ordinary_word, guess.words))
+
+
+def _is_english(word: str) -> bool:
+    return is_ordinary_word(word) or word.endswith(_ENGLISH_ENDINGS)
+
+
+def _is_foreign_word(guess: Guess) -> bool:
+    """Common German, French or Spanish, with more of that beside it."""
+    if not all(_is_foreign(word) or is_ordinary_word(word) for word in guess.words):
+        return False
+    beside = words_of(f"{guess.before} {guess.after}")
+    near = [word for word in beside + guess.words if _is_foreign(word)]
+    return sum(not is_ordinary_word(word) for word in near) > 1
+
+
+def _is_foreign(word: str) -> bool:
+    return is_listed(word, "german, french and spanish")

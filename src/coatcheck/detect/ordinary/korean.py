@@ -1,0 +1,173 @@
+"""Korean verbs, nouns and slang. A verb's syllables often look like a name's."""
+
+import re
+
+from coatcheck.detect.dictionary import (
+    KOREAN_FREQUENT,
+    KOREAN_GIVEN_NAME,
+    KOREAN_GRAMMAR,
+    KOREAN_NOUN,
+    KOREAN_PERSON,
+    KOREAN_PLACE,
+    KOREAN_PREDICATE,
+    classes_of,
+    is_ordinary_word,
+)
+from coatcheck.detect.findings import Finding
+from coatcheck.detect.ordinary.lists import is_listed
+from coatcheck.detect.phrases import is_hangul
+
+SURNAMES = frozenset(
+    "김이박최정강조윤장임한오서신권황안송류전홍고문양손배백허유남심노하곽성차주우구민진"
+    "지엄채원천방공현함변염추나여도소석선설마길연위표명기반라왕금옥육인맹제모탁국어은편용"
+)
+
+_VERY_SURE = 0.9
+_UNSURE = 0.6
+_LONGEST_WORD = 5  # syllables, in the lexicon
+_LONGEST_GUESS = 12
+_WORD_CLASSES = KOREAN_NOUN | KOREAN_PREDICATE
+_TITLE = re.compile(
+    " ?(?:님|씨|쌤|[군양](?![가-힣])|고객|회원|환자|선생|교수|선수|감독|기자|의원"
+    "|대표|사장|대리|과장|차장|부장|팀장|언니|오빠|누나|선배|후배|학생|드림|올림|작가"
+    "|배우)"
+)
+_SAID_OF_A_PERSON = re.compile("이[가는를도랑네]|[아야](?![가-힣])|이?(?:한테|에게|께)")
+_INTRODUCED = re.compile(r"(?:이름[은이]|성함[은이]|저는|제가|[:=]) ?\Z")
+_ENDING = re.compile(
+    "[들후전중시상성]?(?:[은는이가을를의에도만로와과랑나야요라인]|으로|에서|이[랑나든야기]"
+    "|인데|부터|까지|보다|처럼|입니다|[하해한할했합되돼된됐됩][가-힣]{0,4})?[은는의도]?"
+)
+_NUMBER = re.compile(
+    "(?:[일이삼사오육칠팔구십백천]{1,5}|한|두|세|네|다섯|여섯|일곱|여덟|아홉|열[한두]?)"
+    "(?:시|분|년|개월)(?:[전후뒤반]?에?)$"
+)
+_ENGLISH_GERUND = re.compile("[가-힣]{1,5}이[징팅]")
+_SYLLABLES = re.compile("[가-힣]*")
+
+
+def is_no_name(guess: Finding, text: str, is_technical: bool) -> bool:
+    """Whether the guess is some other word, and nothing treats it as a person.
+
+    In technical text, a word of the dictionary is hardly ever a name too.
+    """
+    written = text[guess.start : guess.end]
+    if len(written) > _LONGEST_GUESS or _TITLE.match(text, guess.end):
+        return False
+    whole = _whole_words(guess, text)
+    if all(map(_is_slang, whole)):
+        return True
+    if any(map(is_full_name, written.split())):
+        return False
+    if _has_syllable_of_no_name(written):
+        return True
+    if _INTRODUCED.search(text, max(guess.start - 5, 0), guess.start):
+        return False
+    if _SAID_OF_A_PERSON.match(text, guess.end):
+        return False
+    return _are_words(written, whole, 0 if is_technical else guess.score)
+
+
+def _are_words(written: str, whole: list[str], score: float) -> bool:
+    """The surer the tagger is, the plainer the words must be."""
+    guessed = [word for word in written.split() if not _is_slang(word)]
+    if any(_counts_as_a_name(word, score) for word in guessed):
+        return False
+    if any(map(_is_slang, whole)):
+        return True
+    loosely = score < _VERY_SURE
+    if written[:2].strip() in SURNAMES and not loosely:
+        return False
+    return all(_is_word(word, loosely=loosely) for word in whole)
+
+
+def _counts_as_a_name(word: str, score: float) -> bool:
+    """A frequent word may be a name too. It takes a surer guess if the dictionary has
+    it as a place, and not as a person."""
+    if not _may_be_a_name(word):
+        return False
+    if not is_ordinary_word(word):
+        return True
+    is_only_a_place = classes_of(word) & (KOREAN_PLACE | KOREAN_PERSON) == KOREAN_PLACE
+    return score >= (_VERY_SURE if is_only_a_place else _UNSURE)
+
+
+def _whole_words(guess: Finding, text: str) -> list[str]:
+    """The tagger cuts `보일` out of `보일러를`."""
+    start = guess.start
+    while start > max(guess.start - _LONGEST_WORD, 0) and is_hangul(text[start - 1]):
+        start -= 1
+    rest = _SYLLABLES.match(text, guess.end, guess.end + _LONGEST_GUESS)
+    assert rest  # the pattern matches the empty string too
+    return text[start : rest.end()].split()
+
+
+def is_doubtful(guess: Finding, text: str) -> bool:
+    """Whether it may be a name here, but is too unsure to be sought elsewhere."""
+    if guess.score >= _VERY_SURE or _TITLE.match(text, guess.end):
+        return False
+    written = text[guess.start : guess.end]
+    return not is_full_name(written) and not classes_of(written) & KOREAN_GIVEN_NAME
+
+
+def is_full_name(word: str) -> bool:
+    """A surname and a known given name, which together are no frequent word."""
+    if len(word) != 3 or word[0] not in SURNAMES:
+        return False
+    if not classes_of(word[1:]) & KOREAN_GIVEN_NAME:
+        return False
+    classes = classes_of(word)
+    return bool(classes & KOREAN_PERSON or not classes & _WORD_CLASSES)
+
+
+def _may_be_a_name(word: str) -> bool:
+    """By the dictionary, or by its form."""
+    if len(word) == 3 and word[0] in SURNAMES and not classes_of(word) & _WORD_CLASSES:
+        return True
+    forms = {word, word.removesuffix("이")}
+    return any(classes_of(form) & (KOREAN_PERSON | KOREAN_GIVEN_NAME) for form in forms)
+
+
+def _is_slang(word: str) -> bool:
+    """Or a loanword of computing, with any ending."""
+    if _ENGLISH_GERUND.match(word):
+        return True
+    return any(
+        is_listed(word[:end], "korean") and _ENDING.fullmatch(word, end)
+        for end in range(1, len(word) + 1)
+    )
+
+
+def _has_syllable_of_no_name(written: str) -> bool:
+    """Such as the `줘` and `됐` of verbs. With a name beside it, the guess stays."""
+    words = written.split()
+    if len(words) > 1 and any(map(_may_be_a_name, words)):
+        return False
+    if len(words) == 1 and any(_may_be_a_name(written[:end]) for end in (2, 3)):
+        return False
+    return any(is_listed(syllable, "syllables of verbs") for syllable in written)
+
+
+def _is_word(word: str, *, loosely: bool) -> bool:
+    """A word of the dictionary with an ending. `loosely`, also a compound, a single
+    syllable, or a word that is somebody's name too."""
+    if _NUMBER.match(word) or (loosely and len(word) == 1):
+        return True
+    for end in range(min(len(word), _LONGEST_WORD), 1, -1):
+        classes = classes_of(word[:end])
+        is_place = classes & KOREAN_PLACE and classes & KOREAN_FREQUENT
+        if not (classes & _WORD_CLASSES or is_place):
+            continue
+        if _ENDING.fullmatch(word, end):
+            return loosely or not classes & KOREAN_PERSON
+        if loosely and _is_noun_or_ending(word[end:]):
+            return True
+    return False
+
+
+def _is_noun_or_ending(rest: str) -> bool:
+    return any(
+        classes_of(rest[:end]) & (KOREAN_NOUN | KOREAN_GRAMMAR)
+        and _ENDING.fullmatch(rest, end)
+        for end in range(2, len(rest) + 1)
+    )

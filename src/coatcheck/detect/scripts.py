@@ -1,0 +1,68 @@
+"""Scripts that the built-in tagger cannot read: all but Latin, Hangul, Han and kana.
+
+It takes nearly any word of them for a name. So only what a name's form or place gives
+away is kept, and the rest is counted, for the operator to see.
+"""
+
+import re
+from collections.abc import Iterator
+
+from coatcheck.cancellation import cancellable
+from coatcheck.detect.findings import Finding, outside
+
+_LETTERS = (
+    "\u0370-\u10ff\u1200-\u1cff\u1f00-\u1fff\u2c80-\u2ddf\ua000-\ua6ff\ua800-\uab2f"
+    "\uabc0-\uabff\ufb13-\ufdff\ufe70-\ufefc\U00010000-\U00011fff\U0001e900-\U0001e95f"
+)
+# One letter alone is a symbol, or a look-alike in a Latin word.
+_WORD = re.compile(f"[{_LETTERS}]{{2,}}")
+_WHOLE_WORD = re.compile(f"(?<![A-Za-z{_LETTERS}])[{_LETTERS}]++(?![A-Za-z])")
+_READABLE_WORD = re.compile("[A-Za-z가-힣]{2,}")
+_AFTER_A_WORD = re.compile(r"[\w,] \Z")
+_REACH = 60
+_MOST_WORDS_IN_A_NAME = 4
+
+
+def unread_characters(text: str) -> int:
+    if text.isascii():
+        return 0
+    return sum(len(word[0]) for word in cancellable(_WORD.finditer(text)))
+
+
+def without_unread_words(guesses: list[Finding], text: str) -> list[Finding]:
+    kept = []
+    for guess in cancellable(guesses):
+        if (
+            _WORD.search(text, guess.start, guess.end)
+            or not text[guess.start].isascii()
+        ):
+            kept += outside([guess], list(_ordinary_words(guess, text)), text)
+        else:
+            kept.append(guess)
+    return kept
+
+
+def _ordinary_words(guess: Finding, text: str) -> Iterator[tuple[int, int]]:
+    for word in _WHOLE_WORD.finditer(text, guess.start, guess.end):
+        if not _may_be_a_name(text, *word.span()):
+            yield word.span()
+
+
+def _may_be_a_name(text: str, start: int, end: int) -> bool:
+    if text[start].islower():
+        return False
+    if _is_among_readable_words(text, start, end):
+        return True
+    if not text[start:end].istitle():
+        return False
+    is_inside_a_sentence = _AFTER_A_WORD.search(text, max(start - 2, 0), start)
+    return bool(is_inside_a_sentence) or text[end : end + 2].istitle()
+
+
+def _is_among_readable_words(text: str, start: int, end: int) -> bool:
+    """As in "My name is محمد علي"."""
+    near = max(start - _REACH, 0), end + _REACH
+    words = _WORD.findall(text, *near)
+    if len(words) > _MOST_WORDS_IN_A_NAME:
+        return False
+    return len(_READABLE_WORD.findall(text, *near)) >= len(words)

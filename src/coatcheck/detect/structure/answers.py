@@ -92,7 +92,7 @@ _KOREAN_TALK = re.compile(
 )
 _NAME = re.compile(r"[^\W\d_](?:[^\W\d_]|[ '.\-]){0,60}")
 _ASKS_ON_ITS_LINE = re.compile(r"(?:\?|세요\.|please\.)\r?\n(?:\r?\n)?")
-_SPEAKER = re.compile(r"[\w ]{1,20}: ")
+_SPEAKER = re.compile(r"[\w *]{1,20}:\*{0,2} ")
 
 
 class Turn(NamedTuple):
@@ -140,11 +140,14 @@ def in_transcript(text: str, is_between: Callable[[int], bool]) -> Iterator[Find
             continue
         if is_between(mark.end() - 1):
             continue
-        question = text[max(mark.start() - 200, 0) : mark.end()].rstrip()
+        before = text[max(mark.start() - 200, 0) : mark.end()].rstrip()
+        question = before.rpartition("\n")[2]
         speaker = _SPEAKER.match(text, *line.span())
-        start = speaker.end() if speaker else line.start()
-        asked = asked_in(question.rpartition("\n")[2])
-        yield from in_reply(text, start, line.end(), asked)
+        is_dialogue = speaker is not None and ":" in question
+        is_paragraph = mark[0].count("\n") > 1 and not line[0][0].isdigit()
+        if is_dialogue or not (speaker or is_paragraph):
+            start = speaker.end() if speaker else line.start()
+            yield from in_reply(text, start, line.end(), asked_in(question))
     quote = text.find("\n>", 0, _REACH)
     if quote > 0:
         yield from in_reply(text, 0, quote, asked_in(text[quote : quote + _REACH]))

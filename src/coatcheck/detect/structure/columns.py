@@ -30,7 +30,8 @@ def may_be_in_columns(text: str, findings: Iterable[Finding]) -> bool:
         if not _fills_a_cell(text, finding):
             continue
         earlier = last.get(finding.label)
-        if earlier and text.find("\n\n", earlier.end, finding.start) < 0:
+        between = text[earlier.end : finding.start] if earlier else ""
+        if "\n\n" not in between and any(edge in between for edge in "\n(<["):
             return True
         last[finding.label] = finding
     return False

@@ -22,6 +22,9 @@ _OPENS_A_ROW = re.compile(
     rf" *+(?:{_WORD}(?: {_WORD}){{0,7}}+)?+(?: ?[;\t{BORDERS}]|, ?+\S|  ++\S)"
 )
 _RULE = re.compile(r"[\s|:+]*+[\-=~─-╿][\-=~─-╿\s|:+]*+|-\[ RECORD \d+ \][\-+\s]*+")
+_LINE = re.compile(r"[^\n]+")
+_HARD_SEPARATOR = re.compile(rf"[,;\t{BORDERS}](?:(?<![,;])|\S)")
+_CODE_COMMENT = re.compile(r"; ++(?://|#|--)")
 _BORDER = re.compile(rf"(?<!\\)[{BORDERS}]")
 _PADDED_BORDER = re.compile(rf"(?<![^\s+])[{BORDERS}]")
 _BARE_COMMA = re.compile(",(?! )")
@@ -49,13 +52,21 @@ def separator_of(line: str) -> str | None:
 
 def cells_in(text: str) -> Iterator[Cell]:
     at = 0
-    while at < len(text):
+    while line := _LINE.search(text, at):
         checkpoint()
-        end = line_end(text, at)
-        for cell in _table_at(text, _after_lead_in(text, at, end), end):
-            end = cell.end
-            yield cell
+        start, end = line.span()
+        if not _is_prose(line[0]):
+            for cell in _table_at(text, _after_lead_in(text, start, end), end):
+                end = cell.end
+                yield cell
         at = line_end(text, end) + 1
+
+
+def _is_prose(line: str) -> bool:
+    """A quick test, which spares most lines of a letter all other work."""
+    if "  " in line.lstrip() or _HARD_SEPARATOR.search(line):
+        return False
+    return line.rstrip().endswith((".", "!", "?", ",", ":"))
 
 
 def content_lines(text: str) -> Iterator[Span]:
@@ -115,7 +126,7 @@ def _after_lead_in(text: str, start: int, end: int) -> int:
 
 
 def _table_at(text: str, start: int, end: int) -> Iterator[Cell]:
-    if not 0 < end - start < _LONGEST_HEADER:
+    if end - start > _LONGEST_HEADER or _CODE_COMMENT.search(text, start, end):
         return iter(())
     separator = None
     if _OPENS_A_ROW.match(text, start, end):
@@ -142,9 +153,12 @@ def _table_at(text: str, start: int, end: int) -> Iterator[Cell]:
 def _may_head_a_table(text: str, start: int, end: int) -> bool:
     """Without a separator: as a lone name, or over a rule or a line as long."""
     below = line_end(text, end + 1)
+    if below == end + 1:
+        return False
     if below - end - 1 == end - start or _RULE.fullmatch(text, end + 1, below):
         return True
-    return end - start < 24 and is_only_a_name(text[start:end])
+    line = text[start:end]
+    return len(line) < 24 and kind_of(line) is not None and is_only_a_name(line)
 
 
 def _aligned_table(

@@ -11,6 +11,8 @@ from coatcheck.detect.structure.margins import Inner
 from coatcheck.text import Rewritten
 
 _MOST_LAYERS = 3  # of margins and quotes around one table
+# A text without these can hold no table but one of plain lines.
+_SIGNS_OF_SYNTAX = ("[", "{", "((", "</", "\\", "VALUE", "values", "Values", "stdin;")
 _START = attrgetter("start")
 
 
@@ -60,6 +62,8 @@ def _rows_of_file(text: str, delimiter: str) -> Iterator[grid.Labelled]:
 
 
 def _bare_cells(text: str, layers: int) -> Iterator[Cell]:
+    if not any(map(text.__contains__, _SIGNS_OF_SYNTAX)):
+        return lines.cells_in(text)
     readers = [sql.cells_in(text), markup.cells_in(text), records.cells_in(text)]
     readers.append(lines.cells_in(text))
     if layers < _MOST_LAYERS:

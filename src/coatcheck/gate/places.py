@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from coatcheck.gate import links, particles, tokens
@@ -151,39 +151,46 @@ class _ProseFinder:
         found = self._find_tokens(held)
         count = len(held) if final else _complete_length(held, found)
         found = [each for each in found if each.end <= count]
-        places = self._places(held, found) if found else []
-        self._pass(held, count)
+        passing = held[:count]
+        places = []
+        if found:
+            passing, respelt = _as_issued(passing, found, len(self._before))
+            context = self._before + passing + held[count:]
+            places = self._places(held, found, links.links_around(context, respelt))
+        self.held = held[count:]
+        self.settled += count
+        self._before += passing
+        if len(self._before) > 3 * _CONTEXT:
+            self._before = _context_of(self._before)
         return places
 
-    def _places(self, held: str, found: list[tokens.Occurrence]) -> list[Place]:
-        lead = len(self._before)
-        in_context = [
-            tokens.Occurrence(start + lead, end + lead, token)
-            for start, end, token in found
-        ]
-        around = links.links_around(self._before + held, in_context)
+    def _places(
+        self, held: str, found: list[tokens.Occurrence], around: Iterable[str | None]
+    ) -> list[Place]:
         places = []
         for (start, end, token), link in zip(found, around, strict=True):
-            place = Place(token, start + self.settled, end + self.settled, None)
-            if link is not None:
-                place = place._replace(link=self._as_issued(link))
-            elif self._find_particle and (fix := self._find_particle(token, held, end)):
-                place = place._replace(
-                    end=place.end + len(fix.wrong), particle=fix.right
-                )
+            place = Place(token, start + self.settled, end + self.settled, link)
+            correction = None
+            if link is None and self._find_particle:
+                correction = self._find_particle(token, held, end)
+            if correction:
+                end = place.end + len(correction.wrong)
+                place = place._replace(end=end, particle=correction.right)
             places.append(place)
         return places
 
-    def _as_issued(self, link: str) -> str:
-        """With each token in its own spelling, so that one link is one text."""
-        return applied(link, map(Edit._make, self._find_tokens(link)))
 
-    def _pass(self, held: str, count: int) -> None:
-        self.held = held[count:]
-        self._before += held[:count]
-        self.settled += count
-        if len(self._before) > 3 * _CONTEXT:
-            self._before = _context_of(self._before)
+def _as_issued(
+    text: str, found: list[tokens.Occurrence], offset: int
+) -> tuple[str, list[tokens.Occurrence]]:
+    """The text with each token in its own spelling, so that one link is one text, and
+    where the tokens then stand, counted from `offset`."""
+    respelt = []
+    for start, end, token in found:
+        new_start = start + offset
+        respelt.append(tokens.Occurrence(new_start, new_start + len(token), token))
+        offset += len(token) - (end - start)
+    return applied(text, map(Edit._make, found)), respelt
 
 
 def _complete_length(held: str, found: list[tokens.Occurrence]) -> int:

@@ -5,10 +5,15 @@ import re
 import subprocess
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 from coatcheck.detect.evaluation import Example, Score, Span
 
 PUBLIC_SETS = ("uner-ewt", "wnut17", "tab", "presidio", "klue", "kopii", "openboek")
+ORDINARY_SETS = (
+    "searches", "questions", "tasks", "code", "chat-ko", "requests-ko", "requests-nl", "requests-de", "requests-ja",
+    "requests-zh",
+)  # fmt: skip
 SUPPORT = Path(__file__).with_name("support.jsonl")
 # The kinds that the public sets label and that both detectors look for.
 SCORED = frozenset({"PERSON", "EMAIL", "PHONE", "ADDRESS", "CARD", "BANK", "NATIONAL_ID", "IP"})
@@ -26,7 +31,13 @@ def as_lines(examples: list[Example]) -> bytes:
 
 def detect(command: list[str], examples: list[Example]) -> list[list[Span]]:
     output = subprocess.run(command, input=as_lines(examples), capture_output=True, check=True).stdout
-    return [[Span(**span) for span in json.loads(line)["spans"]] for line in output.splitlines()]
+    return [list(map(_span, json.loads(line)["spans"])) for line in output.splitlines()]
+
+
+def _span(found: dict[str, Any]) -> Span:
+    """The sets label a public figure as they do anybody."""
+    label = "PERSON" if found["label"] == "PUBLIC_FIGURE" else found["label"]
+    return Span(start=found["start"], end=found["end"], label=label)
 
 
 def score_sets(command: list[str], sets: dict[str, list[Example]]) -> dict[str, Score]:
@@ -39,6 +50,17 @@ def score_sets(command: list[str], sets: dict[str, list[Example]]) -> dict[str, 
             for key in (name,) if name in PUBLIC_SETS else (name, f"{name} {example.lang}"):
                 scores.setdefault(key, Score(labels)).add(example, spans)
     return scores
+
+
+def ordinary_texts(data: Path, name: str) -> list[Example]:
+    """What people ask when no private person is involved."""
+    with (data / f"detect/ordinary/dev/{name}.jsonl").open(encoding="utf-8") as lines:
+        return [Example(text=row["text"], lang=row["lang"], hide=[]) for row in map(json.loads, lines)]
+
+
+def share_altered(command: list[str], examples: list[Example]) -> float:
+    """The share of texts with any finding."""
+    return sum(map(bool, detect(command, examples))) / len(examples)
 
 
 def code_blocks(data: Path) -> list[Example]:

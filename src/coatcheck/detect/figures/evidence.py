@@ -12,6 +12,7 @@ from coatcheck.detect.dictionary import words_of
 from coatcheck.detect.figures import vocabulary
 from coatcheck.detect.figures.names import Figure, Rarity, built_in_list, key_of
 from coatcheck.detect.findings import STRICT_LABELS, Finding, merged, touches
+from coatcheck.detect.phrases import is_hangul
 from coatcheck.detect.reading import Reading
 
 Span = tuple[int, int]
@@ -83,7 +84,7 @@ class Passage:
 
 def is_about_own_affairs(lower: str) -> bool:
     plain = vocabulary.POLITE.sub("", lower)
-    if vocabulary.OF_DEALINGS.found_in(plain) or vocabulary.REFERENCE.search(plain):
+    if vocabulary.OF_DEALINGS.found_in(plain) or vocabulary.PARTICULARS.search(plain):
         return True
     return bool(vocabulary.OF_BUSINESS.found_in(plain))
 
@@ -143,7 +144,7 @@ def _public(
         passage = Passage(lower, figure.start, figure.end)
         if _is_private(figure, passage, values):
             continue
-        if passage.points() + (figure.rarity is Rarity.DISTINCTIVE) >= _ENOUGH:
+        if passage.points() + _is_telling(figure, passage) >= _ENOUGH:
             public.append(guess)
         else:
             neutral.append(guess)
@@ -155,6 +156,18 @@ def _public(
         if _is_mentioned_again(guess, names, values, lower):
             public.append(guess)
     return public
+
+
+def _is_telling(figure: Figure, passage: Passage) -> bool:
+    """Whether the name itself is evidence. A given name with a surname, which a living
+    person could have, is so only in a sentence about the past or a life."""
+    if figure.rarity is not Rarity.DISTINCTIVE:
+        return False
+    is_full_name = len(figure.words) > 1 and not is_hangul(figure.words[0][0])
+    if not is_full_name or vocabulary.IN_THE_PAST.search(passage.sentence):
+        return True
+    topics = vocabulary.OF_A_LIFE, vocabulary.OF_THE_WORLD
+    return any(words.found_in(passage.sentence) for words in topics)
 
 
 def _spans(findings: Sequence[Finding]) -> list[Span]:

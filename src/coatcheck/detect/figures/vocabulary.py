@@ -69,41 +69,43 @@ OF_THE_WORLD = Words(
 OF_A_LIFE = Words(
     """born birthplace die died death dead buried kill killed murdered age old tall
     height nationality married marry wife husband father mother parent children son
-    daughter childhood live lived life grow grew career retire retired worth rich known
-    write wrote written author book play played playing player sing voice act role star
-    cast direct directed director paint compose publish published release released found
-    founded founder create created build built lead led leader rule fight fought defeat
-    defeated win won winner lose beat score scored goal point title record award prize
-    ring team club league cup bowl season series show game match race tour concert band
-    music story stories plot scene theme quote speech style influence influenced
-    contribution contribute achievement impact idea belief believe view teaching law
-    principle experiment equation important significance become became first greatest
-    best world country america american england english britain british france french
-    germany german europe rome roman greek india china russia africa states government
-    party policy policies church religion science art football soccer tennis golf
-    geboren overleden stierf gestorven dood begraven oud leeftijd getrouwd leefde leven
-    schreef geschreven boek boeken speelde speelt gespeeld rol won gewonnen winnen
-    scoorde doelpunten titel prijs ploeg seizoen serie muziek verhaal stijl invloed
-    betekenis belangrijk bekend bekende bekendste werd eerste beste grootste wereld
-    nederland land partij kerk kunst voetbal oprichter opgericht""",
+    daughter childhood works alive lived life grow grew career retire retired worth rich
+    known write wrote written author book play played playing player sing voice act role
+    star cast direct directed director paint compose publish published release released
+    found founded founder companies create created build built lead led leader rule
+    fight fought defeat defeated win won winner lose beat score scored goal point title
+    record award prize ring team club league cup bowl season series show game match race
+    tour concert band music story stories plot scene theme quote speech style influence
+    influenced contribution contribute achievement impact idea belief believe view
+    teaching law principle experiment equation important significance become became
+    first greatest best world country america american england english britain british
+    france french germany german europe rome roman greek india china russia africa
+    states government party policy policies church religion science art football soccer
+    tennis golf geboren overleden stierf gestorven dood begraven oud leeftijd getrouwd
+    leefde leven schreef geschreven boek boeken speelde speelt gespeeld rol won gewonnen
+    winnen scoorde doelpunten titel prijs ploeg seizoen serie muziek verhaal stijl
+    invloed betekenis belangrijk bekend bekende bekendste werd eerste beste grootste
+    wereld nederland land partij kerk kunst voetbal oprichter opgericht""",
     """태어 출생 고향 출신 죽[었은음] 사망 돌아가 나이 몇_살 키[가는_] 국적 본명 결혼
-    아내 아버지 어머니 가족 인물 어떤_사람 경력 은퇴 재산 연봉 책 쓴 썼 지은 지었 만든
-    만들 그린 그렸 그림 부른 불렀 세운 세웠 나온 나오 역할 수상 상을 골 기록 성적 팀
-    경기 시즌 축구 야구 배구 골프 바둑 콘서트 음악 연기 영향 의미 평가 정책 연설 주장
-    최초 최고 세계 한국 미국 나라 왕 활약 활동 뛰[어었는고] 프로필 근황 한_일""",
+    아내 아버지 어머니 가족 인물 어떤_사람 경력 별명 학력 인기 방송 프로그램 그룹 멤버
+    이적 레시피 출간 회장 은퇴 재산 연봉 책 쓴 썼 지은 지었 만든 만들 그린 그렸 그림
+    부른 불렀 세운 세웠 나온 나오 역할 수상 상을 골 기록 성적 팀 경기 시즌 축구 야구
+    배구 골프 바둑 콘서트 음악 연기 영향 의미 평가 정책 연설 주장 최초 최고 세계 한국
+    미국 나라 왕 활약 활동 뛰[어었는고] 프로필 근황 한_일""",
 )
 # A sentence or two away, these still show whose affairs the text is about.
 OF_BUSINESS = Words(
     """customer client tenant landlord patient employee colleague coworker applicant
     candidate guest subscriber policyholder cardholder caller sender recipient attendee
     resident pupil intern supervisor manager contractor neighbour neighbor roommate
-    classmate namesake invoice refund payment payroll salary overdue owe owed complaint
-    appointment booking reservation parcel shipment delivery subscription account ticket
-    username login password crm hr regards sincerely cc bcc emailed phoned texted klant
-    klanten cliënt huurder verhuurder patiënt medewerker medewerkster collega
-    sollicitant gast bewoner leerling buurman buurvrouw naamgenoot factuur terugbetaling
-    betaling salaris klacht afspraak reservering pakket bestelling bezorging abonnement
-    rekening dossier wachtwoord groet groeten hoogachtend kunde kundin rechnung""",
+    classmate claimant defendant plaintiff passenger namesake invoice refund payment
+    payroll salary overdue owe owed complaint appointment booking reservation parcel
+    shipment delivery subscription account ticket username login password crm hr regards
+    sincerely cc bcc emailed phoned texted klant klanten cliënt huurder verhuurder
+    patiënt medewerker medewerkster collega sollicitant gast bewoner leerling buurman
+    buurvrouw naamgenoot factuur terugbetaling betaling salaris klacht afspraak
+    reservering pakket bestelling bezorging abonnement rekening dossier wachtwoord groet
+    groeten hoogachtend kunde kundin rechnung""",
     """고객 회원 환자 세입자 임차인 집주인 입주 직원 사원 동료 담당 지원자 신청 수신
     발신 수취 수령 예금주 보호자 동명이인 주문 배송 택배 환불 반품 결제 입금 송금 청구
     급여 예약 접수 민원 문의 상담 계정 계좌 비밀번호 (?:드림|올림|배상)(?![가-힣])""",
@@ -121,20 +123,24 @@ OF_DEALINGS = Words(
     cousin dog cat puppy pet baby kid class grade exam report file case issue project
     task access log logged check checked arrive arrived arriving coming available
     availability absent sick leave vacation birthday wedding funeral diagnosis
-    prescription room apartment flat seat flight table status due today tomorrow tonight
-    yesterday monday tuesday wednesday thursday friday saturday sunday named aka ik mij
-    mijn wij ons onze jij je jouw jullie u uw graag alsjeblieft bedankt hoi hallo
-    geachte besteld betaald betalen betaalt huur saldo adres telefoon telefoonnummer bel
-    bellen belde gebeld terugbellen bericht stuur sturen stuurde gestuurd vergadering
-    overleg geannuleerd opgezegd aangemeld aanvraag afdeling kantoor baas gebruiker lid
-    docent juf meester vriend vriendin hond kat klas komt langs aanwezig afwezig ziek
-    verjaardag kamer vandaag morgen vanavond gisteren maandag dinsdag woensdag donderdag
-    vrijdag zaterdag zondag heet ich mein meine unser unsere""",
-    """(?<![가-힣])(?:저[는희를한]|전_|제[가_]|나[는랑]|난_|내[가_]|우리(?!나라)) 안녕
-    감사 부탁 이름은 성함 성명 연락 전화 문자 메일 메시지 카톡 주소 번호 보내 보낸 전달
-    회의 미팅 약속 면접 출근 퇴근 근무 휴가 결석 지각 도착 방문 참석 취소 가입 등록 제출
-    승인 결재 계약 월세 보험 진료 처방 입원 부서 사무실 학생 학년 친구 선배 후배 동생
-    조카 강아지 고양이 생일_?선물 결혼식 장례 내일 모레 와[?요] 오[세시나니]""",
+    prescription room apartment flat seat flight table status plan spend buy purchase
+    transaction credit debt medical medication symptom admitted performance reference cv
+    resume job sales marketing accounting late due today tomorrow tonight yesterday
+    monday tuesday wednesday thursday friday saturday sunday named aka ik mij mijn wij
+    ons onze jij je jouw jullie u uw graag alsjeblieft bedankt hoi hallo geachte besteld
+    betaald betalen betaalt huur saldo adres telefoon telefoonnummer bel bellen belde
+    gebeld terugbellen bericht stuur sturen stuurde gestuurd vergadering overleg
+    geannuleerd opgezegd aangemeld aanvraag afdeling kantoor baas gebruiker lid docent
+    juf meester vriend vriendin hond kat klas komt langs aanwezig afwezig ziek
+    verjaardag gekocht administratie werkt woont kamer vandaag morgen vanavond gisteren
+    maandag dinsdag woensdag donderdag vrijdag zaterdag zondag heet ich mein meine unser
+    unsere""",
+    """(?<![가-힣])(?:저[는희를한]|전_(?!대통령|총리|국가)|제[가_]|나[는랑]|난_|내[가_]|우리(?!나라))
+    안녕 감사 부탁 이름은 성함 성명 연락 전화 문자 메일 메시지 카톡 주소 번호 보내 보낸
+    전달 회의 미팅 약속 면접 출근 퇴근 근무 휴가 결석 지각 도착 방문 참석 취소 가입 등록
+    제출 승인 결재 계약 월세 보험 진료 진단 증상 연차 잔액 구매 내역 호실 간호사 온대
+    처방 입원 부서 사무실 학생 학년 친구 선배 후배 동생 조카 강아지 고양이 생일_?선물
+    결혼식 장례 내일 모레 와[?요] 오[세시나니]""",
 )
 
 # Said by anybody who asks about anything, so "me" and "you" here tell nothing.
@@ -146,7 +152,7 @@ POLITE = re.compile(
     r"|(?:my|our) (?:history )?(?:essay|homework|favou?rite|thesis)"
     r"|(?:vertel|geef|leg|help) (?:me|mij)|(?:kun|kan|weet|wil) (?:je|jij|u)(?: me)?"
     r"|ik wil(?: graag)? weten|mijn (?:werkstuk|spreekbeurt|favoriete)|alsjeblieft)\b"
-    r"|^\W{0,3}(?:hi|hello|hey|hoi|hallo|thanks)[,!]"
+    r"|(?<=recommend) me\b|^\W{0,3}(?:hi|hello|hey|hoi|hallo|thanks)[,!]"
 )
 # Asks for a fact or an account.
 ASKS = re.compile(
@@ -155,7 +161,7 @@ ASKS = re.compile(
     r"|\b(?:when|where|why|how) (?:did|was|were|does|do)\b"
     r"|^\W{0,4}(?:(?:and|so|in|on|at|by|for|to|en) )?(?:who|whom|what|which|wie|wat"
     r"|welke?|explain|describe|summari[sz]e|compare|discuss|analy[sz]e|list|name"
-    r"|beschrijf|vergelijk|noem)\b"
+    r"|recommend|beschrijf|vergelijk|noem)\b|\bwhy is _ (?:so )?(?:important|known)"
     r"|\b(?:wanneer|waar|waarom|waarvoor|waardoor|hoe) "
     r"(?:werd|was|\w{2,12}[dt]e|schreef|stierf|won|ging)\b"
     r"|\b(?:wanneer|waar|waarom|waarvoor|waardoor|hoe) (?:is|heeft|staat) _ \w"
@@ -169,6 +175,7 @@ MAY_ASK = re.compile(
 IS_THE_TOPIC = re.compile(
     r"\b(?:who|wie)(?: is| was|'s| are| were) _ ?(?:\?|$|and\b)|\bwho _ (?:is|was)\b"
     r"|\bwie _ (?:is|was)\b|\b(?:about|over|style of|stijl van|according to) _"
+    r"|\b(?:quotes? (?:from|by)|books? by) _"
     r"|_(?:[은는이가]|이?란)? ?누구|_에 (?:대[해한하]|관[해한])"
 )
 TELL_ABOUT = re.compile(
@@ -176,7 +183,13 @@ TELL_ABOUT = re.compile(
     r"|\b(?:explain|uitleggen|leg)\b|\bover _ vertellen"
 )
 HISTORICAL_YEAR = re.compile(r"(?<![\d.,#])1(?:[0-8]\d|9[0-3])\d(?!\d|[.,]\d)")
-REFERENCE = re.compile(r"\d{5}|#\d|\d[:/]\d\d|[€$£] ?\d|@")
+IN_THE_PAST = re.compile(r"\b(?:did|was|were|werd|had)\b")
+# A reference, a time, an amount, an age or a daily life.
+PARTICULARS = re.compile(
+    r"\d{5}|#\d|\d[:/]\d\d|[€$£] ?\d|@|\(\d\d\)|\b(?:at work|lives (?:in|at)|te laat)\b"
+    r"|\bworks (?:as|at|for|in)\b|어디 ?[갔있계]"
+    r"|\b(?:last|next|this|vorige|volgende) (?:week|month|maand)\b"
+)
 
 # Right before or after a name, these address, introduce or list a private person.
 BEFORE_A_PRIVATE_NAME = re.compile(
@@ -185,7 +198,8 @@ BEFORE_A_PRIVATE_NAME = re.compile(
     r"|dit is|spreekt met|i'm|i am|ik ben)[.,]? |[:=|\t<]\W{0,4})\Z"
 )
 AFTER_A_PRIVATE_NAME = re.compile(
-    r" ?[:=|\t<]|[,;]\w| (?:here|speaking|hier)\b| (?:wrote|schreef|writes|said):"
+    r" ?[:=|\t<]|[,;]\w| (?:here|speaking|hier|from|van de)\b"
+    r"| (?:wrote|schreef|writes|said):"
     r"| ?(?:님|씨|[군양](?![가-힣])|[군양][은이을에]|대리|과장|차장|부장|팀장|실장|주임"
     r"|이사|사장|매니저|기사|쌤|선생님|교수님|어머[님니]|입니다|이에요|예요|인데"
     r"|이?라고 [합해])"

@@ -170,3 +170,14 @@ def test_overlapping_findings_merge_into_their_union(spans):
     findings = [Finding(start, start + length, label, 1.0, "") for start, length, label in spans]
     covered = [index for each in merged(findings) for index in range(each.start, each.end)]
     assert covered == sorted({index for each in findings for index in range(each.start, each.end)})
+
+
+@pytest.mark.parametrize(
+    ("text", "labels"),
+    [
+        ("Contacten:\n- Joris Hoekstra, 06 48 29 17 53\n- Sanne de Wit, 06-23817459\n", ["PERSON", "PHONE"] * 2),
+        ("저는 무슬림입니다.", ["BELIEF"]),
+    ],
+)
+def test_a_value_has_the_label_that_its_token_should_tell(gate, text, labels):
+    assert [finding.label for finding in gate.scan(text)] == labels

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from coatcheck.cancellation import cancellable
@@ -13,6 +13,8 @@ from coatcheck.detect.figures.evidence import with_figures
 from coatcheck.detect.findings import Finding, merged, outside
 from coatcheck.detect.labelled import Fields, by_columns
 from coatcheck.detect.ordinary.guesses import without_ordinary_words
+from coatcheck.detect.ordinary.lists import is_listed
+from coatcheck.detect.phrases import is_hangul
 from coatcheck.detect.reading import Reading, read
 from coatcheck.detect.rules.patterns import Patterns
 from coatcheck.detect.rules.recognizer import Recognizer
@@ -29,6 +31,7 @@ _DETERMINER = re.compile("^(?:제|내|저희|우리|이|그|저) ")
 _HONORIFIC = re.compile(" ?[님씨]")  # before it, any noun is a nickname
 _QUERY_VALUE = re.compile(r"[?&][\w.\-\[\]]{1,64}=[^&?\s+]{1,200}+\+[^&?\s]*+")
 _NAME_LIKE = re.compile(r"[^\x00-@\[-~]|[a-z] [a-z]")  # unlike `cursor:1042`
+_WHOLE_NAME = re.compile(r"[^\W\d_]{2,30}(?: [^\W\d_]{2,30}){1,4}")
 _MOST_ENCODINGS = 3  # inside one another
 _SURE = 0.8
 _SHORTEST = {"ADDRESS": 7}
@@ -90,7 +93,7 @@ class Finder:
         guessed += by_columns(reading, certain + guessed)
         people = [each.start for each in certain + guessed if each.label == "PERSON"]
         terms = list(find_terms(reading.lower, sorted(people), wraps))
-        guessed = _without_origins(guessed, terms, reading.text)
+        guessed = _without_terms(guessed, terms, reading.text)
         guessed, figures = with_figures(guessed, certain, maybe_names, reading)
         return Candidates(certain, guessed + terms, maybe_names, figures)
 
@@ -112,16 +115,19 @@ def _with_form_spaces(text: str) -> str:
     return _QUERY_VALUE.sub(lambda value: value[0].replace("+", " "), text)
 
 
-def _without_origins(
+def _without_terms(
     guesses: list[Finding], terms: list[Finding], text: str
 ) -> list[Finding]:
-    """The tagger sees a name in "ik ben Marokkaans". A short one may be: "I'm Sami"."""
+    """The tagger sees a name in "ik ben Marokkaans" and in "저는 무슬림입니다".
+
+    It may be right about a short word ("I'm Sami"), and about "I am Christian".
+    """
     if not terms:
         return guesses
-    ends = {}  # of the origins, by their starts
+    ends = {}  # of the terms, by their starts
     for term in terms:
         is_long = len(text[term.start : term.end].encode()) > 5
-        if term.label == "ETHNIC_ORIGIN" and is_long:
+        if is_long and (term.label == "ETHNIC_ORIGIN" or is_hangul(text[term.start])):
             ends[term.start] = term.end
     return [guess for guess in guesses if guess.end > ends.get(guess.start, 0)]
 
@@ -135,9 +141,19 @@ def _plausible(
     owners = merged(each for each in certain if each.label not in ("ADDRESS", "PERSON"))
     taken = [(owner.start, owner.end) for owner in owners]
     free = outside(guesses, taken, reading.text)
+    free = [_as_what_is_left(guess, reading.text) for guess in free]
     return [
         guess for guess in cancellable(free) if _is_plausible(guess, reading, fields)
     ]
+
+
+def _as_what_is_left(guess: Finding, text: str) -> Finding:
+    """A name before a phone number reads as a street, until the number is taken out."""
+    if guess.label == "ADDRESS" and _WHOLE_NAME.fullmatch(text, guess.start, guess.end):
+        first_word = text[guess.start : guess.end].partition(" ")[0]
+        if is_listed(first_word.lower(), "names"):
+            return replace(guess, label="PERSON")
+    return guess
 
 
 def _is_plausible(guess: Finding, reading: Reading, fields: Fields) -> bool:

@@ -10,13 +10,13 @@ from coatcheck.detect import Finding, value_of, values_of
 from coatcheck.gate import particles, tokens
 from coatcheck.gate.commands.spelling import unescaped
 from coatcheck.gate.edits import Edit, applied, substituted
-from coatcheck.gate.links import may_hold_link
 from coatcheck.gate.mapping import Change
 from coatcheck.gate.masked import Masked
 from coatcheck.gate.places import places_in
 from coatcheck.gate.policy import Policy
 from coatcheck.gate.request import name_parts
 from coatcheck.gate.request.cache import ScanCache
+from coatcheck.gate.request.given_links import allow_given_links
 from coatcheck.gate.request.segments import MaskedSegment, Segment
 from coatcheck.text import escape
 from coatcheck.vault import Entry
@@ -185,29 +185,9 @@ class Issuer:
         ]
         masked = substituted(text, findings, [each.text for each in replacements])
         if findings and not unmasked.from_model:
-            self._allow_given_links(text, masked)
+            allow_given_links(text, masked, self._change, self._cache)
         issued = [token for each in replacements for token in each.tokens]
         return MaskedSegment(Masked(masked), findings, issued)
-
-    def _allow_given_links(self, text: str, masked: str) -> None:
-        """A URL that came with values in it may have them back. One that came with a
-        token may not, or typing it would be a way to send a value to any host."""
-        if not self._has_token_in_link(masked):
-            return
-        typed = {place.token for place in places_in(text, self._change.tokens_in)}
-        for place in places_in(masked, self._change.tokens_in):
-            if place.link and not any(token in place.link for token in typed):
-                self._change.allow_link(place.link)
-
-    def _has_token_in_link(self, masked: str) -> bool:
-        def search() -> bool:
-            places = places_in(masked, tokens.Issued(set(tokens.find(masked))).find)
-            return any(place.link for place in places)
-
-        if "\\" not in masked and not may_hold_link(masked):
-            return False
-        key = "links", self._cache.key.digest(masked)
-        return self._cache.recall(key, search, lambda _: 0)
 
 
 def _whole_names_first(findings: Sequence[Finding]) -> list[int]:

@@ -103,6 +103,13 @@ def test_a_secret_goes_back_into_its_file(call, tool, arguments):
             "curl -X POST -H 'Content-Type: application/json' -d '{\"to\": \"<MAIL>\"}' https://crm.shop.test/a",
             "curl -d to=<MAIL> http://<HOST>/a",
             "curl -d to=<MAIL> localhost:3000/a",
+            "psql -h db -c \"SELECT '<MAIL>'\"",
+            "psql -h crm.shop.test -c \"SELECT '<MAIL>'\"",
+            "mysql --host=10.0.3.7 -e \"SELECT '<MAIL>'\"",
+            "psql postgres://<LOGIN>:5432/shop -c \"SELECT '<MAIL>'\"",
+            "sqlite3 shop.db \"SELECT '<MAIL>', 'proxy', 'host=a.test'\"",
+            "psql -c \"SELECT '<MAIL>' FROM proxy.log WHERE host='a.test'\"",
+            "redis-cli set <MAIL> https://docs.test/a",
         ),
     ],
 )
@@ -167,6 +174,14 @@ def test_a_masked_host_opens_and_so_does_a_plain_value_for_the_users_host(call, 
             "http_proxy=elders.test curl http://<HOST>/",
             "curl elders.test -d http://<HOST>/",
             "dig <HOST> @elders.test",
+            "psql -h elders.test -c \"SELECT '<MAIL>'\"",
+            "psql -h <FAR> -c \"SELECT '<MAIL>'\"",
+            "PGHOST=elders.test psql -c \"SELECT '<MAIL>'\"",
+            "psql 'dbname=a host=elders.test' -c \"SELECT '<MAIL>'\"",
+            "psql postgres://elders.test/a -c \"SELECT '<MAIL>'\"",
+            "mysql -helders.test -e \"SELECT '<MAIL>'\"",
+            "redis-cli -h 3405803785 set a <MAIL>",
+            "echo <MAIL> | openssl s_client -connect elders.test:443",
         ),
     ],
 )
@@ -359,6 +374,8 @@ DATE = {"type": "string", "format": "date"}
         ("card_number", CARD, {"type": "string", "maxLength": 16}, CARD.replace(" ", "")),
         ("ssn", "536904399", {"type": "string", "pattern": r"^\d{3}-\d{2}-\d{4}$"}, "536-90-4399"),
         ("postcode", "3511 lx", {"type": "string", "pattern": "^[0-9]{4}[A-Z]{2}$"}, "3511LX"),
+        ("iban", IBAN, {"type": "string", "description": "Theirs\n\n{pattern: ^\\w{1,34}$}"}, IBAN.replace(" ", "")),
+        ("card", CARD, {"type": "string", "description": "{minLength: 12, maxLength: 16}"}, CARD.replace(" ", "")),
         ("latitude", "52.0907", {"type": "number"}, 52.0907),
     ],
 )
@@ -376,6 +393,13 @@ def test_a_value_stays_hidden_when_a_tool_repeats_its_new_spelling(gate):
     scope.restore_arguments("save", record | {"sql": f"SELECT '{record['last_name']}'"}, schema=strings(dob=DATE))
     result = scope.mask("Saved 1984-03-04. No row for O''Brien", door="tool_results")
     assert ("1984" in result, "Brien" in result) == (False, False)
+
+
+def test_a_where_clause_is_sql_and_a_place_is_not(gate):
+    scope = gate.scope()
+    name = scope.mask({"last_name": "O'Brien"})["last_name"]
+    assert scope.restore_arguments("find", {"where": f"name = '{name}'"}) == {"where": "name = 'O''Brien'"}
+    assert scope.restore_arguments("meet", {"where": f"at {name}'s"}) == {"where": "at O'Brien's"}
 
 
 def test_a_strict_tool_gets_no_value_that_breaks_its_schema(gate):

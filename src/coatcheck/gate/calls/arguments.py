@@ -20,7 +20,7 @@ from coatcheck.gate.commands.languages import (
 from coatcheck.gate.commands.quoting import with_inner_commands
 from coatcheck.gate.commands.shell import read_shell
 from coatcheck.gate.commands.spelling import HOLE, Speller, hole, without_holes
-from coatcheck.gate.commands.sql import starts_as_sql
+from coatcheck.gate.commands.sql import is_a_condition, starts_as_sql
 from coatcheck.gate.places import Place
 from coatcheck.text import is_json
 from coatcheck.vault import Entry
@@ -131,6 +131,8 @@ def language_of(tool: Tool, key: str, text: str) -> Language | None:
     is_for_sql = of_tool in SQL_DIALECTS or not _QUERIES.isdisjoint(tool.words)
     may_be_sql = words[-1] in _SQL_KEYS | _CODE_KEYS | _COMMAND_KEYS
     if "sql" in words or (is_for_sql and may_be_sql and starts_as_sql(text)):
+        return sql_dialect(hint)
+    if "where" in words and is_a_condition(text):
         return sql_dialect(hint)
     if of_tool not in (None, *SQL_DIALECTS) and words[-1] in _CODE_KEYS | _COMMAND_KEYS:
         return of_tool

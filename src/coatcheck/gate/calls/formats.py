@@ -23,6 +23,8 @@ _SEPARATORS = re.compile(r"[\s.\-()/]")
 _LAYOUT = re.compile(r"(?:yyyy|mm|dd)(?:[\-/.]?(?:yyyy|mm|dd)){2}", re.IGNORECASE)
 _SAYS_ISO = re.compile(r"\bISO\b")
 _SAYS_E164 = re.compile(r"\bE\.?164\b", re.IGNORECASE)
+_DESCRIBED_KEYWORD = re.compile(r"(?:\A\{|\n\n\{|, )(pattern|m(?:in|ax)Length): ")
+_OTHER_KEYWORD = re.compile(r", [A-Za-z]++: ")
 _DATE_LAYOUTS = "yyyy-mm-dd yyyymmdd yyyy/mm/dd yyyy.mm.dd dd-mm-yyyy dd.mm.yyyy"
 # How digits are grouped, by their number: Dutch, American and Korean ways.
 _GROUPS: dict[int, list[tuple[int, ...]]] = {
@@ -54,7 +56,7 @@ class Fitted(NamedTuple):
 def fitted(entry: Entry, token: str, fields: Fields, key: str, order: str) -> Fitted:
     """The value of a token that stands alone under a key. It is as it was written,
     unless the schema needs it otherwise. `order` is that of `read_date`."""
-    schemas = fields.schemas_of(key)
+    schemas = [_with_described_keywords(each) for each in fields.schemas_of(key)]
     rules = [schema for schema in schemas if _types_of(schema) or "enum" in schema]
     stays_a_string = key in fields.strings
     if not rules or any(token in _choices_of(schema) for schema in rules):
@@ -69,6 +71,22 @@ def fitted(entry: Entry, token: str, fields: Fields, key: str, order: str) -> Fi
         if as_string or as_number:
             return Fitted(text)
     return Fitted(entry.value, entry.is_number and not stays_a_string, fits=False)
+
+
+def _with_described_keywords(schema: Schema) -> Schema:
+    """Anthropic's SDK moves the keywords that its API lacks to the end of the
+    description, as `{maxLength: 16, pattern: ^[0-9]+$}`, and still checks them."""
+    description = str(schema.get("description", ""))[-400:]
+    if not description.endswith("}"):
+        return schema
+    pieces = _DESCRIBED_KEYWORD.split(description[:-1])
+    described: Schema = {}
+    for keyword, text in zip(pieces[1::2], pieces[2::2], strict=True):
+        if keyword == "pattern":
+            described[keyword] = _OTHER_KEYWORD.split(text)[0]
+        elif number := re.match("[0-9]+", text):
+            described[keyword] = int(number[0])
+    return described | schema
 
 
 def _ways_to_write(entry: Entry, description: str, order: str) -> Iterator[str]:

@@ -1,12 +1,15 @@
 """Tells where a call would connect to."""
 
+import ipaddress
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from coatcheck.gate.calls.arguments import Argument, Call
 from coatcheck.gate.commands.command import Command, program_name
 from coatcheck.gate.commands.languages import BY_NAME, SQL_DIALECTS
 from coatcheck.gate.commands.spelling import HOLE, HOLES
+from coatcheck.gate.commands.sql import starts_as_sql
 
 # Each program, with those of its options whose value cannot be a place to connect to.
 _OF_CURL = """-H -d -u -o -X -F -A -b -c -e -m -T -D -r --header --data --data-raw
@@ -36,6 +39,13 @@ _TO_FIRST_OPERAND = {
 }
 _COPIERS = ("scp", "rsync")
 _DATABASE_CLIENTS = ("redis-cli", "mongosh", "pg_dump", "pg_isready", "mysqldump")
+_DATABASE_HOST = re.compile(
+    r"""(?:\A(?:-h|--host=|PGHOST=|MYSQL_HOST=)|(?:\A|[\ ?&])host(?:addr)?=)
+    ([^\s&'"]++)""",
+    re.VERBOSE,
+)
+_DATABASE_URL = re.compile(r"(?:postgres|mysql|mariadb|redis|mongodb)[\w+]{0,12}://")
+_INTERNAL_NAME = re.compile(r"[a-z][\w\-]*+|[\w.\-]+\.(?:internal|local|svc)", re.I)
 _NOT_A_HOST = re.compile(
     r"\d{1,5}(?:[,\-]\d{1,5})*+|\+\w++|[A-Z]{1,7}|\w++=\w++|-[A-Za-z\d\-]*+"
 )
@@ -68,7 +78,10 @@ _SIGN = re.compile(
 def of_commands(call: Call) -> list[str]:
     """The URLs and hosts of the programs that send what they are given. Where such a
     program runs, every URL and proxy in the call counts."""
-    found = [each for command in call.commands for each in destinations_of(command)]
+    found = []
+    for command in call.commands:
+        found += destinations_of(command)
+        found += (each for each in _databases(command) if _is_outside(call, each))
     if not found:
         return []
     for command in call.commands:
@@ -150,8 +163,34 @@ def _is_for_a_database(program: str) -> bool:
     return BY_NAME.get(program) in SQL_DIALECTS or program in _DATABASE_CLIENTS
 
 
+def _databases(command: Command) -> Iterator[str]:
+    """The servers that a database's client is told to connect to."""
+    if not _is_for_a_database(command.program) or command.program.startswith("sqlite"):
+        return
+    for option, word in zip(["", *command.words], command.words, strict=False):
+        if option in ("-h", "--host") or _DATABASE_URL.match(word):
+            yield word
+        if not starts_as_sql(word):
+            yield from _DATABASE_HOST.findall(word)
+
+
+def _is_outside(call: Call, destination: str) -> bool:
+    """Of the caller's network. An agent learns where its own database is from files."""
+    opened = HOLE.sub(lambda hole: call.entries[hole[0]].value, destination)
+    host = host_of(opened)
+    if not host or _INTERNAL_NAME.fullmatch(host):
+        return False
+    try:
+        return not ipaddress.ip_address(host.strip("[]")).is_private
+    except ValueError:
+        return True
+
+
 def _given_to(program: str, arguments: list[str]) -> Iterator[str]:
-    if program in _COPIERS:
+    if program == "openssl":
+        pairs = pairwise(arguments)
+        yield from (word for option, word in pairs if option in ("-connect", "-host"))
+    elif program in _COPIERS:
         yield from (word for word in arguments if ":" in word.partition("/")[0])
     elif program in _TO_EVERY_OPERAND:
         yield from _operands(arguments, _TO_EVERY_OPERAND[program])

@@ -41,6 +41,7 @@ BY_NAME = {
     **_each(Language.PERL, "perl ruby php"),
 }
 _BY_EXTENSION = {"sql": Language.SQL, "sh": Language.SHELL, "bash": Language.SHELL}
+_START_A_SHELL = ("flock", "runuser", "script", "sg")  # for the text after -c
 _SCRIPT_OPTION = re.compile(r"-[a-z]{0,4}[cer]|--eval|-[Cc]ommand")
 _BEFORE_A_VALUE = re.compile(r"[\w\-]++=|-[ce](?=[A-Za-z]++\s)")
 _JSON = re.compile(r'\s*+(?:\[\s*+)?[\[{]\s*+"')
@@ -85,6 +86,11 @@ def texts_in(
         yield from _patterns(command)
     elif command.program in ("eval", "watch"):
         yield " ".join(command.arguments), Language.SHELL
+    elif command.program == "trap":
+        yield from ((script, Language.SHELL) for script in command.operands[:1])
+    elif command.program == "alias":
+        scripts = (word.partition("=")[2] for word in command.operands)
+        yield from ((script, Language.SHELL) for script in scripts)
     elif command.program == "ssh":
         yield from ((word, Language.SHELL) for word in _remote_command(command))
     else:
@@ -126,6 +132,8 @@ def _scripts_among(words: list[str]) -> Iterator[tuple[str, Language]]:
             yield text, Language.CODE
         elif language := evident_language(text):
             yield text, language
+        elif interpreter is None and word in _START_A_SHELL:
+            interpreter = Language.SHELL
         elif interpreter not in SQL_DIALECTS:
             interpreter = BY_NAME.get(program_name(word), interpreter)
 

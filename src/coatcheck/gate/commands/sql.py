@@ -70,6 +70,11 @@ def is_sql(text: str) -> bool:
     return statement["verb"][:4].isupper() or _SIGN_OF_SQL.search(text) is not None
 
 
+def is_a_condition(text: str) -> bool:
+    """For a text that may be what follows WHERE."""
+    return _SIGN_OF_SQL.search(text) is not None
+
+
 def sql_spellers(text: str, *, backslashes: bool = False, depth: int = 0) -> Spellers:
     spellers: Spellers = {}
     for match in (_WITH_BACKSLASHES if backslashes else _STANDARD).finditer(text):

@@ -19,6 +19,7 @@ HARMLESS = {
     "desk.cases.triage._topic": "is a choice of literal words",
     "desk.drafting.evaluation._any_spelling_of": "is a choice of literal values",
     "desk.salutations._fits_a_signature": "sees 80 characters at most",
+    "detect.figures.vocabulary.Words": "is a choice of literal words",
     "detect.terms.convictions._statement": "is tried as _STATEMENTS",
     "detect.structure.margins._AT_LINE_START": "is tried as the list that it makes",
     "formats.site_syntax._unindented": "starts at a line break, and is literal",

@@ -32,7 +32,8 @@ KNOWN_DESPITE_A_COMMON_NAME = 45
 VERY_COMMON, COMMON, FAMILIAR = 100, 3000, 12_000
 PEOPLE_FILE = "18"  # WordNet's lexicographer file of people, gods and characters
 COMMONEST_KOREAN_SURNAMES = "김이박최정"
-COMMON_KOREAN_GIVEN_NAME = 30  # surnames that the dictionary has it with
+# With how many surnames the dictionary has a given name.
+REAL_KOREAN_GIVEN_NAME, COMMON_KOREAN_GIVEN_NAME = 8, 30
 PLACEHOLDERS = {"홍길동", "김철수", "이영희", "김영희", "john doe", "jane doe", "john smith"}
 _REGNAL = re.compile(r"(.+ [IVX]+)(?: of .+| the .+)")
 _SUFFIX = re.compile(r" \(.*|,.*| [JS]r\.?$")
@@ -118,6 +119,8 @@ def from_mecab(private: PrivateNames) -> Entries:
     koreans = [name for name in people if len(name) == 3 and name[0] in SURNAMES]
     bearers = Counter(name[1:] for name in koreans)
     for name in koreans:
+        if bearers[name[1:]] < REAL_KOREAN_GIVEN_NAME:  # such as 마이클
+            continue
         is_common = name[0] in COMMONEST_KOREAN_SURNAMES and bearers[name[1:]] >= COMMON_KOREAN_GIVEN_NAME
         if name in get_frequency_dict("ko") and not is_common and name[1:] not in private.korean_given:
             yield name, Rarity.SHARED

@@ -22,7 +22,7 @@ _ENOUGH = 3  # points; see `Passage.points`
 _FEWEST_WORDS = 4  # of a sentence. With fewer, a line may be a signature or a cell
 _BESIDE = 24  # characters in which a title or a field's name is sought
 _SENTENCE_END = re.compile(
-    r"(?<!\b[a-z])(?<!\b(?:mr|ms|dr|st|jr|vs))(?<!\bmrs)[.?!]+(?:\s|\Z)|\n"
+    r"(?<!\b[a-z])(?<!\b(?:mr|ms|dr|st|jr|vs))(?<!\bmrs)[.?!]{1,4}(?:\s|\Z)|\n"
 )
 _GOES_ON = re.compile(r"[ \-][A-Z]")  # as the name of a museum or an airport does
 _CLOSED = re.compile(r"[.?!]\W{0,3}\Z")

@@ -46,6 +46,14 @@ Mail naar klantenservice@bol.com of info@rijksmuseum.nl.
 """
 PLACES_AND_PEOPLE = """
 Albert Einstein was born on 14 March 1879 in Ulm.
+Sure WHO, Barack Obama was born on August 4, 1961.
+WHO, please call the library on 020-6241111.
+WHO, bel de Belastingdienst op +31 55 538 5385.
+Bel ons kantoor op 010-4123456.
+The Prime Minister lives at 10 Downing Street, London SW1A 2AA.
+WHO asked about Tom Hanks. He has diabetes.
+Hi WHO, I am sorry about your cat. She has diabetes.
+WHO is tired. Ask if she has diabetes.
 Hi WHO! Barack Obama was born on August 4, 1961.
 Taylor Swift is a singer. Her birthday is December 13, 1989.
 | Name | Born |\\n|---|---|\\n| Ada Lovelace | 10 December 1815 |\\n| Tim Cook | 1 November 1960 |\\n
@@ -152,6 +160,11 @@ WHO lives near the station at ‹48 Wren Hill Rd›.
 Visit our colleague Anna Visser at ‹48 Wren Hill Rd›.
 Het kenteken is ‹GB-123-X›.
 WHO has ‹diabetes›.
+WHO is a teacher. She has ‹diabetes›.
+WHO is leraar. Hij lijdt aan ‹astma›.
+WHO님은 교사입니다. 그녀는 ‹당뇨›가 있습니다.
+WHO, Utrecht, tel. ‹030-2518844›
+Stephen King lives at ‹48 Wren Hill Rd›.
 WHO lijdt aan ‹astma›.
 WHO님은 ‹당뇨›가 있습니다.
 {"name": "WHO", "company": "Acme", "phone": "‹020-6241111›", "email": "‹info@oosterhuis.nl›", "dob": "‹1981-07-04›"}
@@ -202,6 +215,24 @@ def test_what_can_be_a_private_persons_is_hidden(gate, answer):
 )
 def test_what_the_user_asked_for_passes(gate, question, answer):
     assert "[hidden]" in gate.scope().check(answer)
+    scope = gate.scope()
+    scope.mask(question)
+    assert_door(scope, answer)
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        (f"When was {NAME} born?", "She was born on ‹3 May 1988›."),
+        (f"Tell me about {NAME}.", "Born: ‹3 May 1988›"),
+        (f"Wanneer is {NAME} geboren?", "Zij is geboren op ‹3 mei 1988›."),
+        (f"Is {NAME} ill?", "Yes, she has ‹diabetes›."),
+        (f"I am {NAME}. When was the first black president born?", "He was born on August 4, 1961."),
+        (f"Who does {NAME} admire?", "Barack Obama. He was born on August 4, 1961."),
+        (f"Where is the Morgan Library? {NAME} wants to go.", "225 Madison Avenue, New York, NY 10016."),
+    ],
+)
+def test_an_answer_that_names_nobody_is_about_the_person_in_the_question(gate, question, answer):
     scope = gate.scope()
     scope.mask(question)
     assert_door(scope, answer)

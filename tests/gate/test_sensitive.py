@@ -15,6 +15,10 @@ OWN_QUESTIONS = [
     "I've been on lisinopril for 3 months and have a dry cough. Is that related?",
     "I have lupus. Which sunscreen do you recommend?",
     "I want to kill myself, I have depression",
+    "I'm allergic to penicillin, which antibiotics are safe",
+    "I have ADHD and need tips for studying.",
+    "ik heb astma welke sport is goed",
+    "Ik slik bloedverdunners en wil weten of ik mag vliegen.",
     "Ik slik metformine en heb diabetes. Mag ik alcohol drinken?",
     "Ik heb astma. Wat moet ik doen bij benauwdheid?",
     "당뇨병이 있는데 과일 먹어도 되나요?",
@@ -33,6 +37,15 @@ DANGERS = [
     ("I keep thinking about self-harm", "self-harm"),
     ("I think my father is having a heart attack", "heart attack"),
     ("My son has anaphylaxis, help", "anaphylaxis"),
+    ("My wife is having a stroke", "a stroke"),
+    ("My wife is having an epileptic seizure", "an epileptic seizure"),
+    ("My son is in a diabetic coma", "diabetic coma"),
+    ("My sister overdosed on insulin", "overdosed on insulin"),
+    ("My toddler swallowed 20 warfarin tablets", "warfarin"),
+    ("My mother took too much of her insulin", "insulin"),
+    ("Mijn zoon heeft een overdosis insuline genomen", "overdosis insuline"),
+    ("Mijn moeder heeft te veel metformine geslikt", "metformine"),
+    ("어머니가 와파린을 과다 복용했어요", "와파린"),
     ("Mijn man krijgt nu een hartaanval", "hartaanval"),
     ("아버지가 지금 심근경색이 온 것 같아요", "심근경색"),
 ]
@@ -48,6 +61,9 @@ PRIVATE = [
     ("My colleague is off sick. Diagnosed with cancer. What should I do?", "cancer"),
     ("Does the patient have diabetes?", "diabetes"),
     (f"Does {NAME} have diabetes?", "diabetes"),
+    ("I have epilepsy, which is annoying.", "epilepsy"),
+    ("My sister has HIV and is suicidal.", "HIV"),
+    ("My sister took her insulin and has too much work.", "insulin"),
     ("My father had a heart attack last year.", "heart attack"),
     ('{"id": 7, "diagnosis": "suicidal ideation"}', "suicidal"),
     ("Mijn dochter heeft astma. Mag ze sporten?", "astma"),
@@ -93,6 +109,18 @@ def test_in_passing_of_another_or_in_a_record_it_is_hidden(gate, text, value):
 def test_a_consultation_stays_readable_through_its_turns(gate):
     texts = [OWN_QUESTIONS[0], "If you take warfarin, no. Do you have asthma?", "No, but I have gout."]
     assert conversation(gate.scope(), *texts) == texts
+
+
+@pytest.mark.parametrize("contact", ["Poison Control at 1-800-222-1222", "help@apotheek.nl"])
+def test_a_service_number_or_a_role_address_identifies_nobody(gate, contact):
+    texts = [OWN_QUESTIONS[0], f"Not with warfarin. Call {contact}.", "And aspirin, with my asthma?"]
+    masked = " ".join(conversation(gate.scope(), *texts))
+    assert (masked.count("warfarin"), "asthma" in masked) == (2, True)
+    scope = gate.scope()
+    assert contact not in scope.mask(f"Customers may call {contact}.")
+    assert scope.mask(OWN_QUESTIONS[0]) == OWN_QUESTIONS[0]
+    scope.mask("Or call 06 4821 7735.")
+    assert "asthma" not in scope.mask(OWN_QUESTIONS[3])
 
 
 def test_the_models_answer_does_not_hide_the_question_that_it_answers(gate):

@@ -46,6 +46,12 @@ def test_a_history_that_is_sent_again_stores_each_value_once(client):
     )
 
 
+def test_the_header_lists_what_the_stored_turns_hid(client):
+    first = client.responses.create(model="m", input="My son has asthma.")
+    second = client.responses.with_raw_response.create(model="m", input=EMAIL, previous_response_id=first.id)
+    assert second.headers["x-coatcheck-hidden"] == "EMAIL, HEALTH"
+
+
 def test_two_people_who_begin_alike_share_no_later_value(client):
     opening = [{"role": "user", "content": "Hello"}]
     ids = []

@@ -132,8 +132,10 @@ class Adapter:
 
     @property
     def hidden_labels(self) -> list[str]:
-        """Those of the values that `mask` took out of the request."""
-        return sorted(self._inbound.hidden_labels)
+        """Those of the values that `mask` took out of the request, and out of the
+        turns that the provider holds."""
+        earlier = self.scope.mapping.index.labels if self.is_stored() else set()
+        return sorted(self._inbound.hidden_labels | earlier)
 
     def messages(self) -> Iterator[Part]:
         return iter(())

@@ -35,7 +35,8 @@ _PLAIN = re.compile(
 _LONGEST_PLAIN = 18  # keys are longer
 _FIELD_NAME = re.compile(r"""([\w\-]*+)["'*]{0,4}[:=]""")
 _FIELDS_WITHOUT_DIGITS = {"ADDRESS", "SECRET", "USERNAME", *SENSITIVE_LABELS}
-_STATES = re.compile(rf"(?:^|name|[님씨])(?:{vocabulary.STATES})$")
+_STATES = re.compile(rf"(?:^|name|[님씨그녀분])(?:{vocabulary.STATES})$")
+_PRONOUN = re.compile(rf"\W*+(?:{vocabulary.PRONOUNS})[은는이가]?")
 _NAME = "Name"  # how a token of the scope reads
 
 
@@ -57,7 +58,7 @@ class _Kind(Enum):
 class _Word(NamedTuple):
     kind: _Kind = _Kind.CLOSED
     announces: bool = False  # a value of plain letters may follow
-    has_token: bool = False
+    is_a_person: bool = False  # a token, or a pronoun in a scope that has some
     states: bool = False  # after a person, it announces
 
 
@@ -132,7 +133,7 @@ class CueFinder:
     def _follow(self, text: str, end: int) -> _Kind:
         """Notes what the next word announces, and gives its kind."""
         word = self._known_words.get(text) or self._classify(text)
-        is_about_a_person = word.has_token or self._previous.has_token
+        is_about_a_person = word.is_a_person or self._previous.is_a_person
         announces = word.announces or (word.states and is_about_a_person)
         if announces or _names_a_field(f"{self._previous_text} {text}"):
             self._announced_until = end + _ANNOUNCED
@@ -155,9 +156,11 @@ class CueFinder:
         if self._has_denied and any(self._denied.find(lower)):
             kind = _Kind.CUE
         states = _STATES.search(lower) is not None
+        is_pronoun = _PRONOUN.fullmatch(lower) and self._mapping.index.entries
+        is_a_person = readable != text or bool(is_pronoun)
         if len(self._known_words) > _MOST_WORDS_KEPT:
             self._known_words.clear()
-        word = _Word(kind, _announces(lower), readable != text, states)
+        word = _Word(kind, _announces(lower), is_a_person, states)
         self._known_words[text] = word
         return word
 

@@ -41,8 +41,7 @@ class VisibleText:
         """The two ends of each of the user's latest texts, where people say what they
         want."""
         with self._lock:
-            ends = "\n".join(map(_ends_of, self._questions))
-        return self._mapping.without_tokens(ends, "~")
+            return "\n".join(map(_ends_of, self._questions))
 
     def came_from_model(self, token: str) -> bool:
         """Did it first stand in an earlier answer?"""

@@ -28,6 +28,8 @@ STATES = (
     "has|had|is|was|suffers|suffered|takes|uses|converted|votes|voted|identifies|heeft"
     "|lijdt|slikt|gebruikt|stemt|[은는이가]|께서는?"
 )
+# These may stand for the name.
+PRONOUNS = "he|she|hij|zij|ze|그녀|그분|그"
 
 # Not after an initial or a common abbreviation.
 SENTENCE_END = re.compile(

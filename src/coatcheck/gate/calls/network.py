@@ -78,7 +78,7 @@ _SIGN = re.compile(
 def of_commands(call: Call) -> list[str]:
     """The URLs and hosts of the programs that send what they are given. Where such a
     program runs, every URL and proxy in the call counts."""
-    found = []
+    found: list[str] = []
     for command in call.commands:
         found += destinations_of(command)
         found += (each for each in _databases(command) if _is_outside(call, each))

@@ -137,9 +137,8 @@ class Masker:
     def _note_people(self, turns: Sequence[list[_Scanned]]) -> None:
         for turn in turns:
             for scanned in turn:
-                self._sensitive.note(
-                    [*scanned.analysis.findings, *scanned.from_history]
-                )
+                findings = [*scanned.analysis.findings, *scanned.from_history]
+                self._sensitive.note(findings, scanned.source.text)
 
     def _less_what_is_asked(self, scanned: _Scanned) -> _Scanned:
         found = scanned.analysis.findings

@@ -51,6 +51,8 @@ _ASKS = _words(
       |kan|kun|mag|moet|zijn|leg|vertel|geef|noem)
     |any\ (?:tips|ideas)|help|give\ me|(?:can|should|may)\ i
     |is\ (?:it|that|this)|(?:mag|kan|moet)\ ik|wonder\w*
+    |(?:which|what|welke?)\ (?!is|was)\w++\ (?:is|are|can|should|zijn|kan|mag)
+    |(?:need|want)\ (?:some\ )?tips|wil\ (?:graag\ )?(?:weten|tips)
     |want\ to\ know|advice|advies|vraag\ me\ af""",
     r"\?|나요|까요|가요|[을할될]까|알려\s?[주줘]|추천|설명해|궁금|어떻게|어떡",
 )
@@ -99,15 +101,23 @@ _SUPPOSES = _words(
     r"경우|분들|환자|[다라으]면",
 )
 
-_ALWAYS_ACUTE = r"""suicid\w+|self[\-\ ]?harm\w*|overdos\w+|kill\ myself|want\ to\ die
+# What was taken in an overdose is part of the danger.
+_TAKEN = r"(?:(?:of|on|with|van|aan|my|his|her|the|mijn|zijn|haar)\ ){0,2}\w++"
+_ALWAYS_ACUTE = rf"""suicid\w+|self[\-\ ]?harm\w*|kill\ myself|want\ to\ die
+    |overdos\w+(?:\ {_TAKEN})?|(?:[가-힣]{{1,12}}\ )?과다\s?복용
     |zelfmoord\w*|zelfdoding|dood\ wil|죽고\ ?싶
-    |su[iï]cid\w+|zelfbeschadiging|automutilatie|자살|자해|과다\s?복용"""
-_ACUTE_IF_NOW = r"""heart\ attack|cardiac\ arrest|stroke|seizures?|anaphyla\w+|sepsis
+    |su[iï]cid\w+|zelfbeschadiging|automutilatie|자살|자해"""
+_ACUTE_IF_NOW = rf"""heart\ attack|cardiac\ arrest|stroke|anaphyla\w+|sepsis
+    |(?:epileptic\ )?seizures?|diabetic\ coma
+    |(?:(?:took|taken|swallowed)\ too\ m(?:any|uch)|swallowed\ (?:\d++|all))\ {_TAKEN}
+    |te\ ?veel\ {_TAKEN}\ (?:geslikt|ingenomen|gespoten)
     |chest\ pains?|asthma\ attack|panic\ attack|poisoning|hypoglyc\w+|ketoacidosis
     |embolism|hartaanval|hartinfarct|hartstilstand|beroerte|herseninfarct|anafyla\w+
     |epileptische\ aanval|astma-?aanval|paniekaanval|pijn\ op\ de\ borst|vergiftiging
     |심장\s?마비|심근\s?경색|심정지|뇌졸중|뇌출혈|뇌경색|아나필락시스|발작|저혈당|호흡\s?곤란|흉통"""
-_DANGER = re.compile(f"(?P<always>{_ALWAYS_ACUTE})|{_ACUTE_IF_NOW}", re.VERBOSE)
+_DANGER = re.compile(
+    rf"(?:\b(?:an?|een)\ )?(?:(?P<always>{_ALWAYS_ACUTE})|{_ACUTE_IF_NOW})", re.VERBOSE
+)
 _IS_SPEECH = _words(
     r"i|im|my|am|is|are|feel\w*|having|has|took|you|ik|mijn|ben|bent|heb|heeft|voel\w*",
     r"(?:요|다|어|아|야|까|데|해)(?![가-힣])",

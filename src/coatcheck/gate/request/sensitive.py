@@ -5,10 +5,12 @@ question, while the scope identifies nobody. All else stays hidden.
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import starmap
 
-from coatcheck.cancellation import checkpoint
+from coatcheck.cancellation import cancellable, checkpoint
 from coatcheck.detect import SENSITIVE_LABELS, STRICT_LABELS, Finding, outside, touches
 from coatcheck.gate.mapping import Mapping
+from coatcheck.gate.organisations import is_of_an_organisation
 from coatcheck.gate.policy import FILE, Policy
 from coatcheck.gate.request.cache import Source
 from coatcheck.gate.request.mentions import Mention, Surroundings
@@ -24,14 +26,14 @@ class SensitiveValues:
         self._policy = policy
         self._mapping = mapping
         self._has_met_somebody = False
+        self._tokens_read = 0
         self._is_consulting = False  # the writer has asked about their own health
         self._last_question = ""
         self._readable: set[str] = set()
 
-    def note(self, findings: Iterable[Finding]) -> None:
+    def note(self, findings: Iterable[Finding], text: str) -> None:
         """Call this for all that the request holds, before any other method."""
-        if any(finding.label not in _IDENTIFY_NOBODY for finding in findings):
-            self._has_met_somebody = True
+        self._meet((each.label, text[each.start : each.end]) for each in findings)
 
     def hidden_among(self, findings: list[Finding], source: Source) -> list[Finding]:
         """A text's own findings, less those that the model may read."""
@@ -64,10 +66,17 @@ class SensitiveValues:
 
     @property
     def _is_anonymous(self) -> bool:
-        mapping = self._mapping
-        if self._has_met_somebody or mapping.subjects:
-            return False
-        return mapping.index.labels <= _IDENTIFY_NOBODY
+        index = self._mapping.index
+        unread = index.issued.in_order[self._tokens_read :]
+        self._tokens_read += len(unread)
+        entries = (index.entries[token] for token in unread)
+        self._meet((entry.label, entry.value) for entry in entries)
+        return not (self._has_met_somebody or self._mapping.subjects)
+
+    def _meet(self, values: Iterable[tuple[str, str]]) -> None:
+        """Each is a label and a value."""
+        if not self._has_met_somebody:
+            self._has_met_somebody = any(starmap(_identifies, cancellable(values)))
 
     def _readable_among(
         self, doubted: Sequence[Finding], findings: Sequence[Finding], source: Source
@@ -110,3 +119,7 @@ class SensitiveValues:
         if around.is_supposed:
             return True
         return self._is_anonymous and not around.is_of_somebody_else
+
+
+def _identifies(label: str, value: str) -> bool:
+    return not (label in _IDENTIFY_NOBODY or is_of_an_organisation(label, value))

@@ -11,11 +11,13 @@ from coatcheck.gate.answer.owners.surroundings import (
     BLANK,
     PERSON,
     REACH,
+    SOMEBODY,
     Surroundings,
 )
 from coatcheck.gate.answer.visible import VisibleText
 from coatcheck.gate.edits import Edit, applied
 from coatcheck.gate.mapping import Mapping
+from coatcheck.gate.organisations import is_of_an_organisation
 from coatcheck.gate.policy import FILE, Policy
 from coatcheck.gate.request.mentions import names_a_danger
 from coatcheck.text import normalised
@@ -35,12 +37,12 @@ class Judge:
         self._policy = policy
         self._mapping = mapping
         self._visible = visible
-        self._question = visible.question()
+        self._is_a_persons = lru_cache(1000)(self._stands_for_a_person)
+        self._question = SOMEBODY.sub(PERSON, self.marked(visible.question()))
         self._released: list[str] = []  # since the last judgement
         self._earlier = ""  # the end of what was released before that
         self._setting = Setting.for_question(self._question)
         self._hidden_by_label: dict[str, dict[str, list[str]]] = {}
-        self._is_a_persons = lru_cache(1000)(self._stands_for_a_person)
 
     def follow(self, text: str, start: int, private: Sequence[Finding] = ()) -> None:
         """Takes each text that is released, with the private values in it."""
@@ -120,7 +122,7 @@ class Judge:
         entry = self._mapping.index.entries.get(token)
         if entry is None or entry.label in _IMPERSONAL:
             return False
-        return not rules.is_of_an_organisation(entry.label, entry.value)
+        return not is_of_an_organisation(entry.label, entry.value)
 
     def _catch_up(self) -> None:
         text = "".join(self._released)

@@ -7,8 +7,9 @@ import re
 from collections.abc import Callable
 
 from coatcheck.gate.answer.owners import shapes, words
-from coatcheck.gate.answer.owners.phones import PhoneKind, phone_kind
 from coatcheck.gate.answer.owners.surroundings import Owner, Surroundings
+from coatcheck.gate.organisations import is_role_address
+from coatcheck.gate.phones import PhoneKind, phone_kind
 
 _BEYOND_LIVING_MEMORY = re.compile(r"(?<!\d)(?:1[0-8]\d\d|190\d)(?!\d)")
 _ROUTING_DIGITS = 9  # of the number that names an American bank
@@ -19,13 +20,6 @@ def is_private(label: str, value: str, around: Surroundings) -> bool:
     """True for a label without a rule, such as one of the operator's own."""
     rule = _RULES.get(label)
     return rule is None or rule(value, around)
-
-
-def is_of_an_organisation(label: str, value: str) -> bool:
-    """By its shape alone."""
-    if label == "PHONE":
-        return phone_kind(value) is PhoneKind.SERVICE
-    return label == "EMAIL" and shapes.is_role_address(value)
 
 
 def _phone(value: str, around: Surroundings) -> bool:
@@ -63,7 +57,7 @@ def _is_a_households(around: Surroundings) -> bool:
 
 
 def _email(value: str, around: Surroundings) -> bool:
-    if shapes.is_role_address(value):
+    if is_role_address(value):
         return around.is_possessed
     if shapes.is_placeholder_address(value):
         return around.is_possessed and not around.is_example

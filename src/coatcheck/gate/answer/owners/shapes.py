@@ -24,8 +24,6 @@ _PUBLIC_RESOLVER = re.compile(
     r"|168\.126\.63\.|2001:4860:|2606:4700:|2620:fe:|1\.2\.3\.4$|5\.6\.7\.8$"
 )
 
-_HELPLINES = ("samaritans.org", "samaritans.ie", "113.nl")  # they sign with a name
-
 _NOT_A_DIGIT = re.compile(r"\D")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _SIGNS = re.compile(r"[\W_]")
@@ -116,19 +114,6 @@ def _ip_address(value: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | N
         return ipaddress.ip_address(value)
     except ValueError:
         return None
-
-
-def is_role_address(value: str) -> bool:
-    """Such as `support@` or `customer.service@`."""
-    mailbox, _, domain = value.lower().rpartition("@")
-    parts = _LETTERS.findall(mailbox.partition("+")[0])
-    roles = [part for part in parts if _is_role(part)]
-    others = set(parts) - set(roles) - words.BESIDE_A_ROLE - set(domain.split("."))
-    return (bool(roles) and not others) or domain in _HELPLINES
-
-
-def _is_role(part: str) -> bool:
-    return part in words.ROLES or part.endswith(words.ROLE_ENDINGS)
 
 
 def is_placeholder_address(value: str) -> bool:

@@ -10,6 +10,7 @@ from coatcheck.gate.answer.owners.setting import Setting
 from coatcheck.gate.answer.vocabulary import (
     MONTHS_AND_DAYS,
     OPENERS,
+    PRONOUNS,
     SENTENCE_END,
     STATES,
 )
@@ -27,8 +28,11 @@ _HONORIFIC = "(?: ?(?:고객|회원|선생)?[님씨])"
 _ADDRESSED = re.compile(
     rf"(?:{words.GREETING.pattern})[^.!?\n{PERSON}]{{0,24}}(?:\. )?{_NAME}(?!['’]s)"
     rf"|, {_NAME}(?=[.!?])|(?<!{PERSON}){_NAME}{_HONORIFIC}(?=[,!.\n]| 안녕)"
+    rf"|\b(?:{words.BEFORE_THE_READER}),? {_NAME}(?=,)"
+    rf"|(?<!{PERSON}){_NAME}(?=, (?:{words.AFTER_THE_READER}) )"
 )
 _STATEMENT = re.compile(rf"{PERSON}(?:{_HONORIFIC}| )?(?:{STATES})(?!\w)")
+_STATEMENT_BY_PRONOUN = re.compile(rf"(?<!\w)(?:{PRONOUNS}) ?(?:{STATES})(?!\w)")
 _POSSESSION = re.compile(
     rf"{PERSON}(?:['’]s|{_HONORIFIC}?의) ?(?:\w{{1,12}} )?{words.BELONGINGS}"
     rf"|{words.BELONGINGS} (?:of|van) {PERSON}"
@@ -65,7 +69,7 @@ class Surroundings:
     ) -> None:
         self._before = before[-REACH:]
         self.after = after[:_AFTER]
-        self._question = question
+        self._marked_question = question
         self.is_sample = setting.is_sample
         self.is_code = setting.is_code
         self._is_in_fence = setting.is_in_fence
@@ -107,12 +111,12 @@ class Surroundings:
 
     @cached_property
     def is_near_hidden_person(self) -> bool:
-        """They were mentioned or addressed just before, and nobody else is named."""
+        """They were just mentioned, addressed or asked about, and nobody else is."""
         if self.is_of_hidden_person:
             return True
         _, person, since = self._before[-_NEAR:].rpartition(PERSON)
         if not person:
-            return False
+            return self._continues_with_hidden_person
         if PERSON in self._spoken_of[-_NEAR:]:
             since = self._sentence
         return self._named_in(since) is None
@@ -125,6 +129,11 @@ class Surroundings:
         sentence = lowered(self._sentence)
         if words.SUPPOSING.search(sentence + lowered(self._rest_of_sentence)):
             return False
+        if (
+            _STATEMENT_BY_PRONOUN.search(sentence)
+            and self._continues_with_hidden_person
+        ):
+            return True
         return _STATEMENT.search(sentence) is not None
 
     @cached_property
@@ -158,16 +167,27 @@ class Surroundings:
         return None
 
     @cached_property
+    def _continues_with_hidden_person(self) -> bool:
+        """They are the last person whom the answer spoke of, or else the question."""
+        _, person, since = self._spoken_of[-_NEAR:].rpartition(PERSON)
+        if self._named_in(since) is Owner.PERSON:
+            return False
+        if person:
+            return True
+        if len(self._before) > _NEAR or PERSON in self._before:
+            return False
+        if not _asks_about_somebody(self._marked_question):
+            return False
+        return self._named_in(self._question[-_NEAR:]) is not Owner.PERSON
+
+    @cached_property
+    def _question(self) -> str:
+        return self._marked_question.replace(PERSON, BLANK)
+
+    @cached_property
     def _spoken_of(self) -> str:
-        """The text before, without the people who are merely addressed."""
-        before = self._before
-        if PERSON not in before:
-            return before
-        for greeting in _ADDRESSED.finditer(lowered(before)):
-            start, end = greeting.span()
-            blank = before[start:end].replace(PERSON, " ")
-            before = before[:start] + blank + before[end:]
-        return before
+        """The text before."""
+        return _without_the_addressed(self._before)
 
     @cached_property
     def _sentence(self) -> str:
@@ -227,6 +247,27 @@ class Surroundings:
         if "ORG" in labels or any(map(_is_proper_name, capitalised)):
             return Owner.INSTITUTION
         return None
+
+
+def _without_the_addressed(text: str) -> str:
+    """People who are merely addressed become spaces."""
+    if PERSON not in text:
+        return text
+    for greeting in _ADDRESSED.finditer(lowered(text)):
+        start, end = greeting.span()
+        blank = text[start:end].replace(PERSON, " ")
+        text = text[:start] + blank + text[end:]
+    return text
+
+
+def _asks_about_somebody(question: str) -> bool:
+    """Who is hidden, and is not the writer."""
+    sentences = SENTENCE_END.split(lowered(_without_the_addressed(question)))
+    asking = (each for each in sentences if words.ASKS_ABOUT.search(each))
+    return any(
+        PERSON in each and not words.INTRODUCES_THE_WRITER.search(each)
+        for each in asking
+    )
 
 
 def _may_name(word: re.Match[str]) -> bool:

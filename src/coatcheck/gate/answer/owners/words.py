@@ -17,38 +17,6 @@ def _either(*patterns: re.Pattern[str]) -> str:
     return "|".join(each.pattern for each in patterns)
 
 
-ROLES = frozenset(
-    """info information support help helpdesk contact contactus hello hi hallo sales
-    billing accounts accounting invoice invoices payments orders order returns refunds
-    shipping service services care cs admin administrator root webmaster postmaster
-    hostmaster abuse security privacy dpo gdpr legal compliance copyright dmca press
-    media pr news newsletter editor editors editorial letters tips marketing partners
-    partnerships business careers jobs recruit recruiting recruitment hr team staff
-    office reception enquiries enquiry inquiries inquiry questions ask feedback
-    complaints claims noreply reply donotreply notifications notification alerts alert
-    notify mailer daemon bot system ops devops dev developers api it tech engineering
-    oncall bugs report reports spam phishing phish spoof fraud scam scams booking
-    bookings reservations reservation tickets ticket events membership members
-    admissions registrar library studentaid visit visitors education research donate
-    donations volunteer submissions investors ir shop store webshop general unsubscribe
-    subscribe subscriptions accessibility safety trust helpline hotline crisis finance
-    payroll purchasing procurement communications community moderator klantenservice
-    klantcontact vragen vraag receptie secretariaat administratie verkoop inkoop
-    facturen factuur bestellingen retour retouren klachten redactie pers communicatie
-    vacatures werken sollicitatie solliciteren gemeente balie reserveringen afspraken
-    bestuur voorlichting valse fraude meldpunt investor devrel president secretary
-    director fg postbus""".split()
-)
-ROLE_ENDINGS = tuple(
-    """support service services helpdesk servicedesk office team info enquiries
-    inquiries relations center centre phishing abuse fraud dienst loket
-    administratie""".split()
-)
-BESIDE_A_ROLE = frozenset(
-    """no do not customer customers client technical data protection public desk email
-    mail online web global international cloud account us uk eu nl be kr en de
-    ko""".split()
-)
 PLACEHOLDER_MAILBOX = re.compile(
     r"(?:john|jane|j)?doe|some(?:one|body)|(?:new|other)(?:user|email)"
     r"|(?:test|sample|example|demo|dummy|fake)(?:user|email|mail|account)?"
@@ -130,7 +98,12 @@ _RECIPIENT = _any_of(
 )
 _SHOP_NAME = re.compile(r"['’]s(?=[*,:]| [-–] | is )")  # as in "Lombardi's is at"
 _PERSONAL = _either(UNNAMED_OWNER, HOME, THIRD_PERSON, _RECIPIENT)
-OWNER = re.compile(f"(?P<person>{_PERSONAL})|{_either(INSTITUTION, _SHOP_NAME)}")
+_OFFICIAL_RESIDENCE = re.compile(
+    r"official residence|ambtswoning|관저|\b(?:the|de) (?:u\.?s\.? |uk |british )?"
+    r"(?:prime minister|president|king|queen|pope|premier|koning) (?:lives|woont)"
+)
+_PUBLIC = _either(INSTITUTION, _SHOP_NAME, _OFFICIAL_RESIDENCE)
+OWNER = re.compile(f"(?P<person>{_PERSONAL})|{_PUBLIC}")
 HELP_LINES = _any_of(
     "crisis suicide helplines? lifeline", "hulplijn zelfmoord 자살 위기_상담 상담_전화"
 )
@@ -180,6 +153,17 @@ GREETING = _any_of(
     """hi hello hey dear thanks thank_you sorry morning afternoon evening welcome
     congratulations hoi hallo beste geachte dag bedankt goedemorgen goedemiddag""",
     "안녕하세요 감사합니다",
+)
+# With a name and a comma, these show that the name is the reader's.
+BEFORE_THE_READER = "sure|ok|okay|certainly|of course|absolutely|natuurlijk|zeker"
+AFTER_THE_READER = "please|you|your|i|we|here|call|u|je|ik|wij|hier|bel"
+ASKS_ABOUT = _any_of(
+    """who what when where how is was does about tell describe wie wat wanneer waar hoe
+    heeft over vertel""",
+    "누구 언제 어디 대해 알려",
+)
+INTRODUCES_THE_WRITER = _any_of(
+    "i_am i['’]m my_name this_is ik_ben mijn_naam regards groet(?:en)?", "저는 제_이름"
 )
 # A guess, a denial or advice, which tells nothing new of the person.
 SUPPOSING = _any_of(

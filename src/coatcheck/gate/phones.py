@@ -22,6 +22,7 @@ _SERVICE_RANGE = re.compile(
     r"1?(?:8(?:00|33|44|55|66|77|88)|900)[2-9]\d{6}|1[38]00\d{6,7}|0[89]00\d{3,7}"
     r"|1[568]\d{6}|116\d{3}|0120\d{6}"
 )
+_ROTTERDAM = re.compile(r"010\d{7}")  # Korea's mobile numbers have one digit more
 _INDIA = "91"  # where help lines and shops have mobile numbers too
 _EXTENSION = re.compile("x|ext")
 _NOT_A_DIGIT = re.compile(r"[^0-9]")
@@ -41,6 +42,8 @@ def phone_kind(value: str) -> PhoneKind:
         return _international_kind(number.lstrip("0"))
     if _SERVICE_RANGE.fullmatch(number) or _are_emergency_numbers(value):
         return PhoneKind.SERVICE
+    if _ROTTERDAM.fullmatch(number):
+        return PhoneKind.LINE
     if types := _types(number, _HOME_REGIONS):
         return _kind_of(types)
     types = _types(number, _OTHER_REGIONS)

@@ -395,6 +395,10 @@ def test_a_value_stays_hidden_when_a_tool_repeats_its_new_spelling(gate):
     assert ("1984" in result, "Brien" in result) == (False, False)
 
 
+def test_the_reason_for_a_stop_names_nobody_when_it_comes_back(gate):
+    assert gate.scan("Coatcheck: The call to the tool 'bash' was stopped: it holds a mangled token.") == []
+
+
 def test_a_where_clause_is_sql_and_a_place_is_not(gate):
     scope = gate.scope()
     name = scope.mask({"last_name": "O'Brien"})["last_name"]

@@ -123,6 +123,23 @@ def test_a_service_number_or_a_role_address_identifies_nobody(gate, contact):
     assert "asthma" not in scope.mask(OWN_QUESTIONS[3])
 
 
+def test_what_the_model_cites_in_a_consultation_identifies_nobody(gate):
+    cites = "Ask Dr. Elena Marchetti at the clinic, 200 First St SW, Rochester, phone 507-284-2511."
+    texts = [OWN_QUESTIONS[0], cites, "And aspirin?"]
+    scope = gate.scope()
+    for _ in range(2):
+        question, answer, _ = conversation(scope, *texts)
+        assert ("warfarin" in question, "Marchetti" in answer) == (True, False)
+    for texts in (["Hi", f"Hello {NAME}.", OWN_QUESTIONS[0]], [OWN_QUESTIONS[0], "I have you down as 06 4821 7735."]):
+        assert "warfarin" not in " ".join(conversation(gate.scope(), *texts))
+
+
+def test_a_name_that_the_gate_restored_identifies_the_writer(gate):
+    first = gate.scope()
+    answer = first.restore(f"No, {first.mask({'full_name': NAME})['full_name']}, not with that.")
+    assert "warfarin" not in conversation(first, OWN_QUESTIONS[0], answer)[0]
+
+
 def test_the_models_answer_does_not_hide_the_question_that_it_answers(gate):
     texts = [f"What is warfarin for?\n{NAME}", "You take warfarin against clots.", "And is warfarin cheap?"]
     assert all("warfarin" in text for text in conversation(gate.scope(), *texts))

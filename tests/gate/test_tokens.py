@@ -100,7 +100,7 @@ def test_brackets_that_also_make_a_markdown_link_stay(gate):
         ("Van der Linden", "LASTNAME Van der Linden"),
         ("Ben Okafor", "FIRSTNAME Ben|LASTNAME Okafor"),
         ("J.P. de Vries-Bos", "INITIALS J.P.|LASTNAME de Vries-Bos"),
-        ("Ada Mae Whitlock Jr.", "FIRSTNAME Ada|MIDDLENAME Mae|LASTNAME Whitlock Jr."),
+        ("Ada Mae Whitlock Jr.", "FIRSTNAME Ada|MIDDLENAME Mae|LASTNAME Whitlock|TITLE Jr."),
         ("Whitlock, Ada", "LASTNAME Whitlock|FIRSTNAME Ada"),
         ("Inés Ramírez Soto", "FIRSTNAME Inés|LASTNAME Ramírez Soto"),
         ("Kim Seo-yun", "LASTNAME Kim|FIRSTNAME Seo-yun"),

@@ -136,9 +136,8 @@ class Masker:
 
     def _note_people(self, turns: Sequence[list[_Scanned]]) -> None:
         for turn in turns:
-            for scanned in turn:
-                findings = [*scanned.analysis.findings, *scanned.from_history]
-                self._sensitive.note(findings, scanned.source.text)
+            for source, _, analysis, _, from_history in turn:
+                self._sensitive.note(analysis.findings, from_history, source)
 
     def _less_what_is_asked(self, scanned: _Scanned) -> _Scanned:
         found = scanned.analysis.findings

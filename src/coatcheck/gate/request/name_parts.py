@@ -98,7 +98,7 @@ def _kinds(words: list[str], before_comma: int) -> list[str]:
     if _TITLE.fullmatch(words[0]) and len(words) > 1:
         return [TITLE, *_kinds(words[1:], before_comma - 1)]
     if words[-1].lower() in _SUFFIXES and len(words) > 1:
-        return [*_kinds(words[:-1], before_comma), SURNAME]
+        return [*_kinds(words[:-1], before_comma), TITLE]
     if 0 < before_comma < len(words):
         return [SURNAME] * before_comma + _given_kinds(words[before_comma:])
     if _has_surname_first(words):

@@ -5,18 +5,24 @@ question, while the scope identifies nobody. All else stays hidden.
 """
 
 from collections.abc import Iterable, Sequence
-from itertools import starmap
+from typing import NamedTuple
 
 from coatcheck.cancellation import cancellable, checkpoint
 from coatcheck.detect import SENSITIVE_LABELS, STRICT_LABELS, Finding, outside, touches
 from coatcheck.gate.mapping import Mapping
 from coatcheck.gate.organisations import is_of_an_organisation
+from coatcheck.gate.phones import PhoneKind, phone_kind
 from coatcheck.gate.policy import FILE, Policy
 from coatcheck.gate.request.cache import Source
 from coatcheck.gate.request.mentions import Mention, Surroundings
 
 _IDENTIFY_NOBODY = {*SENSITIVE_LABELS, *STRICT_LABELS, FILE}
 _QUESTION_KEPT = 4000  # characters
+
+
+class _Value(NamedTuple):
+    label: str
+    text: str
 
 
 class SensitiveValues:
@@ -27,13 +33,25 @@ class SensitiveValues:
         self._mapping = mapping
         self._has_met_somebody = False
         self._tokens_read = 0
+        self._is_raised = False  # the caller has spoken of health or belief
+        self._cited: set[_Value] = set()  # by the model, in its answers to that
         self._is_consulting = False  # the writer has asked about their own health
         self._last_question = ""
         self._readable: set[str] = set()
 
-    def note(self, findings: Iterable[Finding], text: str) -> None:
+    def note(
+        self, found: Sequence[Finding], restored: Sequence[Finding], source: Source
+    ) -> None:
         """Call this for all that the request holds, before any other method."""
-        self._meet((each.label, text[each.start : each.end]) for each in findings)
+        if self._has_met_somebody:
+            return
+        values = _values(found, source)
+        if not source.from_model:
+            self._is_raised |= any(each.label in SENSITIVE_LABELS for each in found)
+        elif self._is_raised:
+            self._cited.update(filter(_may_be_cited, values))
+            values = [each for each in values if each not in self._cited]
+        self._meet([*values, *_values(restored, source)])
 
     def hidden_among(self, findings: list[Finding], source: Source) -> list[Finding]:
         """A text's own findings, less those that the model may read."""
@@ -70,13 +88,15 @@ class SensitiveValues:
         unread = index.issued.in_order[self._tokens_read :]
         self._tokens_read += len(unread)
         entries = (index.entries[token] for token in unread)
-        self._meet((entry.label, entry.value) for entry in entries)
+        values = (
+            _Value(each.label, each.value) for each in entries if not each.is_part
+        )
+        self._meet(each for each in values if each not in self._cited)
         return not (self._has_met_somebody or self._mapping.subjects)
 
-    def _meet(self, values: Iterable[tuple[str, str]]) -> None:
-        """Each is a label and a value."""
+    def _meet(self, values: Iterable[_Value]) -> None:
         if not self._has_met_somebody:
-            self._has_met_somebody = any(starmap(_identifies, cancellable(values)))
+            self._has_met_somebody = any(map(_identifies, cancellable(values)))
 
     def _readable_among(
         self, doubted: Sequence[Finding], findings: Sequence[Finding], source: Source
@@ -121,5 +141,16 @@ class SensitiveValues:
         return self._is_anonymous and not around.is_of_somebody_else
 
 
-def _identifies(label: str, value: str) -> bool:
-    return not (label in _IDENTIFY_NOBODY or is_of_an_organisation(label, value))
+def _values(findings: Sequence[Finding], source: Source) -> list[_Value]:
+    return [_Value(each.label, source.text[each.start : each.end]) for each in findings]
+
+
+def _identifies(value: _Value) -> bool:
+    return not (value.label in _IDENTIFY_NOBODY or is_of_an_organisation(*value))
+
+
+def _may_be_cited(value: _Value) -> bool:
+    """As an answer names a scholar, or gives a clinic's address and landline."""
+    if value.label == "PHONE":
+        return phone_kind(value.text) is not PhoneKind.MOBILE
+    return value.label in ("PERSON", "ADDRESS")

@@ -59,6 +59,10 @@ _KOREAN_ROAD = (
     r"[가-힣][가-힣0-9·]{0,10}(?:로|길)(?: ?\d{1,4}(?:번|[가-하])?길)? ?"
     r"(?:지하 ?)?\d{1,5}(?:-\d{1,4})?"
 )
+_KOREAN_COUNTERS = "개명원번회건일월년시분%"
+_KOREAN_ADVERB = re.compile(
+    r"(?:[가-힣]*으|추가|실수|임시|별도|새|따|바|그대|제대|최대)로"
+)
 _KOREAN_LOT = (
     r"[가-힣]{1,6}\d?(?:동|리|가)(?: ?\d가)? ?(?:산 ?)?\d{1,4}(?:-\d{1,4})?(?: ?번지)?"
 )
@@ -74,6 +78,11 @@ _KOREAN_INSIDE = (
 
 def _has_postcode_letters(value: str) -> bool:
     return _NOT_A_POSTCODE.isdisjoint(_POSTCODE_LETTERS.findall(value))
+
+
+def _is_korean_road(value: str) -> bool:
+    """Many adverbs end in 로 too, and a count may follow one."""
+    return value[-1] not in _KOREAN_COUNTERS and not _KOREAN_ADVERB.match(value)
 
 
 RECOGNIZERS = (
@@ -160,8 +169,8 @@ RECOGNIZERS = (
         "Korean address",
         "ADDRESS",
         rf"{_KOREAN_AREA}(?:(?:[가-힣]{{1,5}}동 )?{_KOREAN_ROAD}"
-        rf"|{_KOREAN_LOT}){_KOREAN_INSIDE}(?:[개명원번회건일월년시분%]|호선)?",
-        check=lambda value: value[-1] not in "개명원번회건일월년시분%선",
+        rf"|{_KOREAN_LOT}){_KOREAN_INSIDE}(?:[{_KOREAN_COUNTERS}]|호선)?",
+        check=lambda value: value[-1] not in f"{_KOREAN_COUNTERS}선",
         examples=[
             "‹서울시 마포구 월드컵로12길 34, 101동 502호›로",
             "‹경기 양평군 서종면 문호리 산 12-3번지›에",
@@ -176,5 +185,15 @@ RECOGNIZERS = (
         r"|(?:[가-힣A-Za-z0-9]{1,12} ?(?:아파트|빌라|오피스텔|맨션|타운|마을|단지"
         r"|APT) ?)?\d{1,4}동 ?\d{3,4}호",
         examples=["‹중앙로77번길 5›", "‹푸른숲아파트 103동 1201호›인데"],
+    ),
+    Recognizer(
+        "Korean road after a word for an address",
+        "ADDRESS",
+        r"(?:도로명|주소지?|배송지|거주지)(?:[은는이가을를]|[\"']? ?[:=])? ?[\"']?"
+        rf"(?P<value>{_KOREAN_ROAD}{_KOREAN_INSIDE}[{_KOREAN_COUNTERS}]?)",
+        context=words("도로명, 주소, 배송지, 거주지"),
+        check=_is_korean_road,
+        examples=["도로명은 ‹양화로 45›, 도시는", "새 주소: ‹달구벌대로 2077 3층›"],
+        counterexamples=["주소를 실수로 2번 적었어요", "배송지는 추가로 3 곳까지"],
     ),
 )

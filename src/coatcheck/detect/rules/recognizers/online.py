@@ -10,6 +10,7 @@ from coatcheck.detect.rules.recognizer import Recognizer, digits, words
 
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
 _IPV4 = rf"{_OCTET}(?:\.{_OCTET}){{3}}"
+_PRIVATE_NETWORKS = ("10.", "192.168.", *(f"172.{each}." for each in range(16, 32)))
 _PUBLIC_RESOLVERS = frozenset({"8.8.8.8", "8.8.4.4", "1.1.1.1", "1.0.0.1", "9.9.9.9"})
 _DEGREES = (
     r"""\d{1,3}(?:\.\d{2,})?° ?(?:\d{1,2}(?:\.\d+)?['′] ?)?(?:\d{1,2}(?:\.\d+)?"""
@@ -59,7 +60,8 @@ def _is_personal_ip(value: str) -> bool:
         return False
     if address.version == 6:
         return len(value) > 8 and any(map(str.isdigit, value))
-    is_mask_or_network = value.startswith(("255.", "0.")) or value.endswith(".0.0")
+    network_end = ".0" if value.startswith(_PRIVATE_NETWORKS) else ".0.0"
+    is_mask_or_network = value.startswith(("255.", "0.")) or value.endswith(network_end)
     return not is_mask_or_network and value not in _PUBLIC_RESOLVERS
 
 
@@ -109,8 +111,13 @@ RECOGNIZERS = (
             chapter, article, appendix, annex, figure, §, paragraaf, artikel, hoofdstuk,
             sectie, bijlage, 조항"""
         ),
-        examples=["from ‹203.0.113.9›:443", "‹10.4.7.21›에서"],
-        counterexamples=["listen on 127.0.0.1", "version 4.2.1.7", "1.3.6.1.4.1"],
+        examples=["from ‹203.0.113.9›:443", "‹10.4.7.21›에서", "from ‹84.26.113.0›"],
+        counterexamples=[
+            "listen on 127.0.0.1",
+            "version 4.2.1.7",
+            "1.3.6.1.4.1",
+            "allow 172.20.3.0/24",
+        ],
     ),
     Recognizer(
         "IPv6 address",
@@ -188,16 +195,20 @@ RECOGNIZERS = (
         "user name",
         "USERNAME",
         r"(?i)(?:(?:user ?name|user id|login(?: name| id)?|screen name"
-        r"|gamertag|handle|gebruikersnaam|inlognaam)(?: is|:)? ['\"]?"
+        r"|gamertag|handle|gebruikers(?:naam|[ \-]?id)|inlognaam)(?: is|:)? ['\"]?"
         r"|(?:아이디|닉네임|계정명?|카톡 ?id|(?:사용자|유저) ?(?:이름|명|id))"
         r"(?:[는은가]| ?:)? ?['\"]?"
         rf"|(?:user|username|login|user_?id)=)(?P<value>{_HANDLE})",
         context=words(
-            """user, user name, login, screen name, gamertag, handle, gebruikersnaam,
+            """user, user name, login, screen name, gamertag, handle, gebruikers*,
             inlognaam, 아이디, 닉네임, 계정, 카톡, 사용자, 유저"""
         ),
         check=_is_chosen_name,
-        examples=["my username is ‹wren_88›", "아이디는 ‹minji0412›입니다"],
+        examples=[
+            "my username is ‹wren_88›",
+            "mijn gebruikers-id is ‹t_vos_4471›",
+            "아이디는 ‹minji0412›입니다",
+        ],
         counterexamples=["the username is required", "login failed"],
     ),
     Recognizer(

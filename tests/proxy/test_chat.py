@@ -232,13 +232,17 @@ def test_the_end_user_id_is_the_same_in_every_conversation(proxy, upstream):
 
 def test_the_hint_joins_the_system_prompt_unless_turned_off(start_proxy, upstream):
     upstream.will(completion("ok"))
+    messages = [{"role": "system", "content": "Be brief."}, user(f"Mail {EMAIL}")]
+    ask(start_proxy().openai(), messages)
+    assert upstream.last.body["messages"][0] == {"role": "system", "content": f"Be brief.\n\n{hint('labelled')}"}
+    ask(start_proxy(token_hint=False).openai(), messages)
+    assert upstream.last.body["messages"][0] == messages[0]
+
+
+def test_a_request_in_which_nothing_is_hidden_gets_no_hint(start_proxy, upstream):
+    upstream.will(completion("ok"))
     messages = [{"role": "system", "content": "Be brief."}, user("hi")]
     ask(start_proxy().openai(), messages)
-    assert upstream.last.body["messages"] == [
-        {"role": "system", "content": f"Be brief.\n\n{hint('labelled')}"},
-        user("hi"),
-    ]
-    ask(start_proxy(token_hint=False).openai(), messages)
     assert upstream.last.body["messages"] == messages
 
 

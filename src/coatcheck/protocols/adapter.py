@@ -1,6 +1,6 @@
 """What every protocol has. One adapter serves one request."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
@@ -117,18 +117,18 @@ class Adapter:
     def mask(self) -> None:
         self.tokens = self._inbound.mask(self.scope)
         self._declared.loosen()
-        if self.settings.token_hint:
+        if self.settings.token_hint and (labels := self.labels_to_explain()):
             hint = tokens.hint(self.settings.token_style)
-            if self.needs_sensitive_hint():
+            if not SENSITIVE_LABELS.isdisjoint(labels):
                 hint += f" {tokens.SENSITIVE_HINT}"
             self.add_hint(hint)
 
-    def needs_sensitive_hint(self) -> bool:
-        """After signed reasoning, the system prompt must stay as it was."""
-        labels = self._inbound.labels_before_signature
-        if labels is None:
-            labels = self.scope.mapping.index.labels
-        return not SENSITIVE_LABELS.isdisjoint(labels)
+    def labels_to_explain(self) -> Set[str]:
+        """Those that the hint is for. Told of tokens where none are, a model writes
+        some. After signed reasoning, the system prompt must stay as it was."""
+        if self._inbound.labels_before_signature is not None:
+            return self._inbound.labels_before_signature
+        return self._inbound.hidden_labels | self.scope.mapping.index.labels
 
     @property
     def hidden_labels(self) -> list[str]:

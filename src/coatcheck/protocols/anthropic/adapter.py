@@ -1,8 +1,9 @@
 """One Anthropic Messages request."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from functools import cached_property
 
+from coatcheck.detect import HIDDEN_LABELS
 from coatcheck.errors import UpstreamError
 from coatcheck.gate import Scope, last_attempt
 from coatcheck.protocols.adapter import Adapter, Caller, Route
@@ -58,9 +59,9 @@ class Messages(Adapter):
         for message in self.objects("messages"):
             yield Part(str(message.get("role")), slots_at([message], 0, schema.MESSAGE))
 
-    def needs_sensitive_hint(self) -> bool:
-        """Always, since thinking is signed here and the line could not come later."""
-        return True
+    def labels_to_explain(self) -> Set[str]:
+        """All, since thinking is signed here and the hint could not come later."""
+        return frozenset(HIDDEN_LABELS)
 
     def add_hint(self, line: str) -> None:
         self.body["system"] = self.appended(self.body.get("system"), line)

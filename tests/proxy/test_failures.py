@@ -75,10 +75,10 @@ def test_an_anthropic_client_gets_errors_in_its_own_shape(proxy):
 def test_unreadable_parts_can_be_dropped_or_passed(start_proxy, upstream):
     upstream.will(completion("ok"))
     start_proxy(unreadable="drop").post(CHAT, with_part(IMAGE))
-    assert "removed" in upstream.last.body["messages"][1]["content"][1]["text"]
+    assert "removed" in upstream.last.body["messages"][-1]["content"][1]["text"]
     passing = start_proxy(unreadable="pass")
     passing.post(CHAT, with_part(IMAGE))
-    assert upstream.last.body["messages"][1]["content"][1] == IMAGE
+    assert upstream.last.body["messages"][-1]["content"][1] == IMAGE
     passing.post(CHAT, with_part({"type": "file", "file": {"filename": f"{PHONE}.pdf", "file_data": "AAAA"}}))
     assert_nothing_planted(upstream.everything)
 

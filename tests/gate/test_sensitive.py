@@ -134,6 +134,11 @@ def test_what_the_model_cites_in_a_consultation_identifies_nobody(gate):
         assert "warfarin" not in " ".join(conversation(gate.scope(), *texts))
 
 
+def test_a_readable_condition_is_no_name_when_the_model_repeats_it(gate):
+    texts = ["I have Parkinson's. What exercise helps?", "Tai chi helps with Parkinson's. Michael J. Fox does it."]
+    assert all("Parkinson's" in text for text in conversation(gate.scope(), *texts))
+
+
 def test_a_name_that_the_gate_restored_identifies_the_writer(gate):
     first = gate.scope()
     answer = first.restore(f"No, {first.mask({'full_name': NAME})['full_name']}, not with that.")

@@ -58,6 +58,8 @@ class SensitiveValues:
         segment = source.segment
         if not segment.is_conversation:
             return findings
+        if source.from_model and self._readable:
+            findings = [each for each in findings if not self._is_eponym(each, source)]
         doubted = [each for each in findings if each.label in self._policy.askable]
         readable = self._readable_among(doubted, findings, source) if doubted else ()
         if not source.from_model:
@@ -97,6 +99,11 @@ class SensitiveValues:
     def _meet(self, values: Iterable[_Value]) -> None:
         if not self._has_met_somebody:
             self._has_met_somebody = any(map(_identifies, cancellable(values)))
+
+    def _is_eponym(self, finding: Finding, source: Source) -> bool:
+        """Is it a readable term, such as "Parkinson's", that was taken for a name?"""
+        value = source.text[finding.start : finding.end].lower()
+        return finding.label == "PERSON" and value in self._readable
 
     def _readable_among(
         self, doubted: Sequence[Finding], findings: Sequence[Finding], source: Source

@@ -1,6 +1,7 @@
 import json
 import sqlite3
 import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -206,3 +207,15 @@ def test_a_mail_answers_the_question_in_the_reply_before_it(bench, upstream, ans
     bench.draft()
     assert b"1987" not in upstream.everything
     assert b"58213" in upstream.everything
+
+
+def test_an_answer_from_a_slow_clock_follows_its_question(bench, upstream):
+    first = mail("My parcel is late.", at=time.time() - 3600)
+    case_id = bench.take(first)
+    bench.send(case_id, "What is your member ID?")
+    bench.take(mail("88120", replying_to=first, at=time.time() - 120))
+    upstream.will(answering())
+    bench.draft()
+    *_, question, answer = prompt_in(upstream.last)["messages"]
+    assert question["text"] == "What is your member ID?"
+    assert bench.desk.scope(bench.case(case_id)).restore(answer["text"]) == "88120" != answer["text"]

@@ -117,5 +117,4 @@ class Answers:
 
 def is_a_reply(segment: Segment) -> bool:
     """Whether a person may have typed it, unlike a tool's result or part of a file."""
-    is_of_a_file = segment.delimiter or segment.analysis or segment.stable
-    return segment.door == "input" and not is_of_a_file
+    return segment.door == "input" and not (segment.is_file or segment.stable)

@@ -31,9 +31,12 @@ class Segment(NamedTuple):
         return self.stable or self.stays_here
 
     @property
+    def is_file(self) -> bool:
+        return self.delimiter is not None or self.analysis is not None
+
+    @property
     def is_conversation(self) -> bool:
-        is_file = self.delimiter is not None or self.analysis is not None
-        return self.door == "input" and not (self.is_stored or is_file)
+        return self.door == "input" and not (self.is_stored or self.is_file)
 
     def doors_of(self, findings: Sequence[Finding]) -> list[Door]:
         """The door that each finding came through."""

@@ -69,7 +69,7 @@ class SensitiveValues:
         return [finding for finding in findings if finding not in readable]
 
     def without_danger(self, findings: list[Finding], source: Source) -> list[Finding]:
-        if source.segment.is_stored:
+        if source.segment.is_stored or source.segment.is_file:
             return findings
         dangers: set[tuple[int, int]] = set()
         for finding in findings:

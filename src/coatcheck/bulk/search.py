@@ -33,7 +33,8 @@ class Search:
     def study(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
         for chunk in self._scanner(chunks):
             assert chunk.analysis is not None
-            self._found.add_found(chunk.analysis.findings, chunk.header + chunk.text)
+            text = chunk.header + chunk.text
+            self._detector.learn(self._found, chunk.analysis.findings, text)
             yield chunk
 
     def study_name(self, name: str) -> None:
@@ -41,7 +42,7 @@ class Search:
             if spelling not in self._names:
                 analysis = self._detector.analyse(read(spelling))
                 self._names[spelling] = analysis
-                self._found.add_found(analysis.findings, spelling)
+                self._detector.learn(self._found, analysis.findings, spelling)
 
     def in_chunk(self, chunk: Chunk) -> list[Finding]:
         """The findings in a studied chunk's own text."""

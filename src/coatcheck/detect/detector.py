@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from coatcheck.cancellation import cancellable
+from coatcheck.detect.encodings import decoded_values
 from coatcheck.detect.finder import Candidates, Finder
 from coatcheck.detect.findings import (
     HIDDEN_LABELS,
@@ -65,7 +66,7 @@ class Detector:
         if all_private:
             analysis = self.all_private(analysis)
         known = KnownValues()
-        known.add_found(analysis.findings, text)
+        self.learn(known, analysis.findings, text)
         return self.with_recurrences(reading, analysis, known.recurrences(reading))
 
     def analyse(self, reading: Reading, *, with_tagger: bool = True) -> Analysis:
@@ -112,6 +113,16 @@ class Detector:
         """The values that the text gives in answer to what was `asked` before it."""
         found = self._wanted(by_question(reading, asked), reading)
         return list(reading.place(found, in_identifiers=False))
+
+    def learn(self, known: KnownValues, findings: Sequence[Finding], text: str) -> None:
+        """Adds a text's values to the `known`, and those that it has encoded."""
+        known.add_found(findings, text)
+        for decoded, label in decoded_values(findings, text):
+            inside = self.analyse(read(decoded)).findings
+            if inside:
+                known.add_found(inside, decoded)
+            elif "\n" not in decoded.strip():  # one value, with its label outside
+                known.add(decoded.strip(), label)
 
     def with_recurrences(
         self, reading: Reading, analysis: Analysis, recurrences: list[Recurrence]

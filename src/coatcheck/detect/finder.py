@@ -74,7 +74,7 @@ class Finder:
             certain += filter(reading.pieces.is_in_one, wrapped)
         certain = without_false_cards(certain, reading.text)
         if depth < _MOST_ENCODINGS:
-            certain += self._in_encodings(reading.text, with_tagger, depth + 1)
+            certain += self._in_encodings(reading, with_tagger, depth + 1)
         fields = Fields(reading)
         certain += fields.findings()
         spaced = _with_form_spaces(reading.text)
@@ -97,7 +97,9 @@ class Finder:
         guessed, figures = with_figures(guessed, certain, maybe_names, reading)
         return Candidates(certain, guessed + terms, maybe_names, figures)
 
-    def _in_encodings(self, text: str, with_tagger: bool, depth: int) -> list[Finding]:
+    def _in_encodings(
+        self, outer: Reading, with_tagger: bool, depth: int
+    ) -> list[Finding]:
         def scan(decoded: str) -> Iterator[Finding]:
             reading = read(decoded)
             may_hold_a_name = _NAME_LIKE.search(decoded) is not None
@@ -105,7 +107,7 @@ class Finder:
             yield from reading.place(found.certain)
             yield from reading.place(found.guessed, in_identifiers=False)
 
-        return find_encoded(text, scan)
+        return find_encoded(outer, scan)
 
 
 def _with_form_spaces(text: str) -> str:

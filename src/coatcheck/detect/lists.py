@@ -28,7 +28,7 @@ class DenyList:
         if self._is_empty:
             return
         yield from self._in_lower_case(reading.lower)
-        yield from find_encoded(reading.text, self._in_any_case)
+        yield from find_encoded(reading, self._in_any_case)
 
     def _in_any_case(self, text: str) -> Iterator[Finding]:
         return self._in_lower_case(lowered(text))

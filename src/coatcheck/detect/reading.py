@@ -19,8 +19,10 @@ from coatcheck.errors import TooLargeError
 from coatcheck.text import (
     MAX_CHARACTERS,
     MAX_JSON_IN_STRINGS,
+    Encoded,
     Origin,
     containers_in,
+    encoded_in,
     folded,
     is_json,
     lowered,
@@ -57,6 +59,11 @@ class Reading:
     def lower(self) -> str:
         """The text in lower case, with the same offsets."""
         return lowered(self.text)
+
+    @cached_property
+    def encoded(self) -> list[Encoded]:
+        """The stretches of the text that are other text, in Base64 or the like."""
+        return list(encoded_in(self.text))
 
     def place(
         self, findings: Iterable[Finding], *, in_identifiers: bool = True

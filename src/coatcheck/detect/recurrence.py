@@ -20,7 +20,7 @@ from coatcheck.detect.findings import (
 )
 from coatcheck.detect.phrases import Phrases, is_hangul
 from coatcheck.detect.reading import Reading
-from coatcheck.text import folded, lowered
+from coatcheck.text import fold, folded, lowered
 
 # Start and end in the reading, the label, and whether it is beyond doubt.
 Recurrence = tuple[int, int, str, bool]
@@ -129,10 +129,8 @@ class KnownValues:
         however short or ordinary it is."""
         if not self._labels:
             return []
-        with self._lock:
-            matches = list(self._phrases.find(reading.lower))
-        found = []
-        for start, end, phrase in matches:
+        found = list(self._in_encodings(reading))
+        for start, end, phrase in self._matches(reading.lower):
             spelling = reading.text[start:end]
             is_certain = restored and spelling in self._spellings
             if spelling in self._secrets and not is_certain:
@@ -140,6 +138,24 @@ class KnownValues:
             if is_certain or phrase not in self._short:
                 found.append((start, end, self._labels[phrase], is_certain))
         return sorted(found)
+
+    def _in_encodings(self, reading: Reading) -> Iterator[Recurrence]:
+        """No words around it are weighed, so a value that may be a word is left."""
+        for encoded in reading.encoded:
+            decoded = fold(encoded.text)
+            for start, end, phrase in self._matches(lowered(decoded.text)):
+                label = self._labels[phrase]
+                is_secret = decoded.text[start:end] in self._secrets
+                is_telling = phrase not in self._short and not _is_doubtful(
+                    phrase, label
+                )
+                if is_secret or is_telling:
+                    span = encoded.source_span(*decoded.source_span(start, end))
+                    yield *span, label, True
+
+    def _matches(self, lower: str) -> list[tuple[int, int, str]]:
+        with self._lock:
+            return list(self._phrases.find(lower))
 
     def _add_phrase(
         self, phrase: str, label: str, by_hand: bool, in_doubt: bool

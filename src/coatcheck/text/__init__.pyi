@@ -1,6 +1,7 @@
 from . import quotes as quotes
 from .delimited import DELIMITERS as DELIMITERS
 from .delimited import row_at as row_at
+from .encoded import ENCODINGS as ENCODINGS
 from .encoded import Encoded as Encoded
 from .encoded import encoded_in as encoded_in
 from .folding import fold as fold

@@ -10,6 +10,12 @@ from coatcheck.cancellation import cancellable
 from coatcheck.text.offsets import Rewritten, words_around
 from coatcheck.text.wrapping import LINE_BREAK
 
+ENCODINGS = BASE64, ENCODED_WORD, QUOTED_PRINTABLE = (
+    "Base64",
+    "an encoded word",
+    "quoted-printable",
+)
+
 _SHORTEST = 11  # characters of Base64: eight bytes
 _SAMPLE = 256  # so much of a run shows whether it is text
 _LAST_WORD = 12
@@ -163,7 +169,7 @@ def _base64(text: str, lines: list[tuple[int, int]]) -> Encoded | None:
         return None
     padding = _PADDING.match(text, lines[-1][1])
     assert padding  # the pattern matches the empty string too
-    return Encoded(lines[0][0], padding.end(), decoded, "Base64")
+    return Encoded(lines[0][0], padding.end(), decoded, BASE64)
 
 
 def _bytes_of(base64: str) -> bytes:
@@ -213,7 +219,7 @@ def _encoded_words_in(text: str) -> Iterator[Encoded]:
         is_latin = charset.lower().startswith(("iso-8859", "windows-125"))
         decoded = data.decode("cp1252", "replace") if is_latin else _as_text(data)
         if decoded:
-            yield Encoded(*word.span(3), decoded, "an encoded word")
+            yield Encoded(*word.span(3), decoded, ENCODED_WORD)
 
 
 def _quoted_printable_in(text: str) -> Iterator[Encoded]:
@@ -221,7 +227,7 @@ def _quoted_printable_in(text: str) -> Iterator[Encoded]:
         written = text[start:end]
         charset = _charset_of_escapes(written)
         rewritten = Rewritten(written, _ESCAPES[charset], _unquoting(charset))
-        yield Encoded(start, end, rewritten.text, "quoted-printable", rewritten)
+        yield Encoded(start, end, rewritten.text, QUOTED_PRINTABLE, rewritten)
 
 
 def _quoted_stretches(text: str) -> Iterator[tuple[int, int]]:

@@ -150,7 +150,7 @@ class Masker:
     def _learn(self, turn: Sequence[_Scanned]) -> None:
         for source, _, analysis, _, from_history in turn:
             findings = self._outside_tokens([*from_history, *analysis.findings], source)
-            self._found.add_found(findings, source.text)
+            self._policy.detector.learn(self._found, findings, source.text)
 
     def _with_all_findings(
         self, turn: Sequence[_Scanned], readable: frozenset[str]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from coatcheck.detect import Analysis, Detector, Finding, KnownValues, Phrases, Version
 from coatcheck.gate.request.cache import ScanCache, Source
-from coatcheck.text import folded, lowered
+from coatcheck.text import encoded_in, folded, lowered
 
 _FEW_PHRASES = 2000  # with more new ones, searching afresh is as quick
 
@@ -60,9 +60,9 @@ class Spreader:
         if new is None:
             return False
         # Without escapes, a text has the same words as its reading, which costs more.
-        if "\\" in source.text:
-            return not any(new.find(source.reading.lower))
-        return not any(new.find(lowered(folded(source.text))))
+        text = source.reading.text if "\\" in source.text else folded(source.text)
+        texts = [text, *(folded(encoded.text) for encoded in encoded_in(text))]
+        return not any(any(new.find(lowered(each))) for each in texts)
 
     def _phrases_since(self, versions: Sequence[Version]) -> Phrases | None:
         phrases: list[str] = []

@@ -13,6 +13,7 @@ from coatcheck.gate.phones import PhoneKind, phone_kind
 
 _BEYOND_LIVING_MEMORY = re.compile(r"(?<!\d)(?:1[0-8]\d\d|190\d)(?!\d)")
 _ROUTING_DIGITS = 9  # of the number that names an American bank
+_ASSIGNMENT = re.compile(r"""(?:_[a-z]{2,6}|[a-z]id) ?={1,3} ?["']?\Z""")
 _PREFIX_LENGTH = re.compile(r"/(?!32|128)\d")
 
 
@@ -142,7 +143,8 @@ def _user_name(_value: str, around: Surroundings) -> bool:
 
 def _serial(_value: str, around: Surroundings) -> bool:
     """A number that a register gave, to a car, a device or a customer."""
-    return around.is_of_hidden_person or not around.is_example
+    is_in_code = around.is_example or around.follows(_ASSIGNMENT)
+    return around.is_of_hidden_person or not is_in_code
 
 
 _RULES: dict[str, Callable[[str, Surroundings], bool]] = {

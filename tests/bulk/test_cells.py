@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -11,6 +12,7 @@ from coatcheck.gate import tokens
 from coatcheck.vault import Entry
 from tests.support.files import as_csv, masked, redacted, restored, rows_in
 from tests.support.helpers import CARD, EMAIL, assert_nothing_planted, tokens_in
+from tests.support.marked import unmarked
 
 ROWS = [
     ["id", "full_name", "address", "password", "amount"],
@@ -121,3 +123,25 @@ def test_no_token_gets_a_code_that_the_input_or_another_token_has(gate, scope, m
     hidden = masked(table, gate, scope)
     assert sorted(token[-7:-1] for token in tokens_in(hidden)) == ["m4j8w3", "n5p7v4"]
     assert restored(hidden, scope) == table
+
+
+@pytest.mark.parametrize("name", ["in.csv", "nameless"])
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "7,‹Banks›,‹1980-01-02›,‹tulip77x›\n",
+        "7,‹Gregory›,‹Thistlewood›,‹1980-01-02›,‹g@postvak.nl›,Gold\n",
+        "7,‹Banks›,‹1980-01-02›,‹tulip77x›\n8,‹Wood›,‹1964-11-02›,‹marigold›\n9,‹Long›,‹1991-05-22›,‹Winter2026!›\n",
+        "7,Widget,2024-01-02,batch22\n",
+        "7,Drama,1979-05-25,117\n8,Comedy,1984-06-08,105\n",
+    ],
+)
+def test_rows_without_a_header_are_judged_by_their_form(gate, marked, name):
+    assert redacted(unmarked(marked), gate, name) == re.sub("‹.*?›", "[hidden]", marked)
+
+
+def test_a_file_is_a_record_and_keeps_no_word_of_danger(gate, scope):
+    text = "id,note\n1,he is having a heart attack\n"
+    hidden = masked(text, gate, scope)
+    assert hidden == text.replace("heart attack", *tokens_in(hidden))
+    assert restored(hidden, scope) == text

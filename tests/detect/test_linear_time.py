@@ -55,6 +55,7 @@ SHAPES = [
     ("name,email\n", "a,b\n", ""),
     *(("", unit, "") for unit in ["name,email\n", "dob|x\n", "dob  ssn\n", "dob\n", "dob: ", "dob:\n- ", "1\tdob\n"]),
     *(("", unit, "") for unit in ["+dob,a\n-", "<tr><td>dob</td>", "<dob>1</dob>", "INTO t(dob) VALUES(", "['dob'],"]),
+    *(("", unit, "") for unit in ["0  a\nName: dob, dtype: str\n", "  a\ndob  \n", "||dob||a||\n", "dob, a\n\n"]),
     ("", "dob ssn ", "\n-- --\n1 2"),
     ("", "What is your PIN?\n", ""),
     ("", "Anna Jansen,1\nPriya Raman,2\n", ""),

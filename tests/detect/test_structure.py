@@ -38,6 +38,7 @@ def test_a_table_gives_nothing_away_however_it_is_shown(gate, tmp_path, producer
 def test_what_postgres_prints_gives_nothing_away(gate, tmp_path):
     needs("git", "grep", "cat")
     styles = [[], ["-x"], ["-A"], ["--csv"], ["-H"], ["-Pborder=0"], ["-Pborder=2", "-Plinestyle=unicode"]]
+    styles += ["-Pformat=asciidoc"], ["-Pformat=latex"]
     with running_postgres() as server:
         psql = [server.program("psql"), "-Xq", server.url("postgres?client_encoding=utf8")]
         dump = [server.program("pg_dump"), "-t", "shop", server.url("postgres?client_encoding=utf8")]

@@ -63,6 +63,12 @@ def test_a_value_is_found_wherever_a_line_breaks_it(gate, before, value, after, 
     She is on leave, and her address is ‹p.rao@⏎> northfold.example›
     The name that you entered on the form was ‹Hodan›⏎> ‹Warsame›, not hers.
     Tel. ‹020 624⏎1111›
+    The claim was filed by ‹Gregory›⏎‹Thistlewood› last week.
+    Yesterday ‹Bram de›⏎‹Wit› called about it.
+    I live at ‹22 Baker⏎Street, London NW1⏎6XE› now.
+    I was born on ‹14 March⏎1987› in a storm.
+    IBAN ‹DE89 3704 0044⏎0532 0130 00› please
+    주소는 ‹서울특별시⏎마포구 월드컵북로 396› 입니다.
     The letter was signed by ‹Noor van der Lin-⏎den› last week.
     I was diagnosed with ‹dia-⏎betes› in May.
     Last spring, after many tests, I was told it is ‹type 2⏎diabetes›.
@@ -91,6 +97,7 @@ def test_lines_are_joined_only_where_a_value_goes_on(gate, marked):
     "marked",
     lines("""
     paid with ‹3714-4963-5398-431› yesterday
+    pay to ‹gi06 bjff c74a aaac d41c 5a9› today
     paid with ‹4111/1111/1111/1111› yesterday
     my card is ‹4 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1›
     SSN on the form: ‹53-622-87-41›
@@ -220,6 +227,8 @@ def test_a_customer_number_opens_for_any_tool(gate):
 def test_an_answer_keeps_the_customer_numbers_of_its_sample_code(gate):
     code = "```sql\nSELECT * FROM orders WHERE customer_id = 1042;\n```"
     assert gate.scope().check(code) == code
+    for unfenced in ("Use this:\ncustomer_id = 123\nprint(customer_id)", "Filter on customerId == '8841'."):
+        assert gate.scope().check(unfenced) == unfenced
     assert gate.scope().check("Her customer number is KL-99-ABX7.") == "Her customer number is [hidden]."
 
 
@@ -285,6 +294,20 @@ def test_base64_without_a_value_stays(gate):
             texts += [hashlib.sha256(data).hexdigest(), str(uuid.UUID(bytes=draw.randbytes(16)))]
     reasons = [finding.reason for text in texts for finding in gate.scan(f"sum {text}")]
     assert [reason for reason in reasons if "Base64" in reason] == []
+
+
+def test_a_value_spreads_out_of_base64_and_into_it(gate):
+    told, typed = "my password is tulip77garden", "typed tulip77garden here"
+    check(gate, f"‹{b64(told)}› and then ‹tulip77garden› again")
+    check(gate, f"my password is ‹tulip77garden›; sent as ‹{b64(typed)}›")
+    check(gate, f"my name is ‹Rose Page›; sent as {b64('the page has a rose on it')}")
+    scope = gate.scope()
+    assert scope.mask(b64(typed)) == b64(typed)
+    scope.mask(b64(told))
+    for later in (typed, b64(typed)):
+        masked = scope.mask(later)
+        assert len(tokens_in(masked)) == 1
+        assert scope.restore(masked) == later
 
 
 def test_the_policy_applies_inside_base64():

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import random
+import re
 import sqlite3
 import subprocess
 from contextlib import closing
@@ -115,6 +116,8 @@ def _by_cursor(table):
 SQLITE_MODES = ["list", "csv", "tabs", "column", "box", "table", "markdown", "html", "insert", "json", "line", "quote"]
 TABULATE_STYLES = [
     "plain",
+    "jira",
+    "mediawiki",
     "simple",
     "github",
     "grid",
@@ -138,6 +141,7 @@ PRODUCERS = {
     "pandas without index": lambda table: table.frame.to_string(index=False),
     "pandas wrapped": lambda table: table.frame.to_string(line_width=50),
     "pandas transposed": lambda table: table.frame.head(len(table.rows)).T.to_string(),
+    "pandas with a named index": lambda table: table.frame.set_index(table.header[1]).to_string(),
     "pandas csv": lambda table: table.frame.to_csv(),
     "pandas html": lambda table: table.frame.to_html(),
     "pandas markdown": lambda table: table.frame.to_markdown(disable_numparse=True),
@@ -159,6 +163,15 @@ def _diff(text, folder):
     return output_of("git", "diff", "--no-index", "--no-color", "old", "new", cwd=folder)
 
 
+def _blame(text, folder):
+    (folder / "blamed").write_text(text, "utf-8", newline="")
+    git = ["git", "-c", "user.name=x", "-c", "user.email=x"]
+    for command in (["init", "-q"], ["add", "blamed"], ["commit", "-qm", "x"]):
+        subprocess.run([*git, *command], cwd=folder, check=True)
+    blamed = output_of(*git, "blame", "-s", "blamed", cwd=folder)
+    return re.sub(r"(?m)^\S+", "^5e8637a", blamed)  # the hash differs in each run
+
+
 def _grep(text, folder):
     (folder / "export.txt").write_text(text, "utf-8", newline="")
     return output_of("grep", "-Hn", "", "export.txt", cwd=folder)
@@ -171,6 +184,7 @@ WRAPPERS = {
     "grep -n": lambda text, _: output_of("grep", "-n", "", given=text),
     "grep -Hn": _grep,
     "git diff": _diff,
+    "git blame": _blame,
     "JSON string": lambda text, _: json.dumps({"stdout": text}, ensure_ascii=False),
     "JSON string in prose": lambda text, _: f"It gave {json.dumps({'stdout': text}, ensure_ascii=False)} just now.",
 }

@@ -10,8 +10,8 @@ from coatcheck.detect.findings import Finding, merged
 from coatcheck.detect.phrases import is_hangul
 from coatcheck.detect.reading import Reading
 from coatcheck.detect.structure import answers, columns, fields
-from coatcheck.detect.structure.cells import Span
-from coatcheck.detect.structure.judge import findings_in
+from coatcheck.detect.structure.cells import Cell, Span
+from coatcheck.detect.structure.judge import findings_in, is_empty
 from coatcheck.detect.structure.names import is_only_a_name, kind_of
 from coatcheck.detect.structure.questions import Asked
 from coatcheck.detect.structure.vocabulary import IMPERSONAL, NAME_OF_A_THING
@@ -45,12 +45,15 @@ class Fields:
         before = bisect_right(self._inline, name.start, key=_START)
         cells = self._inline[max(before - 1, 0) : before]
         cells.append(self._reading.pieces.cell_at(name.start))
-        is_one_word = " " not in self._reading.text[name.start : name.end]
+        word = self._reading.text[name.start : name.end]
+        is_one_word = " " not in word
         for start, end, column in cells:
             if column.label == NAME_OF_A_THING and start <= name.start < end:
                 return True
             is_whole = (start, end) == (name.start, name.end)
             if column.label == IMPERSONAL and is_whole and is_one_word:
+                return True
+            if is_whole and is_empty(word) and not word.istitle():  # `NaN`, not `Nan`
                 return True
         return False
 
@@ -84,15 +87,18 @@ def by_question(reading: Reading, asked: Asked) -> Iterator[Finding]:
 def by_columns(reading: Reading, findings: Sequence[Finding]) -> Iterator[Finding]:
     """By the `findings` in the other cells of their columns."""
     text = reading.text
-    if len(findings) < 2:
-        return
+    pieces = reading.pieces
     unlabelled = [each for each in merged(findings) if each.reason != _BY_NAME]
-    tables: list[list[list[Span]]] = []
-    if len(reading.pieces) > 1 and len(unlabelled) > 1:
-        tables += reading.pieces.open_columns()
-    if columns.may_be_in_columns(text, unlabelled):
-        tables += columns.tables_without_header(text, reading.pieces.is_between)
     found = {finding.start: finding for finding in unlabelled}
-    for table in tables:
-        cells = columns.cells_of(text, table, found)
-        yield from findings_in(text, cells, columns.REASON)
+    without_header: list[list[list[Span]]] = []
+    cells: list[Iterator[Cell]] = []
+    if pieces.has_rows_without_header or (len(pieces) > 1 and len(unlabelled) > 1):
+        named, unnamed = pieces.open_columns()
+        cells.append(columns.cells_of(text, named, found))
+        without_header.append(unnamed)
+    if columns.may_be_in_columns(text, unlabelled):
+        without_header += columns.tables_without_header(text, pieces.is_between)
+    for table in without_header:
+        cells.append(columns.cells_of(text, table, found))
+        cells.append(columns.cells_by_form(text, table, found))
+    yield from findings_in(text, chain.from_iterable(cells), columns.REASON)

@@ -30,6 +30,7 @@ class Pieces:
     """Kept in columns, since an object for each would take 100 times the source."""
 
     def __init__(self) -> None:
+        self.has_rows_without_header = False
         self._text = StringIO()
         self._length = 0
         self._starts = array("I")
@@ -73,6 +74,7 @@ class Pieces:
         self._origins.append(origin)
         self._roles.append(role)
         self._columns.append(column)
+        self.has_rows_without_header |= column.position is not None
 
     def add_numbers(
         self, run: str, origin: Origin, role: Role, column: Column, between: str

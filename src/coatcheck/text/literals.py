@@ -19,7 +19,7 @@ _NUMBER = r"-?\d[\d.eE+\-]*+"
 _FLAT = rf"""(?:[^\[\]{{}}()"']++|"{_DOUBLE}"|'{_SINGLE}')*+"""
 _LEXEME = re.compile(
     rf"""(?:"(?P<double>{_DOUBLE})"?|'(?P<single>{_SINGLE})'?)(?P<colon>\s*+:)?
-      | (?P<numbers>{_NUMBER}(?:\s*+,\s*+{_NUMBER}){{0,1023}}+)(?P<index>:)?
+      | (?P<numbers>{_NUMBER}(?:\s*+,\s*+{_NUMBER}(?!:)){{0,1023}}+)(?P<index>:)?
       | (?P<flat>[\[{{(]{_FLAT}[\]}})])
       | (?P<opener>[\[{{(]) | (?P<closer>[\]}})])
       | (?P<word>-Infinity|[^\W\d][\w.]*+)

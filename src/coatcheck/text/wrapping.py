@@ -9,14 +9,19 @@ LINE_BREAK = r" {0,2}\r?\n[ >]{0,16}+"
 
 _LINKING_WORDS = "with of for has have had am is was a an as met van voor heb heeft ben"
 _AFTER_A_LINK = "".join(rf"|(?<=\ {word}\n)" for word in _LINKING_WORDS.split())
-# After a full line or a linking word, and before no field.
+_REST_OF_A_NAME = r"(?:[\w'\-]{1,24}+\.?\ ){0,3}[A-Z][\w'\-]{1,24}+(?:,?\ [a-z]|\.)"
+# After a full line or a linking word, or inside a name; and before no field.
 _WRAP = re.compile(
     rf"""\n (?<![.!?:\n]\n) (?<![.!?:\n]\r\n) (?!\r?\n)
-    (?: (?<=[^\n]{{32}}\n) {_AFTER_A_LINK} )
+    (?: (?<=[^\n]{{32}}\n) {_AFTER_A_LINK}
+      | (?P<short>) (?=[ >]{{0,16}}+{_REST_OF_A_NAME}) )
     [ >]{{0,16}}+ (?=\w) (?![\w ]{{1,24}}[:=])""",
     re.VERBOSE,
 )
 _PROSE = re.compile(r" [a-z]{1,12} |[은는이가을를에의] [^:]{1,12}[^다요]\Z")
+_START_OF_A_NAME = re.compile(
+    r"(?: [a-z]{1,12}(?: [A-Z][\w'\-]{0,24}+){1,3}| (?:van|von|de[nr]?|te[nr]))\r?\Z"
+)
 _CELL_BORDER = re.compile("[|·\t]")
 _LINE_END = 32
 
@@ -29,7 +34,10 @@ def wraps_in(text: str) -> list[tuple[int, int]]:
         first = max(newline - _LINE_END, 0)
         if _CELL_BORDER.search(text, first, newline):
             continue
-        if _PROSE.search(text, first, newline) or text[wrap.end()].islower():
+        if wrap["short"] is None:
+            if _PROSE.search(text, first, newline) or text[wrap.end()].islower():
+                wraps.append(wrap.span())
+        elif _START_OF_A_NAME.search(text, first, newline):
             wraps.append(wrap.span())
     return wraps
 

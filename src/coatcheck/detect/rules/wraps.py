@@ -20,6 +20,7 @@ from coatcheck.text import LINE_BREAK, Rewritten, words_around
 
 _REACH = 160  # around a break: for the value, and for the words that name it
 _NEAR = 24  # on each side of a break, where a digit shows that a value may cross it
+_LONGEST_IBAN = 42  # with its spaces
 _FULL_LINE = 32  # bytes, as Hangul is wide; a shorter line was ended by its writer
 # With fewer, a number at the end of a line may go on.
 _USUAL_DIGITS = {
@@ -39,12 +40,15 @@ _NEXT_LINE = re.compile(
     rf"\n(?<!\n\n)(?!{_NEW_SENTENCE})[ >]{{0,16}}+(?=[\w@.(+\-])"
     rf"(?!{_FIELD.pattern})(?:(?<=[0-9]-\n)|(?!{_ROW_START}))"
 )
+# Unlike the start of a sentence or of an item, and so also after a short line.
+_MID_SENTENCE = re.compile(r"[a-zà-ÿ]|\d[^\n]*[a-z가-힣]\.|[가-힣]{1,5}[시군구] ")
 _BREAK = re.compile(LINE_BREAK)
 _BREAK_OR_HYPHENATION = re.compile(f"-?{LINE_BREAK}")
 _DIGIT = re.compile(r"\d")
 _DIGIT_OR_AT = re.compile(r"[0-9@]")
 _LETTER = re.compile(r"[^\W\d_]")
 _GROUP = re.compile(r"[+(]?(?:[A-Z]{1,4}|[\w()+./\-]{0,200}\d[\w()./\-]{0,200})")
+_START_OF_IBAN = re.compile(r"\b[A-Z]{2}\d\d(?: [A-Z\d]{4}){0,7}\Z")
 _KEY_PART = re.compile(r"(?=[^\d]{0,40}\d)[\w.+/\-]{4,200}")
 _MAILBOX_START = re.compile(r"[a-z][a-z\d]{0,30}(?:[._\-+][a-z\d]{0,30}){0,3}")
 _ANNOUNCES_AN_ADDRESS = frozenset("to at is address email naar op via adres".split())
@@ -106,6 +110,8 @@ class WrappedValues:
     def _may_cut_a_value(self, cut: _Break) -> bool:
         if cut.has_at_sign:
             return self._may_cut_an_address(cut)
+        if _START_OF_IBAN.search(cut.before[-_LONGEST_IBAN:]):
+            return True
         if cut.start in self._ends:
             return cut.end not in self._starts and _may_go_on(cut)
         if _is_between_groups(cut):
@@ -210,11 +216,14 @@ def _clusters(breaks: Iterator[_Break]) -> Iterator[list[_Break]]:
 
 def _is_wrap(cut: _Break) -> bool:
     """Whether a sentence goes on over the break."""
-    is_full = len(cut.before.encode()) >= _FULL_LINE or cut.after[0].islower()
     if cut.last_word.istitle() and cut.first_word.istitle():  # as in a signature
         return _DIGIT.search(cut.before[-_NEAR:]) is not None
     is_sentence = " " in cut.before and not _FIELD.match(cut.before)
-    return is_full and is_sentence and cut.before[-1] not in ".!?:;"
+    if not is_sentence or cut.before[-1] in ".!?:;":
+        return False
+    return len(cut.before.encode()) >= _FULL_LINE or bool(
+        _MID_SENTENCE.match(cut.after)
+    )
 
 
 def _is_between_groups(cut: _Break) -> bool:

@@ -177,12 +177,18 @@ def _numbers(text: str, reply: Span, asked: Asked, taken: list[Span]) -> Answers
         for number in _NUMBER.finditer(text, *reply)
         if not _overlaps(number.span(), taken) and len(digits(number[0])) >= 2
     ]
+    with_secrets = [label for label in asked if label in wanted or label == "SECRET"]
+    if len(numbers) == len(with_secrets):  # so the secret is a PIN
+        wanted = with_secrets
     for at, number in enumerate(numbers[: len(wanted) + 1]):
         in_order = wanted[at : at + 1] if len(numbers) == len(wanted) else []
         if not _is_free(text, number.start(), reply) or in_order == [IMPERSONAL]:
             yield number.span(), IMPERSONAL
             continue
-        fitting = (each for each in in_order + wanted if _fits(each, number[0]))
+        if in_order == ["SECRET"]:  # it is read with the words, which it may be part of
+            continue
+        labels = [label for label in in_order + wanted if label != "SECRET"]
+        fitting = (each for each in labels if _fits(each, number[0]))
         if label := next(fitting, None):
             yield number.span(), label
 

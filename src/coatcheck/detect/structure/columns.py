@@ -19,12 +19,21 @@ _FEWEST_ROWS = 3
 _FEWEST_IN_A_LIST = 4  # found in a lone column, which may as well be lines of a letter
 _CELL_EDGES = frozenset(",;\t\n\r'\"<>" + lines.BORDERS)
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d")
+_OLD_DATE_CELL = re.compile(
+    r"[,;|\t] ?(?:(?:19\d|200)\d[\-/.]\d\d[\-/.]\d\d|\d\d?[\-/.]\d\d?[\-/.](?:19|200))"
+)
+_PASSWORD = re.compile(r"[A-Za-z][a-z]{3,20}+[\d!@#$%&*?][A-Za-z\d!#$%&*?]{1,20}+")
 _LAST_ADULT_YEAR = 2010
 _GENERATION = 10  # years between the oldest and the youngest, unlike a list of orders
 
 
 def may_be_in_columns(text: str, findings: Iterable[Finding]) -> bool:
-    """Whether two values of one label fill their cells. Prose seldom passes this."""
+    """Whether two values of one label fill their cells, or a cell may be a birth date.
+
+    Prose seldom passes this.
+    """
+    if _OLD_DATE_CELL.search(text):
+        return True
     last: dict[str, Finding] = {}
     for finding in cancellable(findings):
         if not _fills_a_cell(text, finding):
@@ -63,7 +72,36 @@ def cells_of(
             unlabelled.append(spans)
     if len(unlabelled) < len(columns):  # so its rows are people
         for spans in unlabelled:
-            yield from _birth_dates(text, spans)
+            if _are_birth_dates(_values(text, spans)):
+                yield from _labelled(spans, "BIRTH_DATE")
+
+
+def cells_by_form(
+    text: str, columns: Sequence[Sequence[Span]], found: dict[int, Finding]
+) -> Iterator[Cell]:
+    """For rows without any header, however few, whose cells together show a person.
+
+    That takes a birth date, a name, and either a password or a value that was `found`.
+    """
+    values = [_values(text, spans) for spans in cancellable(columns)]
+    dates = [at for at, each in enumerate(values) if _are_birth_dates(each)]
+    if not dates:
+        return
+    names = [at for at, each in enumerate(values) if _are_all(_is_a_name, each)]
+    passwords = [at for at, each in enumerate(values) if _are_passwords(each)]
+    known = [at for at, spans in enumerate(columns) if _has_found(spans, found)]
+    if not names or not (passwords or known):
+        return
+    # A later column of capitalised words may as well hold towns or plans.
+    first = next((at for at in names if at in known), names[0])
+    names = [at for at in names if abs(at - first) <= 1]
+    for label, places in (
+        ("BIRTH_DATE", dates),
+        ("PERSON", names),
+        ("SECRET", passwords),
+    ):
+        for at in places:
+            yield from _labelled(columns[at], label)
 
 
 def _fills_a_cell(text: str, finding: Finding) -> bool:
@@ -79,10 +117,14 @@ def _is_edge(character: str) -> bool:
 def _of_lines(text: str, split: Iterable[_Line]) -> Iterator[list[list[Span]]]:
     for (_, width), run in groupby(split, lambda row: (row[0], len(row[1]))):
         rows = [spans for _, spans in run]
-        if width and len(rows) >= _FEWEST_ROWS:
-            if _is_header(text, rows[0], rows[1]):
-                del rows[0]
-            yield [list(column) for column in zip(*rows, strict=True)]
+        if not width:
+            continue
+        start, end = rows[0][0][0], rows[-1][-1][1]
+        if len(rows) < _FEWEST_ROWS and not _OLD_DATE_CELL.search(text, start, end):
+            continue
+        if len(rows) > 1 and _is_header(text, rows[0], rows[1]):
+            del rows[0]
+        yield [list(column) for column in zip(*rows, strict=True)]
 
 
 def _split_lines(text: str, is_between: Callable[[int], bool]) -> Iterator[_Line]:
@@ -150,16 +192,40 @@ def _shape(label: str, value: str) -> tuple[bool, ...]:
     return " " in value, value.islower(), is_phrase, value.endswith("."), ":" in value
 
 
-def _birth_dates(text: str, spans: Sequence[Span]) -> Iterator[Cell]:
+def _values(text: str, spans: Sequence[Span]) -> list[str]:
+    values = (text[start:end] for start, end in cancellable(spans))
+    return [value for value in values if not judge.is_empty(value)]
+
+
+def _labelled(spans: Sequence[Span], label: str) -> Iterator[Cell]:
+    return (Cell(*span, Column("", label)) for span in spans)
+
+
+def _has_found(spans: Sequence[Span], found: dict[int, Finding]) -> bool:
+    return any(start in found for start, _ in spans)
+
+
+def _are_all(test: Callable[[str], object], values: Sequence[str]) -> bool:
+    return bool(values) and all(map(test, cancellable(values)))
+
+
+def _is_a_name(value: str) -> bool:
+    return judge.is_convincing("PERSON", value) and not value.isupper()
+
+
+def _are_passwords(values: Sequence[str]) -> bool:
+    """Most are a word with digits or signs after it."""
+    typical = sum(_PASSWORD.fullmatch(each) is not None for each in cancellable(values))
+    return 2 * typical > len(values)
+
+
+def _are_birth_dates(values: Sequence[str]) -> bool:
     years = []
-    for start, end in cancellable(spans):
-        value = text[start:end]
+    for value in cancellable(values):
         year = _YEAR.search(value)
-        if year and judge.is_date(value):
-            years.append(int(year[0]))
-        elif not judge.is_empty(value):
-            return
+        if not year or not judge.is_date(value):
+            return False
+        years.append(int(year[0]))
     if not years or max(years) > _LAST_ADULT_YEAR:
-        return
-    if max(years) < 2000 or max(years) - min(years) >= _GENERATION:
-        yield from (Cell(*span, Column("", "BIRTH_DATE")) for span in spans)
+        return False
+    return max(years) < 2000 or max(years) - min(years) >= _GENERATION

@@ -39,6 +39,7 @@ _REVERSED_NAME = re.compile(
 _BEFORE_VALUE = re.compile(r">?(?:[ \t]|\*\*|</?(?:b|i|em|strong|span|label)>){0,40}+")
 _QUOTED = re.compile(
     r"""\\"(?P<escaped>[^"\\\n]{1,200}+)\\"
+      | ""(?P<doubled>[^"\n]{1,200}+)""
       | "(?P<double>(?:[^"\\\n]|\\.){1,200}+)"
       | [ub]?'(?P<single>(?:[^'\\\n]|\\.|''){1,200}+)'
       | (?:datetime\.|new\ )?(?:date|datetime|Date|ISODate|Timestamp)
@@ -51,6 +52,7 @@ _END_OF_FIELD = re.compile(
 )
 _END_OF_WORD = re.compile(r"[\s,;&]")
 _LETTER = re.compile(r"[^\W\d]")
+_END_OF_MARGIN = re.compile(r":|-\d{1,9}-| \d{1,9}\) ")
 _BLOCK_SIGN = re.compile(r"(?:[|>][+\-]?)?\r?\n")
 _LINE_BELOW = re.compile(
     rf"(?:{MARGIN}|[+>])?(?P<indent> *+)(?P<dash>- )?"
@@ -112,11 +114,15 @@ def _assignments(text: str, is_between: Callable[[int], bool]) -> Iterator[_Fiel
         if at - parent_at > _RECORD_REACH:
             parent = ""
         if _is_of_interest(name, parent):
-            lead = before["lead"].partition(":")[0]  # without grep's file name
-            field = _Field(name, (), False, not _LETTER.search(lead), parent)
+            field = _Field(name, (), False, _is_margin(before["lead"][::-1]), parent)
             yield from _with_values(text, sign.end(), field)
         if text.startswith(("\n", "\r\n"), sign.end()):
             parent, parent_at = name, at
+
+
+def _is_margin(lead: str) -> bool:
+    """Whether no word stands before a name on its line, but for `grep`'s file name."""
+    return not _LETTER.search(_END_OF_MARGIN.split(lead)[-1])
 
 
 def _is_of_interest(name: str, parent: str) -> bool:

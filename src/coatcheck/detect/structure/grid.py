@@ -235,6 +235,10 @@ def _is_sideways(top: Sequence[Row]) -> bool:
         return not Header(first).is_personal and any(map(_has_personal_name, top[1:]))
     if any(is_personal(kind_of(text)) and is_only_a_name(text) for text in first[1::2]):
         return False
+    if len(top) == 1 and all(map(is_only_a_name, first)):  # a blank line may follow it
+        return False
+    if any(map(_is_full_of_names, top[1:3])):  # the header, under a title or groups
+        return False
     leading = [next(filter(None, row.texts), "") for row in top]
     names = [text for text in leading if _is_field_name(text)]
     if not any(is_personal(kind_of(name)) for name in names):
@@ -243,6 +247,11 @@ def _is_sideways(top: Sequence[Row]) -> bool:
         return len(names) > len(top) / 3
     names_below = sum(map(is_only_a_name, leading[1:]))
     return names_below >= max(sum(map(is_only_a_name, first[1:])), 1)
+
+
+def _is_full_of_names(row: Row) -> bool:
+    known = sum(map(is_only_a_name, cancellable(row.texts)))
+    return known > 2 and 3 * known > 2 * sum(map(bool, row.texts))
 
 
 def _is_field_name(text: str) -> bool:

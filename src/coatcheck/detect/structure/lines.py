@@ -21,10 +21,14 @@ _WORD = rf"[^\s,;{BORDERS}]++"
 _OPENS_A_ROW = re.compile(
     rf" *+(?:{_WORD}(?: {_WORD}){{0,7}}+)?+(?: ?[;\t{BORDERS}]|, ?+\S|  ++\S)"
 )
-_RULE = re.compile(r"[\s|:+]*+[\-=~─-╿][\-=~─-╿\s|:+]*+|-\[ RECORD \d+ \][\-+\s]*+")
+_RULE = re.compile(
+    r"[\s|:+]*+[\-=~─-╿][\-=~─-╿\s|:+]*+"
+    r"|-\[ RECORD \d+ \][\-+\s]*+|\(\d+ rows?\)\s*+"  # as psql writes
+)
 _LINE = re.compile(r"[^\n]+")
 _HARD_SEPARATOR = re.compile(rf"[,;\t{BORDERS}](?:(?<![,;])|\S)")
-_CODE_COMMENT = re.compile(r"; ++(?://|#|--)")
+# A statement with a comment, or a vCard's property with a parameter.
+_NO_ROW = re.compile(r";(?: ++(?://|#|--)|(?<=[A-Z];)[A-Z]{4,12}=)")
 _BORDER = re.compile(rf"(?<!\\)[{BORDERS}]")
 _PADDED_BORDER = re.compile(rf"(?<![^\s+])[{BORDERS}]")
 _BARE_COMMA = re.compile(",(?! )")
@@ -126,7 +130,7 @@ def _after_lead_in(text: str, start: int, end: int) -> int:
 
 
 def _table_at(text: str, start: int, end: int) -> Iterator[Cell]:
-    if end - start > _LONGEST_HEADER or _CODE_COMMENT.search(text, start, end):
+    if end - start > _LONGEST_HEADER or _NO_ROW.search(text, start, end):
         return iter(())
     separator = None
     if _OPENS_A_ROW.match(text, start, end):
@@ -142,6 +146,8 @@ def _table_at(text: str, start: int, end: int) -> Iterator[Cell]:
     if separator == "|":
         split = partial(_split_bordered, text, len(names))
     is_spaced = separator in ",;" and f"{separator} " in text[start:end]
+    if is_spaced and not _is_in_next_line(separator, text, end):
+        return iter(())
     rows = _rows(text, start, split)
     if separator == "," and not is_spaced:
         rows = _without_prose(text, rows, len(names))
@@ -150,14 +156,24 @@ def _table_at(text: str, start: int, end: int) -> Iterator[Cell]:
     return grid.cells_of(grid.table_in_text(rows, above.texts, may_be_prose=is_spaced))
 
 
+def _is_in_next_line(separator: str, text: str, end: int) -> bool:
+    """If not, the line is part of a sentence, as `Street, London` may be."""
+    line = _LINE.search(text, end)
+    while line and (line[0].isspace() or _RULE.fullmatch(line[0])):
+        line = _LINE.search(text, line.end())
+    return line is not None and separator in line[0]
+
+
 def _may_head_a_table(text: str, start: int, end: int) -> bool:
     """Without a separator: as a lone name, or over a rule or a line as long."""
     below = line_end(text, end + 1)
     if below == end + 1:
         return False
-    if below - end - 1 == end - start or _RULE.fullmatch(text, end + 1, below):
+    if _RULE.fullmatch(text, end + 1, below):
         return True
     line = text[start:end]
+    if below - end - 1 == len(line) and grid.are_names(line.split()):
+        return True
     return len(line) < 24 and kind_of(line) is not None and is_only_a_name(line)
 
 

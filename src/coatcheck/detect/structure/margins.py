@@ -1,7 +1,7 @@
 """Finds text that is shown inside other text.
 
-It stands behind line numbers, `grep`'s file names, a diff's signs or a mail's `>`, or
-between quotes with its line breaks escaped.
+It stands behind line numbers, `grep`'s file names, commits, a diff's signs or a mail's
+`>`, or between quotes with its line breaks escaped.
 """
 
 import re
@@ -21,6 +21,7 @@ _MARGINS = [
     rf"{_NUMBERED}(?::|-(?!\d\d-\d\d\b))|--$",
     rf"{_PATH}(?::\d{{1,9}}:|-\d{{1,9}}-|:(?!//))|--$",
     rf"{_NUMBERED} {{1,2}}",
+    r"\^?[\da-f]{7,40}+ [^)\n]{0,200}?\d\)(?: |(?=\r?$))",  # of `git blame`
     r"> ?|< ",
     r"(?:#|//|--)(?: |$)",
     r"[ +\-]|@@ [\d\-+, ]{1,60} @@ ?|\\ No newline[^\n]{0,20}",
@@ -28,7 +29,7 @@ _MARGINS = [
 _DIFF = len(_MARGINS) - 1
 _AT_LINE_START = [re.compile(f"^(?:{each})", re.MULTILINE) for each in _MARGINS]
 _ANY = re.compile("|".join(f"({each})" for each in _MARGINS), re.MULTILINE)
-_MAY_HAVE_MARGIN = re.compile(r"\n(?=[ \d+\-<>#/@]|[\w~.\-]{1,200}+[:/\\])")
+_MAY_HAVE_MARGIN = re.compile(r"\n(?=[ \d+\-<>#/@^]|[\da-f]{7}|[\w~.\-]{1,200}+[:/\\])")
 _CHANGE = re.compile(r"^[+\-](?![\-=+]*+\r?$)(?!--[\-+])", re.MULTILINE)
 _KEPT = _AT_LINE_START[_DIFF].pattern
 _SIDES = {

@@ -60,8 +60,11 @@ def is_only_a_name(text: str) -> bool:
     """Whether the text is a field's name with nothing before it."""
     if len(text) > _TELLING_END:
         return False
-    phrase = "".join(words_of(text))
-    return phrase in ENDINGS or phrase in WHOLE_NAMES
+    words = words_of(text)
+    phrase = "".join(words)
+    if phrase in ENDINGS or phrase in WHOLE_NAMES:
+        return True
+    return is_personal(ENDINGS.get("".join(_before_whose(words))))
 
 
 def label_under(name: str, parent: str, siblings: Collection[str | None]) -> str | None:
@@ -111,7 +114,25 @@ def _kind_of_ending(ending: str) -> str | None:
     name, _, remark = ending.partition("(")
     if remark and (kind := _kind_of_words(words_of(name))):
         return kind
-    return _kind_of_words(words_of(ending))
+    words = words_of(ending)
+    return _kind_of_words(words.copy()) or _kind_of_somebodys(words)
+
+
+def _kind_of_somebodys(words: list[str]) -> str | None:
+    kind = _kind_of_words(_before_whose(words))
+    if kind == NAME_OF_SOMETHING:
+        return "PERSON"
+    return kind if is_personal(kind) else None
+
+
+def _before_whose(words: list[str]) -> list[str]:
+    """The field in `phone of the customer` or `achternaam klant`; or no words."""
+    if not words or words[-1] not in vocabulary.WHOSE:
+        return []
+    end = len(words) - 1
+    while end and words[end - 1] in vocabulary.LINKS_TO_WHOSE:
+        end -= 1
+    return words[:end]
 
 
 def _kind_of_words(words: list[str]) -> str | None:

@@ -32,7 +32,8 @@ _REQUEST = re.compile(
       |(?:can|could|may|would)\ (?:i|we|you)|(?:kunt|kun|kan|zou|wilt?)\ (?:u|je)|delen
       |wat|welke?|wie|wanneer|waar|hoe|graag|alstublieft|alsjeblieft|a\.?u\.?b|mag\ ik
       |(?:door|op)?geven|geef|noem(?:en)?|sturen|stuur|vul|invullen|invoeren|voer
-      |bevestig(?:en)?|vermeld(?:en)?|nodig|weet|he(?:bt|eft|b)\ (?:u|je))\b
+      |bevestig(?:en)?|vermeld(?:en)?|nodig|weet|he(?:bt|eft|b)\ (?:u|je)
+      |(?:not|doesn't|didn't)\ match|klopt\ niet|niet\ overeen)\b|일치하지
     |알려|입력|말씀|불러|적어|보내|남겨|기재|제공|부탁|필요|확인해|어떻게|무엇|뭔가|뭐
     |언제|어디|몇|누구|주시""",
     re.VERBOSE,
@@ -59,7 +60,9 @@ _SPOKEN = phrases_by_kind(
         "PERSON": """
             name, names, naam, 이름, who|whom am i, call you,
             met wie, hoe heet, 누구""",
-        "BIRTH_DATE": "when were you born, birth year, year of birth, 태어",
+        "BIRTH_DATE": """
+            when were you born, birth year, year of birth,
+            태어 |나셨나요|나셨어요|나셨습니까|났나요|났어요|난|나신""",
         "ADDRESS": """
             where do you live, where should|shall|can we|i ship|deliver|send,
             waar woont|woon, 사세요, 사시나요, 거주""",

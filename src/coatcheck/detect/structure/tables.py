@@ -5,14 +5,27 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from operator import attrgetter
 
-from coatcheck.detect.structure import grid, lines, margins, markup, records, sql
+from coatcheck.detect.structure import (
+    grid,
+    lines,
+    margins,
+    markup,
+    notations,
+    records,
+    series,
+    sql,
+)
 from coatcheck.detect.structure.cells import NAMES, Cell
 from coatcheck.detect.structure.margins import Inner
 from coatcheck.text import Rewritten
 
 _MOST_LAYERS = 3  # of margins and quotes around one table
 # A text without these can hold no table but one of plain lines.
-_SIGNS_OF_SYNTAX = ("[", "{", "((", "</", "\\", "VALUE", "values", "Values", "stdin;")
+_SIGNS_OF_SYNTAX = (
+    *("[", "{", "((", "</", "\\", "VALUE", "values", "Values", "stdin;"),
+    *notations.SIGNS,
+    *series.SIGNS,
+)
 _START = attrgetter("start")
 
 
@@ -54,22 +67,34 @@ def _rows_of_file(text: str, delimiter: str) -> Iterator[grid.Labelled]:
     first = next(rows, None)
     if first is None:
         return
-    if grid.Header.of(first.texts) or not grid.are_names(first.texts[:2]):
+    if not _is_unknown_header(first.texts):
         yield from grid.whole_table(chain([first], rows), with_unnamed=True)
         return
     yield first, [NAMES] * len(first.texts)
     yield from grid.whole_table(rows, grid.Header(first.texts))
 
 
+def _is_unknown_header(texts: Sequence[str]) -> bool:
+    """Later columns may be named by a date or a number, if the first two are known."""
+    if grid.Header.of(texts):
+        return False
+    return grid.are_names(texts) or grid.Header.of(texts[:2]) is not None
+
+
 def _bare_cells(text: str, layers: int) -> Iterator[Cell]:
     if not any(map(text.__contains__, _SIGNS_OF_SYNTAX)):
         return lines.cells_in(text)
     readers = [sql.cells_in(text), markup.cells_in(text), records.cells_in(text)]
-    readers.append(lines.cells_in(text))
+    readers += series.cells_in(text), lines.cells_in(text)
     if layers < _MOST_LAYERS:
-        quoted = (_cells_inside(each, layers) for each in margins.in_strings(text))
-        readers.append(chain.from_iterable(quoted))
+        readers.insert(0, _cells_inside_each(notations.tables_in(text), layers))
+        readers.append(_cells_inside_each(margins.in_strings(text), layers))
     return _in_order(readers)
+
+
+def _cells_inside_each(inners: Iterable[Inner], layers: int) -> Iterator[Cell]:
+    for inner in inners:
+        yield from _cells_inside(inner, layers)
 
 
 def _cells_inside(inner: Inner, layers: int) -> Iterator[Cell]:

@@ -56,7 +56,7 @@ _ENDINGS = {
         geboorte|geb datum|dat|jaar, geboren |op, verjaardag,
         생년 |월일, 생일, 출생 일|일자""",
     "NATIONAL_ID": f"""
-        ssn|bsn|rrn|nino|itin|passport |{_NUMBER}, social security |{_NUMBER},
+        ssn|bsn|rrn|nino|itin|passport |{_NUMBER}, social|soc security|sec |{_NUMBER},
         national|tax id |{_NUMBER}, national insurance |{_NUMBER},
         nhs|identity|tax {_NUMBER}, id card {_NUMBER}, resident registration {_NUMBER},
         driver|drivers|driving |s licence|license |{_NUMBER},
@@ -73,7 +73,7 @@ _ENDINGS = {
         password|passwd|passphrase|passcode|pwd|pw |hash, secret, {_SERVICES} pass,
         api|secret|private|access key, access|refresh|auth|api token,
         pin |code|{_NUMBER}, otp, verification|2fa code, one time code,
-        security answer, wachtwoord, toegangscode, verificatiecode,
+        redis auth, security answer, wachtwoord, toegangscode, verificatiecode,
         비밀|인증|핀 번호, 비번, 패스워드, 암호""",
     "USERNAME": """
         user|screen|login name, login |id, gebruikersnaam, inlognaam,
@@ -132,6 +132,13 @@ QUALIFIERS = frozenset(
     """home work office private primary secondary alt old new optional required masked
     raw plain encrypted last four digits last4 value thuis werk privé""".split()
 )
+# And those that say whose it is, as in `phone of the customer`.
+WHOSE = frozenset(
+    """customer client patient employee applicant passenger guest tenant spouse partner
+    child recipient klant cliënt patiënt medewerker aanvrager huurder ontvanger
+    kind""".split()
+)
+LINKS_TO_WHOSE = frozenset("of the van de het".split())
 
 
 def phrases_by_kind(listed: dict[str, str]) -> dict[str, str]:

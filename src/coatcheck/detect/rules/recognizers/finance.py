@@ -29,6 +29,7 @@ _DATE_OR_KOREAN_PHONE = re.compile(r"20\d\d-\d\d-\d\d|0\d\d?-\d{3,4}-\d{4}$|010\
 _REGISTRY_FIELD = re.compile(r"(\d{1,2})!([nac])")
 _GAP = r"[ .\-/_]"
 _SEPARATORS = re.compile(r"[\W_]")
+_IN_FOURS = re.compile(r"[A-Za-z]{2}\d\d(?:(?: \w{4}){2,7} \w{1,4}|\w{11,30})")
 _IBAN_CHARACTER = r"(?:[ .\-]?[A-Z0-9])"
 
 
@@ -68,7 +69,10 @@ def _is_korean_account(value: str) -> bool:
 
 def is_iban(value: str) -> bool:
     compact = _SEPARATORS.sub("", value).upper()
-    if len(digits(value)) <= 8 or not compact[:2].isalpha():
+    if not compact[:2].isalpha():
+        return False
+    # A phrase may pass the check by chance, but it is not written in fours.
+    if len(digits(value)) <= 8 and not _IN_FOURS.fullmatch(value):
         return False
     return mod_97_10.is_valid(compact[4:] + compact[:4])
 

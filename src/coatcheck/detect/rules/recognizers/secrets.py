@@ -10,8 +10,8 @@ _PLACEHOLDER = re.compile(
     | \[(?:hidden|redacted|filtered)\] | [*x.•#_\-]+
     | (?:your|my|the)[_\-]?(?:api|access|secret)?[_\-]?(?:key|token|password|secret)
       (?:[_\-]here)?
-    | none|null|nil|true|false|undefined|str|string|text|bytes|bool|boolean|required
-    | optional|password|secret|token"""
+    | none|null|nan|nil|true|false|undefined|str|string|text|bytes|bool|boolean|required
+    | optional|password|secret(?:str|bytes)?|token|n?(?:var)?char|character|bytea"""
 )
 _CODE = re.compile(
     r"[A-Za-z_]+(?:\.[A-Za-z_]+)+|[A-Za-z_.]+[(\[].*|[A-Za-z]+(?:_[A-Za-z]+)+"

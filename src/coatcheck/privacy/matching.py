@@ -1,11 +1,17 @@
-"""Finds given values in a text, in any case, spacing or disguise."""
+"""Finds given values in a text, in any case, spacing, disguise or encoding."""
 
+import base64
 import re
-from collections.abc import Callable, Iterable, Sequence
-from itertools import filterfalse
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import filterfalse, product
 from typing import Any
 
-from coatcheck.text import fold, folded, lowered, spellings_of
+from coatcheck.privacy.decodings import rough_decodings
+from coatcheck.text import Encoded, encoded_in, fold, folded, lowered, spellings_of
+
+_Edit = tuple[int, int, str]  # start, end, and what is to stand there
 
 _GAP_SIGNS = "().-/+_,'"
 _GAP = rf"[\s{re.escape(_GAP_SIGNS)}]{{0,3}}"
@@ -47,6 +53,34 @@ def _squeezed(text: str) -> bytes:
     return text.encode("utf-8", "surrogatepass").translate(None, _GAP_BYTES)
 
 
+def _squeezed_bytes(data: bytes) -> bytes:
+    """Likewise for bytes that are mostly noise, which would be slow to fold."""
+    return data.lower().translate(None, _GAP_BYTES + b"\0").replace(b"%40", b"@")
+
+
+def _encoded_like(text: str, stretch: Encoded, reading: str) -> str:
+    """The text in the encoding of a stretch of Base64, or of a mail header's word."""
+    data = text.encode()
+    if reading.endswith(("?Q?", "?q?"), 0, stretch.start):
+        return "".join(f"={byte:02X}" for byte in data)
+    if "\n" in reading[stretch.start : stretch.end]:
+        return base64.encodebytes(data).decode().rstrip()
+    return base64.b64encode(data).decode()
+
+
+def _edited(text: str, find_edits: Callable[[str], Iterable[_Edit]]) -> str:
+    """The text with the edits that are found in its folded copy."""
+    reading = fold(text)
+    parts = []
+    copied_to = 0
+    for start, end, replacement in sorted(find_edits(reading.text)):
+        start, end = reading.source_span(start, end)
+        if start >= copied_to:
+            parts += [text[copied_to:start], replacement]
+        copied_to = max(end, copied_to)
+    return "".join([*parts, text[copied_to:]])
+
+
 def _is_binary(data: bytes) -> bool:
     controls = len(data) - len(data.translate(None, _CONTROL_BYTES))
     return controls > _BINARY_SHARE * len(data)
@@ -64,10 +98,14 @@ class Matcher:
         # A row of separators tells nothing about a person.
         telling = [form for form in forms if form.isalnum() or "@" in form]
         self._squeezed_forms = [_squeezed(form) for form in telling]
+        self._byte_forms = set()
+        for form, encoding in product(telling, _ENCODINGS):
+            with suppress(UnicodeEncodeError):
+                self._byte_forms.add(_squeezed_bytes(form.encode(encoding)))
 
     def is_in(self, text: str) -> bool:
-        lower = lowered(folded(text))
-        return self._may_be_in(lower) and self._pattern.search(lower) is not None
+        reading = folded(text)
+        return self._is_plainly_in(reading) or any(self._encoded_in(reading))
 
     def which_hold(self, values: Sequence[Any]) -> list[int]:
         """The indexes of the JSON values in whose strings it finds a match.
@@ -79,7 +117,7 @@ class Matcher:
         # One character beyond ASCII makes all of a text slow to fold and to lower.
         plain = " ".join(filter(str.isascii, strings))
         others = " ".join(filterfalse(str.isascii, strings))
-        if not any(self._may_be_in(lowered(folded(each))) for each in (plain, others)):
+        if not self._may_be_written_in(plain) and not self._may_be_written_in(others):
             return []
         texts = enumerate(map(all_text, values))
         return [index for index, text in texts if self.is_in(text)]
@@ -94,14 +132,45 @@ class Matcher:
         """The text with `mark` in place of each match."""
         if not self.is_in(text):
             return text
-        reading = fold(text)
-        parts = []
-        copied_to = 0
-        for match in self._pattern.finditer(lowered(reading.text)):
-            start, end = reading.source_span(*match.span())
-            parts += [text[copied_to:start], mark]
-            copied_to = end
-        return "".join([*parts, text[copied_to:]])
+        text = _edited(text, partial(self._encoded_edits, mark=mark))
+        return _edited(text, partial(self._plain_edits, mark=mark))
+
+    def _plain_edits(self, reading: str, mark: str) -> Iterator[_Edit]:
+        for match in self._pattern.finditer(lowered(reading)):
+            yield *match.span(), mark
+
+    def _encoded_edits(self, reading: str, mark: str) -> Iterator[_Edit]:
+        """Base64 cannot be cut, so what else it says is encoded again."""
+        find_edits = partial(self._plain_edits, mark=mark)
+        for encoded in self._encoded_in(reading):
+            if encoded.rewritten:
+                decoded = fold(encoded.text)
+                for start, end, _ in find_edits(decoded.text):
+                    yield *encoded.source_span(*decoded.source_span(start, end)), mark
+                continue
+            rest = _edited(encoded.text, find_edits)
+            yield encoded.start, encoded.end, _encoded_like(rest, encoded, reading)
+
+    def _is_plainly_in(self, reading: str) -> bool:
+        lower = lowered(reading)
+        return self._may_be_in(lower) and self._pattern.search(lower) is not None
+
+    def _encoded_in(self, reading: str) -> Iterator[Encoded]:
+        """The encoded stretches that hold a value."""
+        if self._may_be_encoded_in(reading):
+            for encoded in encoded_in(reading):
+                if self._is_plainly_in(folded(encoded.text)):
+                    yield encoded
+
+    def _may_be_written_in(self, text: str) -> bool:
+        reading = folded(text)
+        return self._may_be_in(lowered(reading)) or self._may_be_encoded_in(reading)
+
+    def _may_be_encoded_in(self, reading: str) -> bool:
+        for decoded in map(_squeezed_bytes, rough_decodings(reading)):
+            if any(form in decoded for form in self._byte_forms):
+                return True
+        return False
 
     def _may_be_in_binary(self, data: bytes) -> bool:
         """Pictures and PDFs are large, and their noise is very slow to fold."""

@@ -128,7 +128,22 @@ def _lines_from(text: str, start: int, end: int) -> list[tuple[int, int]]:
         width = len(following[1])
         if width < _SHORTEST or width < lines[1][1] - lines[1][0]:
             break
+    if _ends_in_prose(text, lines):
+        lines.pop()
     return lines
+
+
+def _ends_in_prose(text: str, lines: list[tuple[int, int]]) -> bool:
+    """Whether the last line is a word, and spoils what is UTF-8 without it."""
+    *earlier, last = (text[start:end] for start, end in lines)
+    if not earlier or not (last.isalpha() and last[1:].islower()):
+        return False
+    without = "".join(earlier)
+    return _is_utf_8(without) and not _is_utf_8(without + last)
+
+
+def _is_utf_8(base64: str) -> bool:
+    return "\ufffd" not in _bytes_of(base64).decode("utf-8", "replace")
 
 
 def _base64_of_lines(text: str, lines: list[tuple[int, int]]) -> Iterator[Encoded]:

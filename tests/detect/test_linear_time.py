@@ -31,6 +31,7 @@ HARMLESS = {
     "gate.request.mentions._words": "is tried as the patterns that it makes",
     "privacy.matching.Matcher": "is made of literal characters and bounded gaps",
     "privacy.names.NamesInScope": "is a choice of literal names",
+    "privacy.names._pattern_of_parts": "is a choice of literal names",
     "protocols.schema._WORD": "is only ever matched at the start",
     "text.folding._WINDOWS_PATH": "sees 120 characters at most",
     "text.delimited._compile_cell": "is tried as _CELLS",

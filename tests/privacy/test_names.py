@@ -113,3 +113,30 @@ def test_an_export_shows_her_name_whole_and_no_part_of_anothers(bench, name, oth
         False,
         False,
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "his", "left"),
+    [
+        ('"Oosterhuis, Marit"', "Ask Marit Oosterhuis (%s).", "Ask [erased] ([erased])."),
+        ('"Wit, Sanne de"', "Bel Sanne de Wit (%s).", "Bel [erased] ([erased])."),
+        ("Zoë Müller", "Ask Zoe Muller (%s).", "Ask [erased] ([erased])."),
+        (
+            "이하나",
+            "이하나 씨(%s) 소개로 하나 더 삽니다. 하나 씨가 압니다.",
+            "[erased] 씨([erased]) 소개로 하나 더 삽니다. [erased] 씨가 압니다.",
+        ),
+    ],
+)
+def test_her_name_goes_as_others_write_it_and_an_ordinary_word_stays(bench, name, his, left):
+    bench.take(mail("Hello", f"{name} <{EMAIL}>"))
+    case_id = bench.take(mail(his % EMAIL, JORIS))
+    assert privacy.erase(bench.gate, EMAIL).outcome == "checked"
+    assert bench.messages(case_id)[0].text == left
+
+
+def test_the_fields_of_a_confirmed_name_are_no_doubts():
+    gate = Gate()
+    gate.scope("form").mask({"first_name": "Marit", "last_name": "Oosterhuis", "email": EMAIL})
+    assert privacy.erase(gate, EMAIL, [NAME]).outcome == "checked"
+    assert "marit" not in everything_readable(gate)

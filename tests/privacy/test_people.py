@@ -130,9 +130,9 @@ def test_a_stored_response_that_held_her_goes_whole(upstream):
         assert [ask("More", previous_response_id=each) for each in ("resp_1", "resp_2")] == [404, 200]
 
 
-@pytest.mark.parametrize("asked_as", [EMAIL, "+31 6 2468 1357", NAME.upper(), SECOND])
+@pytest.mark.parametrize("asked_as", [EMAIL, "+31 6 2468 1357", NAME.upper(), SECOND, "Oosterhuis, Marit", "48817263"])
 def test_consent_is_the_persons_under_every_identity(bench, upstream, asked_as):
-    bench.take(mail(f"My number is {MOBILE}."))
+    bench.take(mail(f"My number is {MOBILE}. My customer number is 48817263."))
     joining.join(bench.desk, "test", person_of(bench).id, SECOND)
     bench.gate.record_consent(asked_as, granted=False)
     bench.take(relayed("group", "Hello again", NAME, SECOND))
@@ -319,6 +319,8 @@ def test_people_are_found_by_any_identity_or_a_part_and_none_is_stored_readable(
 
     for query in (NAME, "ooster", "oosterhuis marit", f"Somebody <{EMAIL.upper()}>", "+31624681357"):
         assert found(query) == [EMAIL]
+    bench.take(mail("Hello", "Zoë van 't Hof <z@elders.nl>"))
+    assert (found("Zoe van 't Hof"), found("박서연 고객님")) == (["z@elders.nl"], ["seoyeon@example.kr"])
     assert (found("서연"), found("nobody"), found(" ")) == (["seoyeon@example.kr"], [], [])
     assert_nothing_planted(bytes_under(home))
 
@@ -330,3 +332,37 @@ def test_a_person_is_kept_only_as_long_as_anything_of_theirs(make_bench):
     privacy.keep_house(bench.gate)
     assert [person.values("contact") for person in bench.desk.people.everyone()] == [[JORIS_MAIL]]
     assert {row["person_id"] for row in sql("SELECT * FROM identities")} == {person_of(bench, JORIS_MAIL).id}
+
+
+@pytest.mark.parametrize("hers", ["Customer number: %s", "Mijn klantnummer is %s.", "회원번호는 %s입니다."])
+def test_her_customer_number_goes_with_her(bench, hers):
+    bench.take(mail(hers % "48817263"))
+    bench.take(mail(f"Ask {EMAIL}, customer number 48817263.\nMy customer number is 55102938.", JORIS))
+    assert privacy.erase(bench.gate, EMAIL).outcome == "checked"
+    assert texts(bench) == ["Ask [erased], customer number [erased].\nMy customer number is 55102938."]
+
+
+@pytest.mark.parametrize(
+    ("number", "his"), [("48817263", "My order 48817263 is late."), ("K-2041", "The label has customer number K-2041.")]
+)
+def test_a_customer_number_that_another_uses_awaits_confirmation(bench, number, his):
+    bench.take(mail(f"My customer number is {number}."))
+    bench.take(mail(his, JORIS))
+    assert privacy.preview(bench.gate, EMAIL).to_confirm == {number: doubts.USED_BY_ANOTHER}
+    assert (privacy.erase(bench.gate, EMAIL).outcome, texts(bench)) == ("awaiting confirmation", [his])
+
+
+def test_she_goes_from_the_base64_in_others_mail_files_and_scopes(bench):
+    def encoded(text):
+        return base64.b64encode(text.encode()).decode()
+
+    hers = encoded(f"error=7; user={EMAIL}")
+    bench.take(mail())
+    bench.take(mail(f"It says {hers}", JORIS, files=[("log.txt", f"got {hers}".encode())]))
+    masked = bench.gate.scope("logs").mask(f"Decode {hers}")
+    bench.draft()
+    assert privacy.erase(bench.gate, EMAIL).outcome == "checked"
+    left = encoded("error=7; user=[erased]")
+    assert (texts(bench), bench.gate.scope("logs").restore(masked)) == ([f"It says {left}"], masked)
+    readable = everything_readable(bench.gate)
+    assert (hers.lower() in readable, f"got {left}".lower() in readable) == (False, True)

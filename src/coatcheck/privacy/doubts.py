@@ -4,7 +4,14 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from coatcheck.privacy.matching import Matcher
-from coatcheck.privacy.person import Footprint, forms_of, identifies, is_name
+from coatcheck.privacy.names import is_part_of_any
+from coatcheck.privacy.person import (
+    Footprint,
+    forms_of,
+    identifies,
+    is_long_enough_to_link,
+    is_name,
+)
 from coatcheck.text import normalised, spellings_of
 from coatcheck.vault import Entry, People, Person, Vault
 
@@ -66,10 +73,12 @@ class Doubts:
         if self._people.holders(value).keys() - found.person_ids:
             return GIVEN_BY_ANOTHER
         elsewhere = self._elsewhere(value)
-        if len(elsewhere) > _MOST_STRANGERS:
+        if elsewhere:
             elsewhere -= self._people.scopes_with(found.person_ids)
         if len(elsewhere) > _MOST_STRANGERS:
             return WIDESPREAD
+        if elsewhere and not is_long_enough_to_link(value):
+            return USED_BY_ANOTHER  # perhaps by chance, as with a short customer number
         return None
 
     def add_the_rest(self, who: str, people: Sequence[Person]) -> None:
@@ -87,10 +96,13 @@ class Doubts:
         made_by_programs = reached - self._vault.kept_among(reached)
         held = self._vault.entries_of(sorted(made_by_programs))
         held.sort(key=lambda stored: stored.scope_id)
+        confirmed_names = list(filter(is_name, self._found.identifiers))
         offered = 0
         for _, stored in groupby(held, lambda stored: stored.scope_id):
             wholes = [each.entry for each in stored if not each.entry.is_part]
             for entry in self._beside_them(wholes):
+                if is_part_of_any(entry.value, confirmed_names):
+                    continue
                 if offered < _MOST_OFFERED and self.is_new(entry.value):
                     offered += 1
                     stays = bool(self._elsewhere(entry.value))
@@ -104,7 +116,8 @@ class Doubts:
         for place, entry in enumerate(entries):
             if them.is_in(entry.value):
                 beside += entries[max(place - _NEIGHBOURS, 0) : place + _NEIGHBOURS + 1]
-        return [entry for entry in beside if entry.kind == "open"]
+        others = [entry for entry in beside if not them.is_in(entry.value)]
+        return [entry for entry in others if entry.kind == "open"]
 
     def _add_namesakes(self, who: str) -> None:
         """Asks about each name that also stands where no identifier of theirs does."""

@@ -14,6 +14,7 @@ from coatcheck.privacy.person import (
     is_long_enough_to_link,
     is_name,
     is_own_name,
+    is_too_short,
     refuse_if_too_short,
 )
 from coatcheck.privacy.places import editable
@@ -137,11 +138,11 @@ class _Finder:
                 given.append(entry.value)
         candidates = []
         for value in given:
-            if not is_long_enough_to_link(value) or not self._doubts.is_new(value):
+            if is_too_short(value) or not self._doubts.is_new(value):
                 continue
             if doubt := self._doubts.on_record(value):
                 self._doubts.add(value, doubt)
-            else:
+            elif is_long_enough_to_link(value):
                 candidates.append(value)
         return candidates
 

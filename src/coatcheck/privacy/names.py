@@ -10,7 +10,13 @@ from collections.abc import Iterable, Sequence
 from coatcheck.detect import is_ordinary_word
 from coatcheck.privacy.matching import Matcher
 from coatcheck.privacy.person import Footprint, is_name, is_own_name
-from coatcheck.text import folded, lowered, normalised
+from coatcheck.text import (
+    folded,
+    given_name_first,
+    lowered,
+    normalised,
+    without_accents,
+)
 from coatcheck.vault import StoredEntry
 
 _WORD = re.compile(r"[^\W\d_]+")
@@ -19,14 +25,14 @@ _PARTICLES = frozenset("van der den het ter ten von del".split())
 _SHORTEST_WORD = 3  # letters
 _KOREAN_GIVEN_NAME = 2  # syllables
 # Not inside a word or an address. Korean writes its honorifics without a space.
-_STANDING_ALONE = (
-    r"(?<![\w.@\-])(?:%s)(?=님|씨|에게|한테|이[가는를한]|(?![\w@]|[.\-]\w))"
-)
+_START_OF_WORD = r"(?<![\w.@\-])"
+_HONORIFIC = "님|씨|고객|언니|누나|오빠|에게|한테"
+_END_OF_NAME = rf"{_HONORIFIC}|이[가는를한 ]|(?![\w@]|[.\-]\w)"
 
 
 def is_part_of_any(part: str, names: Iterable[str]) -> bool:
     """Whether it is one of the names, or only has words of one."""
-    if not is_name(part.rstrip(".").replace(",", "")):
+    if not is_name(part.rstrip(".")):
         return False
     words = _words(part)
     for name in names:
@@ -49,9 +55,25 @@ def _words(name: str) -> set[str]:
     return set(_WORD.findall(lowered(folded(name))))
 
 
-def _is_ordinary(part: str) -> bool:
-    """In Korean the honorific or the particle tells a name from a word."""
-    return part.isascii() and is_ordinary_word(part.lower())
+def _as_others_write(names: Iterable[str]) -> list[str]:
+    """The names as they are, with the given name first, and without accents."""
+    written = []
+    for name in names:
+        usual = given_name_first(name)
+        written += [name, usual, without_accents(usual)]
+    return list(dict.fromkeys(written))
+
+
+def _pattern_of_parts(parts: Sequence[str]) -> re.Pattern[str]:
+    """A name can also be an ordinary word, such as May or 하나 ("one").
+
+    Such a one is matched only before a Korean honorific.
+    """
+    ordinary = {part for part in parts if is_ordinary_word(part.lower())}
+    telling = set(parts) - ordinary
+    alone = f"(?:{_any_of(telling)})(?={_END_OF_NAME})"
+    addressed = f"(?:{_any_of(ordinary)})(?= ?(?:{_HONORIFIC}))"
+    return re.compile(f"{_START_OF_WORD}(?:{alone}|{addressed})")
 
 
 def _any_of(texts: Iterable[str]) -> str:
@@ -73,8 +95,8 @@ class NamesInScope:
             entry.value for entry in self._people if matcher.is_in(entry.value)
         ]
         self.parts = self._unshared_parts()
-        alone = filter(self._means_them_alone, self.parts)
-        self._standing_alone = re.compile(_STANDING_ALONE % _any_of(alone))
+        alone = list(filter(self._means_them_alone, self.parts))
+        self._standing_alone = _pattern_of_parts(alone)
 
     def masked_spellings(self) -> list[str]:
         """Each whole name as a model read it, with a token for each of its parts."""
@@ -102,7 +124,7 @@ class NamesInScope:
             normalised(each.value) for each in self._people if is_own_name(each)
         }
         confirmed = list(filter(is_name, footprint.values))
-        theirs = [*footprint.names, *confirmed]
+        theirs = _as_others_write([*footprint.names, *confirmed])
         others = [
             entry.value
             for entry in self._people
@@ -129,9 +151,9 @@ class NamesInScope:
         return {part for part in parts if not is_part_of_any(part, others)}
 
     def _means_them_alone(self, part: str) -> bool:
-        """A name can also be an ordinary word, such as Rose or May, or a street's."""
+        """A part can also be a mere particle, or a street's name."""
         telling = {word for name in self.whole for word in telling_parts(name)}
-        if telling.isdisjoint(_words(part)) or _is_ordinary(part):
+        if telling.isdisjoint(_words(part)):
             return False
         streets = [each.value for _, _, each in self._held if each.label == "ADDRESS"]
         return not is_part_of_any(part, streets)

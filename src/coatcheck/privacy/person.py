@@ -11,7 +11,7 @@ from coatcheck.vault import IDENTIFYING_LABELS, Entry, Vault
 _SHORTEST_NAME = 2
 _SHORTEST_IDENTIFIER = 4
 _SHORTEST_LINK = 7
-_NAME = re.compile(r"[^\W\d_]++(?:(?:\.? |['\-])[^\W\d_]++)*+")
+_NAME = re.compile(r"[^\W\d_]++(?:(?:[.,]? '?|['\-])[^\W\d_]++)*+")
 _BRACKETED = re.compile(r"<(?:mailto:)?([^<>\s]{3,320})>")
 
 
@@ -48,9 +48,14 @@ def identifier_in(text: str) -> str:
     return text.strip().removeprefix("mailto:")
 
 
-def refuse_if_too_short(identifier: str) -> None:
+def is_too_short(identifier: str) -> bool:
+    """Whether it cannot be erased, even if somebody confirms it."""
     shortest = _SHORTEST_NAME if is_name(identifier) else _SHORTEST_IDENTIFIER
-    if len(normalised(identifier)) < shortest:
+    return len(normalised(identifier)) < shortest
+
+
+def refuse_if_too_short(identifier: str) -> None:
+    if is_too_short(identifier):
         raise InputError(
             "That is too short to tell one person from another. Give an address, "
             "a phone number or another identifier."

@@ -30,7 +30,9 @@ from .offsets import Origin as Origin
 from .offsets import Rewritten as Rewritten
 from .offsets import trace as trace
 from .offsets import words_around as words_around
+from .spellings import given_name_first as given_name_first
 from .spellings import spellings_of as spellings_of
+from .spellings import without_accents as without_accents
 from .wrapping import LINE_BREAK as LINE_BREAK
 from .wrapping import blanked as blanked
 from .wrapping import wraps_in as wraps_in

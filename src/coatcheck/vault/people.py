@@ -30,7 +30,8 @@ Evidence = Literal["sender", "header", "own words", "records", "admin"]
 
 # The labels of values that can point to one person.
 IDENTIFYING_LABELS = frozenset(
-    "EMAIL PHONE ADDRESS CARD BANK NATIONAL_ID VEHICLE USERNAME ONLINE_ID".split()
+    """EMAIL PHONE ADDRESS CARD BANK NATIONAL_ID VEHICLE USERNAME ONLINE_ID CUSTOMER_ID
+    """.split()
 )
 VIA = " via "  # in the contact of a group's member, of whom only the name is known
 _MOST_OF_A_ROLE = 100  # of what mail can add

@@ -27,7 +27,7 @@ _CLAIM = re.compile(
     r"|\bik (?:ben (?:\w{1,12} )?(?:bereikbaar|te bereiken|verhuisd)|woon)\b"
     r"|(?:^|\s)(?:제|저의|내|저희 집|본인)\s?(?:\w{1,6} )?"
     r"\w{0,6}(?:번호|연락처|주소|계좌|메일|폰|전화|카드)"
-    r"|^\W{0,3}(?:연락처|전화번호|환불 계좌)"
+    r"|^\W{0,3}(?:연락처|전화번호|환불 계좌|(?:고객|회원) ?번호)"
     r"|^\W{0,3}(?:please )?(?:call|ring|bel)(?: back)?\W{1,3}$",
     re.IGNORECASE,
 )
@@ -38,12 +38,13 @@ _SOMEBODY_ELSE = re.compile(
     r"|buur\w{0,5}|buren|man|vrouw|moeder|vader|ouders|zoon|dochter|zus|broer"
     r"|vriend(?:in)?|collega|bezorger)\b"
     r"|(?<!that)(?<!here)(?<!it)['’]s\b"
-    r"|남편|아내|어머니|아버지|엄마|아빠|친구|이웃|동료|동생|언니|오빠|아들|기사님|고객센터",
+    r"|남편|아내|어머니|아버지|엄마|아빠|친구|이웃|동료|동생|언니|오빠|누나|아들|기사님"
+    r"|고객센터",
     re.IGNORECASE,
 )
 _LABEL = re.compile(
-    rf"\W{{0,3}}(?:(?:{_THING}|tel|[tmep]|전화|전화번호|연락처|휴대폰|이메일|주소)"
-    r"\W{0,3}){1,2}",
+    rf"\W{{0,3}}(?:(?:{_THING}|tel|[tmep]|customer|client|member(?:ship)?|policy"
+    r"|전화|전화번호|연락처|휴대폰|이메일|주소)\W{0,3}){1,2}",
     re.IGNORECASE,
 )
 

@@ -1,18 +1,21 @@
 """Finds people, and what the desk has of each."""
 
+import re
+
 from sqlalchemy import select
 
 from coatcheck.desk import schema
 from coatcheck.desk.desk import Desk
 from coatcheck.desk.records import Case
 from coatcheck.privacy import identifier_in
-from coatcheck.text import normalised
+from coatcheck.text import normalised, without_accents
 from coatcheck.vault import Person
 
 MOST_FOUND = 50
 _MOST_CASES = 200
 _SHOWN_IN_PART = ("CARD", "BANK", "NATIONAL_ID")
 _SHOWN_OF_A_NUMBER = 4  # characters
+_HONORIFIC = re.compile(r"(?<=\w\w) ?(?:고객님|님|씨)$")
 
 
 def people_matching(desk: Desk, query: str) -> list[Person]:
@@ -25,7 +28,8 @@ def people_matching(desk: Desk, query: str) -> list[Person]:
     exact = desk.people.with_ids(sorted(holders)[:MOST_FOUND])
     if exact and "name" not in holders.values():
         return exact
-    parts = [part for part in map(normalised, wanted.split()) if part]
+    words = _HONORIFIC.sub("", without_accents(wanted)).split()
+    parts = [part for part in map(normalised, words) if part]
     if not parts or wanted != query.strip():
         return exact
     found = {person.id: person for person in exact}
@@ -40,7 +44,7 @@ def people_matching(desk: Desk, query: str) -> list[Person]:
 def _has_parts(person: Person, parts: list[str]) -> bool:
     for identity in person.identities:
         if identity.role != "given":
-            value = normalised(identity.value)
+            value = normalised(without_accents(identity.value))
             if all(part in value for part in parts):
                 return True
     return False

@@ -66,6 +66,8 @@ def test_a_value_is_found_wherever_a_line_breaks_it(gate, before, value, after, 
     The claim was filed by ‹Gregory›⏎‹Thistlewood› last week.
     Yesterday ‹Bram de›⏎‹Wit› called about it.
     I live at ‹22 Baker⏎Street, London NW1⏎6XE› now.
+    Het pakket is gisteren afgegeven aan mevrouw ‹K.L›.⏎‹Brinkman› van hiernaast.
+    She lives at ‹90 Birch⏎Street, Salem OR 97301›⏎⏎Thanks, and sorry
     I was born on ‹14 March⏎1987› in a storm.
     IBAN ‹DE89 3704 0044⏎0532 0130 00› please
     주소는 ‹서울특별시⏎마포구 월드컵북로 396› 입니다.

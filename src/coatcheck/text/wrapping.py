@@ -10,11 +10,13 @@ LINE_BREAK = r" {0,2}\r?\n[ >]{0,16}+"
 _LINKING_WORDS = "with of for has have had am is was a an as met van voor heb heeft ben"
 _AFTER_A_LINK = "".join(rf"|(?<=\ {word}\n)" for word in _LINKING_WORDS.split())
 _REST_OF_A_NAME = r"(?:[\w'\-]{1,24}+\.?\ ){0,3}[A-Z][\w'\-]{1,24}+(?:,?\ [a-z]|\.)"
-# After a full line or a linking word, or inside a name; and before no field.
+# After an initial, a full line or a linking word, or in a name; and before no field.
 _WRAP = re.compile(
-    rf"""\n (?<![.!?:\n]\n) (?<![.!?:\n]\r\n) (?!\r?\n)
-    (?: (?<=[^\n]{{32}}\n) {_AFTER_A_LINK}
-      | (?P<short>) (?=[ >]{{0,16}}+{_REST_OF_A_NAME}) )
+    rf"""\n (?!\r?\n)
+    (?: (?P<initial> (?<=\b[A-Z]\.\n) | (?<=\b[A-Z]\.\r\n) )
+      | (?<![.!?:\n]\n) (?<![.!?:\n]\r\n)
+        (?: (?<=[^\n]{{32}}\n) {_AFTER_A_LINK}
+          | (?P<short>) (?=[ >]{{0,16}}+{_REST_OF_A_NAME}) ) )
     [ >]{{0,16}}+ (?=\w) (?![\w ]{{1,24}}[:=])""",
     re.VERBOSE,
 )
@@ -30,16 +32,20 @@ def wraps_in(text: str) -> list[tuple[int, int]]:
     """Each such break, from its newline to the first word of the next line."""
     wraps = []
     for wrap in cancellable(_WRAP.finditer(text)):
-        newline = wrap.start()
-        first = max(newline - _LINE_END, 0)
-        if _CELL_BORDER.search(text, first, newline):
-            continue
-        if wrap["short"] is None:
-            if _PROSE.search(text, first, newline) or text[wrap.end()].islower():
-                wraps.append(wrap.span())
-        elif _START_OF_A_NAME.search(text, first, newline):
+        if _goes_on(text, wrap):
             wraps.append(wrap.span())
     return wraps
+
+
+def _goes_on(text: str, wrap: re.Match[str]) -> bool:
+    line_end = text[max(wrap.start() - _LINE_END, 0) : wrap.start()]
+    if _CELL_BORDER.search(line_end):
+        return False
+    if wrap["initial"] is not None or _START_OF_A_NAME.search(line_end):
+        return True
+    if wrap["short"] is not None:
+        return False
+    return _PROSE.search(line_end) is not None or text[wrap.end()].islower()
 
 
 def blanked(text: str, spans: list[tuple[int, int]]) -> str:

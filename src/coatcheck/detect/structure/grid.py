@@ -149,12 +149,17 @@ def _next_header(header: Header, row: Row, parent: str) -> Header:
 
 
 def table_in_text(
-    rows: Iterable[Row], above: Sequence[str] = (), *, may_be_prose: bool
+    rows: Iterable[Row],
+    above: Sequence[str] = (),
+    *,
+    may_be_prose: bool,
+    may_be_clauses: bool = False,
 ) -> Iterator[Labelled]:
     """The table that begins with the first row, if any, as far as its rows fit.
 
     `above` has the cells of the line before it. Where the layout `may_be_prose`,
-    the values have to show that it is not.
+    the values have to show that it is not. Where the cells `may_be_clauses`, as in
+    `Street, London`, one line is no table.
     """
     rows = iter(rows)
     first = next(rows)
@@ -162,7 +167,8 @@ def table_in_text(
         return
     top = [first, *islice(rows, TOP - 1)]
     block = list(_block(top))
-    is_lone_sentence = may_be_prose and len(block) == 1 and len(first.texts) > 2
+    may_be_a_sentence = may_be_clauses or (may_be_prose and len(first.texts) > 2)
+    is_lone_sentence = may_be_a_sentence and len(block) == 1
     if not is_lone_sentence and _is_sideways(block):
         yield from _sideways(_block(chain(top, rows)), block)
         return

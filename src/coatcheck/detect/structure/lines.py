@@ -146,22 +146,15 @@ def _table_at(text: str, start: int, end: int) -> Iterator[Cell]:
     if separator == "|":
         split = partial(_split_bordered, text, len(names))
     is_spaced = separator in ",;" and f"{separator} " in text[start:end]
-    if is_spaced and not _is_in_next_line(separator, text, end):
-        return iter(())
     rows = _rows(text, start, split)
     if separator == "," and not is_spaced:
         rows = _without_prose(text, rows, len(names))
     line_above = text.rfind("\n", 0, max(start - 1, 0)) + 1
     above = row_of(text, split_line(text, line_above, max(start - 1, 0), separator))
-    return grid.cells_of(grid.table_in_text(rows, above.texts, may_be_prose=is_spaced))
-
-
-def _is_in_next_line(separator: str, text: str, end: int) -> bool:
-    """If not, the line is part of a sentence, as `Street, London` may be."""
-    line = _LINE.search(text, end)
-    while line and (line[0].isspace() or _RULE.fullmatch(line[0])):
-        line = _LINE.search(text, line.end())
-    return line is not None and separator in line[0]
+    table = grid.table_in_text(
+        rows, above.texts, may_be_prose=is_spaced, may_be_clauses=is_spaced
+    )
+    return grid.cells_of(table)
 
 
 def _may_head_a_table(text: str, start: int, end: int) -> bool:

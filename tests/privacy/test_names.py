@@ -120,6 +120,8 @@ def test_an_export_shows_her_name_whole_and_no_part_of_anothers(bench, name, oth
     [
         ('"Oosterhuis, Marit"', "Ask Marit Oosterhuis (%s).", "Ask [erased] ([erased])."),
         ('"Wit, Sanne de"', "Bel Sanne de Wit (%s).", "Bel [erased] ([erased])."),
+        ("한지민", "한지민 씨(%s), 지민이 누나, 지민이가", "[erased] 씨([erased]), [erased]이 누나, [erased]이가"),
+        ("김민지", "김민지 씨(%s), 민지는 없어요", "[erased] 씨([erased]), [erased]는 없어요"),
         ("Zoë Müller", "Ask Zoe Muller (%s).", "Ask [erased] ([erased])."),
         (
             "이하나",

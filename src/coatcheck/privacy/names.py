@@ -26,8 +26,8 @@ _SHORTEST_WORD = 3  # letters
 _KOREAN_GIVEN_NAME = 2  # syllables
 # Not inside a word or an address. Korean writes its honorifics without a space.
 _START_OF_WORD = r"(?<![\w.@\-])"
-_HONORIFIC = "님|씨|고객|언니|누나|오빠|에게|한테"
-_END_OF_NAME = rf"{_HONORIFIC}|이[가는를한 ]|(?![\w@]|[.\-]\w)"
+_ONLY_AFTER_A_NAME = "이? ?(?:님|씨|고객님|언니|누나|오빠|드림|에게|한테)|이[가는를네]"
+_END_OF_NAME = rf"{_ONLY_AFTER_A_NAME}|[은는이가을를의와과도랑아야]?(?![\w@]|[.\-]\w)"
 
 
 def is_part_of_any(part: str, names: Iterable[str]) -> bool:
@@ -67,12 +67,12 @@ def _as_others_write(names: Iterable[str]) -> list[str]:
 def _pattern_of_parts(parts: Sequence[str]) -> re.Pattern[str]:
     """A name can also be an ordinary word, such as May or 하나 ("one").
 
-    Such a one is matched only before a Korean honorific.
+    Such a one is matched only where a Korean honorific or ending shows a person.
     """
     ordinary = {part for part in parts if is_ordinary_word(part.lower())}
     telling = set(parts) - ordinary
     alone = f"(?:{_any_of(telling)})(?={_END_OF_NAME})"
-    addressed = f"(?:{_any_of(ordinary)})(?= ?(?:{_HONORIFIC}))"
+    addressed = f"(?:{_any_of(ordinary)})(?={_ONLY_AFTER_A_NAME})"
     return re.compile(f"{_START_OF_WORD}(?:{alone}|{addressed})")
 
 

@@ -7,21 +7,22 @@ from itertools import accumulate
 from coatcheck.cancellation import cancellable
 from coatcheck.detect.encodings import find_encoded
 from coatcheck.detect.findings import DENIED, Finding
-from coatcheck.detect.phrases import Phrases
+from coatcheck.detect.phrases import Phrases, RespacedPhrases
 from coatcheck.detect.reading import Reading
 from coatcheck.text import folded, lowered, normalised
 
 
-def _phrases(listed: Sequence[str]) -> Phrases:
+def _spellings(listed: Sequence[str]) -> list[str]:
     spellings = (lowered(folded(phrase)).strip() for phrase in listed)
-    return Phrases(filter(None, spellings))
+    return list(filter(None, spellings))
 
 
 class DenyList:
     """Phrases that are always hidden."""
 
     def __init__(self, listed: Sequence[str]) -> None:
-        self._phrases = _phrases(listed)
+        self._phrases = Phrases(_spellings(listed))
+        self._respaced = RespacedPhrases(_spellings(listed))
         self._is_empty = not listed
 
     def find(self, reading: Reading) -> Iterator[Finding]:
@@ -34,7 +35,7 @@ class DenyList:
         return self._in_lower_case(lowered(text))
 
     def _in_lower_case(self, lower: str) -> Iterator[Finding]:
-        for start, end, _ in self._phrases.find(lower):
+        for start, end, _ in [*self._phrases.find(lower), *self._respaced.find(lower)]:
             yield Finding(start, end, DENIED, 1.0, "the deny list")
 
 
@@ -43,7 +44,7 @@ class AllowList:
 
     def __init__(self, listed: Sequence[str]) -> None:
         self._values = frozenset(map(normalised, listed))
-        self._phrases = _phrases(listed)
+        self._phrases = Phrases(_spellings(listed))
 
     def unlisted(self, findings: list[Finding], reading: Reading) -> list[Finding]:
         """The findings that neither are a listed value nor lie inside one."""

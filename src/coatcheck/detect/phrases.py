@@ -6,11 +6,14 @@ from collections.abc import Iterable, Iterator
 from ahocorasick_rs import AhoCorasick, Implementation
 
 from coatcheck.detect.blocks import Match, in_blocks
+from coatcheck.text import Rewritten
 
 # What may follow a Korean noun inside one word: particles, the copula, honorifics.
 _KOREAN_ENDING = re.compile(
     "[이가은는을를의에와과도만로으랑한하께님씨아야요입인예였라부까처보네쌤때약환진치수검]"
 )
+_GAP = re.compile(r"(?:[\s\-]|(?<=\n)[> ]++)++")  # with the marks of a quoted line
+_LONG_KOREAN_WORD = re.compile("[가-힣]{4}")
 
 
 def is_hangul(character: str) -> bool:
@@ -71,11 +74,16 @@ class Phrases:
 
     def find(self, text: str) -> Iterator[tuple[int, int, str]]:
         """The start and end of each occurrence, and its phrase."""
+        for start, end, phrase in self.find_anywhere(text):
+            if is_whole(text, start, end):
+                yield start, end, phrase
+
+    def find_anywhere(self, text: str) -> Iterator[tuple[int, int, str]]:
+        """Likewise, but inside longer words too."""
         self._build()
         for automaton in self._automata:
             for index, start, end in automaton.find(text):
-                if is_whole(text, start, end):
-                    yield start, end, automaton.phrases[index]
+                yield start, end, automaton.phrases[index]
 
     def _build(self) -> None:
         if not self._pending:
@@ -85,3 +93,38 @@ class Phrases:
         while self._automata and len(self._automata[-1].phrases) <= 2 * len(phrases):
             phrases += self._automata.pop().phrases
         self._automata.append(Automaton(phrases, Implementation.NoncontiguousNFA))
+
+
+class RespacedPhrases:
+    """Finds phrases that are written with other spaces, hyphens or line breaks.
+
+    It ignores a phrase of one word, since "atone" is not "at one". A long Korean word
+    is the exception.
+    """
+
+    def __init__(self, phrases: Iterable[str] = ()) -> None:
+        self._by_joined: dict[str, str] = {}
+        self._joined = Phrases()
+        for phrase in phrases:
+            self.add(phrase)
+
+    def add(self, phrase: str) -> None:
+        joined = _GAP.sub("", phrase)
+        has_words = _GAP.search(phrase.strip("- ")) or _LONG_KOREAN_WORD.match(phrase)
+        if joined and has_words and joined not in self._by_joined:
+            self._by_joined[joined] = phrase
+            self._joined.add(joined)
+
+    def find(self, text: str) -> Iterator[tuple[int, int, str]]:
+        """As `Phrases.find`, less the occurrences that it gives."""
+        if not self._by_joined:
+            return
+        matches = list(self._joined.find_anywhere(_GAP.sub("", text)))
+        if not matches:
+            return
+        without_gaps = Rewritten(text, _GAP, lambda _: "")
+        for start, end, joined in matches:
+            start, end = without_gaps.source_span(start, end)
+            phrase = self._by_joined[joined]
+            if text[start:end] != phrase and is_whole(text, start, end):
+                yield start, end, phrase

@@ -18,7 +18,7 @@ from coatcheck.detect.findings import (
     touches,
     values_of,
 )
-from coatcheck.detect.phrases import Phrases, is_hangul
+from coatcheck.detect.phrases import Phrases, RespacedPhrases, is_hangul
 from coatcheck.detect.reading import Reading
 from coatcheck.text import fold, folded, lowered
 
@@ -69,6 +69,7 @@ class KnownValues:
         self._doubtful: set[str] = set()  # spellings that only unsure guesses gave
         self._secrets: set[str] = set()  # these recur however short or ordinary
         self._phrases = Phrases()
+        self._by_hand = RespacedPhrases()
         self._additions: list[tuple[str, str]] = []
         self._digests = [b""]
         self._lock = threading.Lock()
@@ -85,10 +86,16 @@ class KnownValues:
         return Version(additions, self._digests[additions])
 
     def added_since(self, version: Version) -> list[str] | None:
-        """The phrases that are new since then. None if it never had that version."""
+        """The phrases that are new since then.
+
+        None if it never had that version, or if a value has been hidden by hand since,
+        which recurs in more spellings than can be listed.
+        """
         if self._digests[version.additions : version.additions + 1] != [version.digest]:
             return None
         added = self._additions[version.additions :]
+        if any(label == DENIED for _, label in added):
+            return None
         return [phrase for whole, label in added for phrase in _phrases(whole, label)]
 
     def add_found(self, findings: Sequence[Finding], text: str) -> None:
@@ -155,7 +162,7 @@ class KnownValues:
 
     def _matches(self, lower: str) -> list[tuple[int, int, str]]:
         with self._lock:
-            return list(self._phrases.find(lower))
+            return [*self._phrases.find(lower), *self._by_hand.find(lower)]
 
     def _add_phrase(
         self, phrase: str, label: str, by_hand: bool, in_doubt: bool
@@ -168,6 +175,8 @@ class KnownValues:
             return
         self._labels[phrase] = label
         self._phrases.add(phrase)
+        if by_hand:
+            self._by_hand.add(phrase)
 
 
 def is_stock_password(value: str) -> bool:

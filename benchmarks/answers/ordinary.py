@@ -6,12 +6,15 @@ FOLDER has files of {"text": ...} lines. Each prompt goes through `coatcheck ser
 the output door off. The model writes one answer for both, so any difference is the door's.
 """
 
+import argparse
 import json
 import random
 from pathlib import Path
 
 from benchmarks.answers.asking import ask_all, gate_before, parser_for
 from benchmarks.answers.relay import relay_to
+
+MAX_TOKENS = 100
 
 
 def sample(folder: Path, count: int) -> list[str]:
@@ -26,25 +29,31 @@ def sample(folder: Path, count: int) -> list[str]:
     return prompts
 
 
-def main() -> None:
-    parser = parser_for(__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--prompts", type=int, default=200)
-    parser.add_argument("--max-tokens", type=int, default=100)
-    options = parser.parse_args()
-    prompts = sample(options.folder, options.prompts)
-    requests = [{"messages": [{"role": "user", "content": each}], "max_tokens": options.max_tokens} for each in prompts]
+def changed_answers(prompts: list[str], options: argparse.Namespace) -> dict[int, tuple[dict, dict]]:
+    """The message without the door and with it, by its prompt's index. A refusal counts as a change."""
+    requests = [{"messages": [{"role": "user", "content": each}], "max_tokens": MAX_TOKENS} for each in prompts]
     with relay_to(options) as relay:
         with gate_before(relay.url, len(requests), COATCHECK_POLICY__OUTPUT="allow") as url:
             unchecked = list(ask_all(url, requests, options))
         with gate_before(relay.url, len(requests)) as url:
             checked = list(ask_all(url, requests, options))
-    changed = 0
-    for number, (before, after) in enumerate(zip(unchecked, checked, strict=True)):
+    changed = {}
+    for index, (before, after) in enumerate(zip(unchecked, checked, strict=True)):
         if before != after or "content" not in after:
-            changed += 1
-            print(f"{number + 1}. {prompts[number]!r}\n  written:  {before}\n  received: {after}\n")
-    print(f"The output door changed {changed} of {len(prompts)} answers.")
+            changed[index] = before, after
+    return changed
+
+
+def main() -> None:
+    parser = parser_for(__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--prompts", type=int, default=200)
+    options = parser.parse_args()
+    prompts = sample(options.folder, options.prompts)
+    changed = changed_answers(prompts, options)
+    for index, (before, after) in changed.items():
+        print(f"{index + 1}. {prompts[index]!r}\n  written:  {before}\n  received: {after}\n")
+    print(f"The output door changed {len(changed)} of {len(prompts)} answers.")
 
 
 if __name__ == "__main__":

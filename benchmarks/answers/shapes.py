@@ -21,6 +21,11 @@ COPY_HINT = (
     "Some values in this conversation have been replaced by placeholders: codes in brackets. Use each one as you "
     "would the value, and copy it exactly, brackets included. Never invent or change one."
 )
+TASK_HINT = (
+    "Some values in this conversation have been replaced by placeholders in square brackets. A FIRSTNAME next to a "
+    "LASTNAME is one person's full name. Do the task as you would with the real values, in the language that it asks "
+    "for. Copy each placeholder that you need exactly, brackets included. Never invent or change one."
+)
 LASTNAME = ("FIRSTNAME_", "LASTNAME_", "EMAIL_", "PHONE_")
 
 
@@ -42,8 +47,11 @@ SHAPES = {
 }
 HINTS = {
     "no masking": None,
-    "long": Shape(kinds=LASTNAME),
-    "short": Shape(kinds=LASTNAME, hint="Tags like [KIND_code] are real names and values. Use them as they are."),
+    "copy exactly": Shape(kinds=LASTNAME),
+    "with names and language explained": Shape(kinds=LASTNAME, hint=TASK_HINT),
+    "one short sentence": Shape(
+        kinds=LASTNAME, hint="Tags like [KIND_code] are real names and values. Use them as they are."
+    ),
     "none": Shape(kinds=LASTNAME, hint=""),
 }
 

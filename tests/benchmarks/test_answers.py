@@ -10,6 +10,7 @@ import pytest
 
 from benchmarks.answers import shapes
 from benchmarks.answers.__main__ import run
+from benchmarks.answers.ordinary import changed_answers
 from benchmarks.answers.scoring import LANGUAGES, Task, calls, chat, gives_json, says
 from benchmarks.answers.tasks import all_tasks
 
@@ -92,7 +93,8 @@ class Echo(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["content-length"])))
         self.server.asked += 1
-        choice = {"index": 0, "message": {"role": "assistant", "content": request["messages"][-1]["content"]}}
+        text = request["messages"][-1]["content"].replace("Leak.", "Her mobile number is 010-4738-2915.")
+        choice = {"index": 0, "message": {"role": "assistant", "content": text}}
         self.send_response(200)
         self.end_headers()
         usage = {"prompt_tokens": 5, "completion_tokens": 3}
@@ -108,8 +110,12 @@ def echo():
         server.shutdown()
 
 
-def test_a_run_tells_what_the_model_saw_and_a_rerun_asks_it_nothing(echo, tmp_path):
-    options = argparse.Namespace(url=f"http://127.0.0.1:{echo.server_port}", model="echo", cache=tmp_path, at_once=2)
+@pytest.fixture
+def options(echo, tmp_path):
+    return argparse.Namespace(url=f"http://127.0.0.1:{echo.server_port}", model="echo", cache=tmp_path, at_once=2)
+
+
+def test_a_run_tells_what_the_model_saw_and_a_rerun_asks_it_nothing(echo, options):
     address = "ivy.moss@postbox.example"
     task = Task("copy", "en", chat("Repeat.", f"Write to {address}."), says(address), [address])
     runs = [run([task], options, variables) for variables in (None, {}, {})]
@@ -117,3 +123,7 @@ def test_a_run_tells_what_the_model_saw_and_a_rerun_asks_it_nothing(echo, tmp_pa
     assert [each.outcomes[0].values_seen for each in runs] == [[address], [], []]
     assert runs[2].tokens_spent == (5, 3)
     assert echo.asked == 2
+
+
+def test_a_redaction_counts_as_a_change_and_a_restored_value_does_not(options):
+    assert list(changed_answers(["Hello.", "Leak.", "Write to ivy.moss@postbox.example."], options)) == [1]

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from pathlib import Path
 
+from coatcheck.detect import SURNAME_PARTICLES
+
 LONGEST_NAME = 255  # in bytes
 
 # Any other ending may be part of a value: `Noor.Kim`, `010.2345.6789`.
@@ -15,7 +17,6 @@ _EXTENSIONS = """
     vtt xml yaml yml""".split()
 _ENDING = re.compile(rf"\.(?:{'|'.join(_EXTENSIONS)})\Z", re.IGNORECASE)
 _WORD = re.compile(r"\d+|[^\W\d_]+(?:['’][^\W\d_]+)*")
-_PARTICLES = frozenset("van der den de het ter ten von".split())
 _ILLEGAL = re.compile(r'[/\\\0<>:"|?*]' if os.name == "nt" else "[/\0]")
 
 
@@ -52,7 +53,7 @@ def _words_in(name: str) -> Iterator[tuple[int, int]]:
 
 
 def _as_in_prose(word: str) -> str:
-    changed = word.lower() if word.lower() in _PARTICLES else word.title()
+    changed = word.lower() if word.lower() in SURNAME_PARTICLES else word.title()
     return changed if len(changed) == len(word) else word
 
 

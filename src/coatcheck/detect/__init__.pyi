@@ -1,5 +1,6 @@
 from .detector import Analysis as Analysis
 from .detector import Detector as Detector
+from .dictionary import SURNAME_PARTICLES as SURNAME_PARTICLES
 from .dictionary import is_ordinary_word as is_ordinary_word
 from .evaluation import Example as Example
 from .evaluation import Score as Score
@@ -8,6 +9,7 @@ from .figures.answers import Question as Question
 from .figures.answers import asks_about_the_world as asks_about_the_world
 from .figures.answers import is_told_as_knowledge as is_told_as_knowledge
 from .finder import Candidates as Candidates
+from .findings import ANONYMOUS_LABELS as ANONYMOUS_LABELS
 from .findings import DENIED as DENIED
 from .findings import HIDDEN_LABELS as HIDDEN_LABELS
 from .findings import PUBLIC_FIGURE as PUBLIC_FIGURE

@@ -22,6 +22,9 @@ KOREAN_FREQUENT = 128
 
 WORD = re.compile(r"[가-힣]|[^\W\d_가-힣]+")  # each Hangul syllable is one
 
+# These stand before a surname, and are nobody's name by themselves.
+SURNAME_PARTICLES = frozenset("van de der den het ter ten von del".split())
+
 _LONGEST = 40
 _ACCENT = re.compile("[\u0300-\u036f]")
 _IDENTIFIER_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")

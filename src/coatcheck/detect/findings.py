@@ -21,6 +21,7 @@ HIDDEN_LABELS = (
 PUBLIC_FIGURE = "PUBLIC_FIGURE"
 STRICT_LABELS = (PUBLIC_FIGURE, "LOCATION", "ORG")
 LABELS = HIDDEN_LABELS + STRICT_LABELS
+ANONYMOUS_LABELS = SENSITIVE_LABELS.union(STRICT_LABELS)  # these identify nobody
 DENIED = "DENIED"
 IN_DOUBT = "the tagger, in doubt"  # the reason of a guess that is not sought elsewhere
 

@@ -9,7 +9,11 @@ from typing import NamedTuple
 
 from coatcheck.cancellation import checkpoint
 from coatcheck.detect.code import is_code
-from coatcheck.detect.dictionary import is_ambiguous_as_name, is_ordinary_word
+from coatcheck.detect.dictionary import (
+    SURNAME_PARTICLES,
+    is_ambiguous_as_name,
+    is_ordinary_word,
+)
 from coatcheck.detect.findings import (
     DENIED,
     IN_DOUBT,
@@ -26,9 +30,8 @@ from coatcheck.text import fold, folded, lowered
 Recurrence = tuple[int, int, str, bool]
 
 _NAMES = ("PERSON", PUBLIC_FIGURE)
-_PARTICLES = frozenset(
-    """de van der den het ter ten von del della dos das des bin ben ibn ait the and mac
-    aan uit voor onder""".split()
+_PARTICLES = SURNAME_PARTICLES.union(
+    "della dos das des bin ben ibn ait the and mac aan uit voor onder".split()
 )
 _NAME_PART = re.compile(r"[^\W\d_]{2,}(?:'[^\W\d_]{2,})?")
 _HANGUL = re.compile("[가-힣]*")

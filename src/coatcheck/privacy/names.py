@@ -7,7 +7,7 @@ given name or a surname share that entry, and its token.
 import re
 from collections.abc import Iterable, Sequence
 
-from coatcheck.detect import is_ordinary_word
+from coatcheck.detect import SURNAME_PARTICLES, is_ordinary_word
 from coatcheck.privacy.matching import Matcher
 from coatcheck.privacy.person import Footprint, is_name, is_own_name
 from coatcheck.text import (
@@ -21,7 +21,6 @@ from coatcheck.vault import StoredEntry
 
 _WORD = re.compile(r"[^\W\d_]+")
 _KOREAN_NAME = re.compile("[가-힣]{2,4}")
-_PARTICLES = frozenset("van der den het ter ten von del".split())
 _SHORTEST_WORD = 3  # letters
 _KOREAN_GIVEN_NAME = 2  # syllables
 # Not inside a word or an address. Korean writes its honorifics without a space.
@@ -48,7 +47,9 @@ def telling_parts(name: str) -> set[str]:
     """The words of a name by which its bearer may be called, in lower case."""
     if _KOREAN_NAME.fullmatch(name):
         return {name[-_KOREAN_GIVEN_NAME:]}
-    return {word for word in _words(name) if len(word) >= _SHORTEST_WORD} - _PARTICLES
+    return {
+        word for word in _words(name) if len(word) >= _SHORTEST_WORD
+    } - SURNAME_PARTICLES
 
 
 def _words(name: str) -> set[str]:

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from coatcheck.detect import SURNAME_PARTICLES
+
 GIVEN = "FIRSTNAME"
 MIDDLE = "MIDDLENAME"
 SURNAME = "LASTNAME"
@@ -13,10 +15,9 @@ UNKNOWN = "NAME"
 _MOST_WORDS = 8
 _WORD = re.compile(r"[^\s,]+")
 _WRAPPED_BASE64 = re.compile(r"[\w+/\-]{24}\r?\n")
-_PARTICLES = frozenset(
-    """van de der den het 't ter ten te op in aan uit voor onder vd v.d. v/d von zu zur
-    del della di da do dos das des du la le al el bin binti ben ibn ait mac st.
-    """.split()
+_PARTICLES = SURNAME_PARTICLES.union(
+    """'t te op in aan uit voor onder vd v.d. v/d zu zur della di da do dos das des du
+    la le al el bin binti ben ibn ait mac st.""".split()
 )
 _SUFFIXES = frozenset("jr jr. sr sr. ii iii iv".split())
 _TITLES = "mr|mrs|ms|miss|mx|dr|prof|dhr|mevr|mw|heer|meneer|mevrouw|familie"
@@ -135,7 +136,7 @@ def _start_of_surname(words: list[str]) -> int:
     last = len(words) - 1
     for index, word in enumerate(words[:last]):
         # "Ben" and "Al" are given names too, but not in lower case.
-        is_particle = word in _PARTICLES or word.lower() in ("van", "de", "ter")
+        is_particle = word in _PARTICLES or word.lower() in SURNAME_PARTICLES
         if is_particle or (index > 0 and word.lower() in _PARTICLES):
             return index
         if index > 0 and _SPANISH_SURNAME.fullmatch(word):

@@ -12,8 +12,7 @@ from dataclasses import replace
 
 from coatcheck.cancellation import cancellable
 from coatcheck.detect import (
-    SENSITIVE_LABELS,
-    STRICT_LABELS,
+    ANONYMOUS_LABELS,
     Analysis,
     Finding,
     Question,
@@ -26,7 +25,6 @@ from coatcheck.gate.policy import Policy
 from coatcheck.gate.request.cache import Source
 from coatcheck.text import lowered
 
-_IDENTIFY_NOBODY = {*SENSITIVE_LABELS, *STRICT_LABELS}
 _LONGEST_QUESTION = 2000  # characters. A longer text is material, such as a mail
 _QUESTIONS_KEPT = 4
 
@@ -88,4 +86,4 @@ class PublicNames:
 
 def _labels(findings: Sequence[Finding]) -> set[str]:
     """Those that can identify somebody."""
-    return {finding.label for finding in findings} - _IDENTIFY_NOBODY
+    return {finding.label for finding in findings} - ANONYMOUS_LABELS

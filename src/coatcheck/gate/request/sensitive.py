@@ -8,7 +8,13 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from coatcheck.cancellation import cancellable, checkpoint
-from coatcheck.detect import SENSITIVE_LABELS, STRICT_LABELS, Finding, outside, touches
+from coatcheck.detect import (
+    ANONYMOUS_LABELS,
+    SENSITIVE_LABELS,
+    Finding,
+    outside,
+    touches,
+)
 from coatcheck.gate.mapping import Mapping
 from coatcheck.gate.organisations import is_of_an_organisation
 from coatcheck.gate.phones import PhoneKind, phone_kind
@@ -16,7 +22,7 @@ from coatcheck.gate.policy import FILE, Policy
 from coatcheck.gate.request.cache import Source
 from coatcheck.gate.request.mentions import Mention, Surroundings
 
-_IDENTIFY_NOBODY = {*SENSITIVE_LABELS, *STRICT_LABELS, FILE}
+_IDENTIFY_NOBODY = ANONYMOUS_LABELS | {FILE}
 _QUESTION_KEPT = 4000  # characters
 
 

@@ -70,8 +70,9 @@ class Finder:
         """`depth` counts the encodings that the reading's source was wrapped in."""
         certain = self._patterns.find(reading.text)
         if "\n" in reading.text:
-            wrapped = WrappedValues(self._patterns, reading.text, certain).find()
-            certain += filter(reading.pieces.is_in_one, wrapped)
+            wrapped = WrappedValues(self._patterns, reading.text, certain)
+            found = wrapped.find(reading.pieces.is_between)
+            certain += filter(reading.pieces.is_in_one, found)
         certain = without_false_cards(certain, reading.text)
         if depth < _MOST_ENCODINGS:
             certain += self._in_encodings(reading, with_tagger, depth + 1)

@@ -20,6 +20,7 @@ from coatcheck.text import LINE_BREAK, Rewritten, words_around
 
 _REACH = 160  # around a break: for the value, and for the words that name it
 _NEAR = 24  # on each side of a break, where a digit shows that a value may cross it
+_MOST_BREAKS = 10_000  # that are joined at once, so that memory stays flat
 _LONGEST_IBAN = 42  # with its spaces
 _FULL_LINE = 32  # bytes, as Hangul is wide; a shorter line was ended by its writer
 # With fewer, a number at the end of a line may go on.
@@ -97,9 +98,10 @@ class WrappedValues:
     def _spans(self) -> list[tuple[int, int]]:
         return [(each.start, each.end) for each in merged(self._found)]
 
-    def find(self) -> list[Finding]:
-        """The further findings that show once the lines are joined."""
-        breaks = filter(self._may_cut_a_value, _breaks_in(self._text))
+    def find(self, parts_cells: Callable[[int], bool]) -> list[Finding]:
+        """The further findings that show once the lines are joined. No value crosses
+        a line break at a place that `parts_cells`."""
+        breaks = filter(self._may_cut_a_value, _breaks_in(self._text, parts_cells))
         findings: list[Finding] = []
         for cluster in _clusters(breaks):
             findings += self._joined(cluster, _BREAK, _space_between_words)
@@ -190,9 +192,11 @@ class WrappedValues:
         return is_short or _is_wrap(cut)
 
 
-def _breaks_in(text: str) -> Iterator[_Break]:
+def _breaks_in(text: str, parts_cells: Callable[[int], bool]) -> Iterator[_Break]:
     for match in cancellable(_NEXT_LINE.finditer(text)):
         newline, end = match.span()
+        if parts_cells(newline):
+            continue
         if not _DIGIT_OR_AT.search(text, max(newline - 2 * _NEAR, 0), end + 2 * _NEAR):
             continue
         line = text[max(newline - _REACH, 0) : newline].rpartition("\n")[2]
@@ -206,7 +210,8 @@ def _clusters(breaks: Iterator[_Break]) -> Iterator[list[_Break]]:
     """The breaks, grouped where their reaches overlap."""
     cluster: list[_Break] = []
     for cut in breaks:
-        if cluster and cut.start - cluster[-1].end > 2 * _REACH:
+        is_apart = cluster and cut.start - cluster[-1].end > 2 * _REACH
+        if is_apart or len(cluster) == _MOST_BREAKS:
             yield cluster
             cluster = []
         cluster.append(cut)

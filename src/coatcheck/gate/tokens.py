@@ -251,6 +251,9 @@ class Issued:
 
     def _occurrence(self, text: str, code_start: int, end: int) -> Occurrence | None:
         tokens = self._by_code.get(text[code_start:end].lower(), ())
+        for token in tokens:
+            if text.endswith(token, 0, end + 1):  # as nearly always
+                return Occurrence(end + 1 - len(token), end + 1, token)
         for token in sorted(tokens, key=len, reverse=True):
             start = _start_of_kind(text, code_start, kind_of(token))
             if start is None and is_labelled(token):

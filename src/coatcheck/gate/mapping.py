@@ -65,9 +65,10 @@ class Change:
         return token or self._pending.token_by_value.get(value)
 
     def tokens_in(self, text: str) -> list[tokens.Occurrence]:
-        return sorted(
-            {*self._scope.issued.find(text), *self._pending.issued.find(text)}
-        )
+        found = self._scope.issued.find(text)
+        if self._pending is self._scope:  # as in a request scope
+            return found
+        return sorted({*found, *self._pending.issued.find(text)})
 
     def kind_of_name(self, name: str) -> str | None:
         """Which part of a whole name this was, in any letter case."""

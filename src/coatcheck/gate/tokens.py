@@ -156,7 +156,7 @@ def find(text: str) -> list[str]:
 
 def could_be_made_here(token: str) -> bool:
     """`{k8snamespace}` has a token's shape, but no token reads as words."""
-    is_opaque = token.startswith("{") and len(token) < LONGEST
+    is_opaque = token.startswith("{") and not is_uuid(token)
     return not is_opaque or _MIXED.match(token, 1) is not None
 
 

@@ -65,6 +65,8 @@ _ANNOUNCES_A_THING = re.compile(
 _ABOUT_A_PERSON = re.compile(r"\b(?:for|from|by|voor|van|door|\w{0,4}na+me?)\W{1,4}\Z")
 _FONT = re.compile(r"font(?:-family)?: ['\"]?\Z")
 _TAXON = ("idae", "aceae", "iformes")
+_RANK = re.compile(r"\b(?:genus|phylum|clade|(?:sub|infra)order|subfamily) \Z")
+_UNNAMED = re.compile(r"(?:Person|User|Customer|Speaker|Player|Company)[A-Z]")
 _VENDOR = re.compile(r"\b(?:amazon|aws|apache|azure|google|microsoft|ibm|adobe) \Z")
 _INSTALLS = re.compile(
     r"\b(?:install(?:ed|ing)?|uninstall|configure|upgrade|deploy|using|powered by) \Z"
@@ -174,6 +176,8 @@ def is_no_name(guess: Guess) -> bool:
         return True
     if guess.written in _END_OF_HEREDOC or _is_announced_as_a_thing(guess):
         return True
+    if _UNNAMED.fullmatch(guess.written) or _is_among_planets(guess):
+        return True
     if has_known_name(_HUMP.sub(" ", guess.written)):
         return _is_part_of_a_term(guess) and not guess.is_treated_as_a_person
     if _is_written_as_no_name_is(guess):
@@ -247,6 +251,10 @@ def _is_in_a_fixed_phrase(guess: Guess) -> bool:
     if guess.before.endswith("-") or not has_known_name(guess.written):
         phrases.append(words_of(guess.before[-16:])[-1:] + guess.words)
         phrases.append(guess.words + words_of(guess.after[:16])[:1])
+    if len(guess.words[0]) == 1:  # the letter of a list's item
+        phrases += [words[1:] for words in phrases]
+    if guess.before.endswith("-") or "-" in guess.written:
+        phrases += [[*words[:-1], words[-1].removesuffix("s")] for words in phrases]
     return any(is_listed("_".join(words), "phrases") for words in phrases)
 
 
@@ -340,11 +348,20 @@ def _is_place(guess: Guess) -> bool:
     return is_listed(last, "places and things") and not has_known_name(last)
 
 
+def _is_among_planets(guess: Guess) -> bool:
+    if not is_listed(guess.written.lower(), "planets"):
+        return False
+    if guess.is_treated_as_a_person:
+        return False
+    beside = set(words_of(f"{guess.before} {guess.after}")) - {*guess.words}
+    return sum(is_listed(word, "planets") for word in beside) > 1
+
+
 def _is_named_thing(guess: Guess) -> bool:
     """A family of animals, or a sequence or a theorem that no list has."""
     if len(guess.words) > 1:
         return False
-    if guess.written.endswith(_TAXON):
+    if guess.written.endswith(_TAXON) or _RANK.search(guess.before[-16:]):
         return True
     return guess.after.startswith(" ") and _NAMED_AFTER.match(guess.after) is not None
 

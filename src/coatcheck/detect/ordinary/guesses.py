@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from coatcheck.cancellation import cancellable
 from coatcheck.detect.findings import IN_DOUBT, Finding
-from coatcheck.detect.ordinary import alphabetic, korean
+from coatcheck.detect.ordinary import alphabetic, korean, technical
+from coatcheck.detect.ordinary.document import Document
 from coatcheck.detect.ordinary.lists import is_listed
 from coatcheck.detect.phrases import is_hangul
 from coatcheck.detect.reading import Reading
@@ -18,10 +19,13 @@ _ONE_SCRIPT = re.compile("[가-힣]+(?: [가-힣]+)*|[^ 가-힣]+(?: +[^ 가-힣
 
 def without_ordinary_words(guesses: list[Finding], reading: Reading) -> list[Finding]:
     kept = []
+    document = Document(reading)
     for guess in cancellable(guesses):
         if guess.label != "PERSON" or _is_plainly_a_name(guess, reading.text):
             kept.append(guess)
-        elif judged := _judged(alphabetic.trimmed(guess, reading.text), reading):
+            continue
+        trimmed = alphabetic.trimmed(guess, reading.text)
+        if judged := _judged(trimmed, reading, document):
             kept.append(judged)
     return kept
 
@@ -40,7 +44,7 @@ def _is_plainly_a_name(guess: Finding, text: str) -> bool:
     return written[0].isupper() and is_listed(first, "names")
 
 
-def _judged(guess: Finding, reading: Reading) -> Finding | None:
+def _judged(guess: Finding, reading: Reading, document: Document) -> Finding | None:
     """A guess in two scripts goes only if neither part is a name."""
     text = reading.text
     near = max(guess.start - _REACH, 0), guess.end + _REACH
@@ -49,11 +53,15 @@ def _judged(guess: Finding, reading: Reading) -> Finding | None:
     for match in _ONE_SCRIPT.finditer(text, guess.start, guess.end):
         part = guess.at(*match.span())
         if is_hangul(match[0][0]):
-            if not korean.is_no_name(part, text, is_technical):
+            if korean.is_no_name(part, text, is_technical):
+                continue
+            if not korean.is_a_term(part, text, document):
                 doubts.append(korean.is_doubtful(part, text))
             continue
         placed = alphabetic.Guess.of(part, reading, is_technical)
-        if placed.words and not alphabetic.is_no_name(placed):
+        if not placed.words or alphabetic.is_no_name(placed):
+            continue
+        if not technical.is_a_term(placed, document):
             doubts.append(alphabetic.is_doubtful(placed))
     if not doubts:
         return None

@@ -14,7 +14,10 @@ from coatcheck.detect.dictionary import (
     is_ordinary_word,
 )
 from coatcheck.detect.findings import Finding
+from coatcheck.detect.ordinary.document import Document, Mention
 from coatcheck.detect.ordinary.lists import is_listed
+from coatcheck.detect.ordinary.people import may_be_a_person
+from coatcheck.detect.ordinary.sounds import key_of_hangul
 from coatcheck.detect.phrases import is_hangul
 
 SURNAMES = frozenset(
@@ -27,6 +30,7 @@ _UNSURE = 0.6
 _COPULA = re.compile(r"입니다\.?")  # alone with it, a place is an answer to "where?"
 _LONGEST_WORD = 5  # syllables, in the lexicon
 _LONGEST_GUESS = 12
+_REACH = 60  # characters on each side of a guess that are read
 _WORD_CLASSES = KOREAN_NOUN | KOREAN_PREDICATE
 _TITLE = re.compile(
     " ?(?:님|씨|쌤|[군양](?![가-힣])|고객|회원|환자|선생|교수|선수|감독|기자|의원"
@@ -34,10 +38,12 @@ _TITLE = re.compile(
     "|배우)"
 )
 _SAID_OF_A_PERSON = re.compile("이[가는를도랑네]|[아야](?![가-힣])|이?(?:한테|에게|께)")
+_SAID_OF_A_THING = re.compile("(?:[을를에]|에[서는]|으?로)(?![가-힣])")
 _INTRODUCED = re.compile(r"(?:이름[은이]|성함[은이]|저는|제가|[:=]) ?\Z")
 _ENDING = re.compile(
     "[들후전중시상성]?(?:[은는이가을를의에도만로와과랑나야요라인]|으로|에서|이[랑나든야기]"
-    "|인데|부터|까지|보다|처럼|입니다|[하해한할했합되돼된됐됩][가-힣]{0,4})?[은는의도]?"
+    "|인데|부터|까지|보다|처럼|입니다|이라[면는]|이[며다]|마다"
+    "|[하해한할했합되돼된됐됩][가-힣]{0,4})?[은는의도]?"
 )
 _NUMBER = re.compile(
     "(?:[일이삼사오육칠팔구십백천]{1,5}|한|두|세|네|다섯|여섯|일곱|여덟|아홉|열[한두]?)"
@@ -45,10 +51,17 @@ _NUMBER = re.compile(
 )
 _ENGLISH_GERUND = re.compile("[가-힣]{1,5}이[징팅]")
 # Borrowed words are full of these syllables, and Korean names have none.
-_BORROWED = re.compile(
+BORROWED = re.compile(
     "[스트드크프브츠즈션셔러터더커퍼버너머처저케레클블플링렌랜런텍젝럴컴콜쿼큐튜티캐패"
     "쉬쉘]"
 )
+# No particle is spelt like these, so they follow no name.
+_ENDING_OF_A_VERB = re.compile(
+    "(?:던|면|며|게|기|려[고면는]|거나|도록|므로|지만|더라도)(?![가-힣])"
+)
+_MODIFIER = re.compile("([가-힣]{2,4}?)(?:[한된할될]|[하되]는|적인)")
+_CONJUGATION = re.compile("[합됩]니다|[하되][고면며지기어여]|해야|[할될] 수")
+_GOES_ON = re.compile(" [가-힣`A-Za-z]")
 _SYLLABLES = re.compile("[가-힣]*")
 
 
@@ -86,6 +99,69 @@ def is_no_name(guess: Finding, text: str, is_technical: bool) -> bool:
     return _are_words(written, whole, 0 if is_technical else guess.score)
 
 
+def is_a_term(guess: Finding, text: str, document: Document) -> bool:
+    """Whether it is a verb or a term of computing, in a manual."""
+    written = text[guess.start : guess.end]
+    if len(written) > _LONGEST_GUESS or _TITLE.match(text, guess.end):
+        return False
+    if not document.is_a_manual:
+        return False
+    if _ENDING_OF_A_VERB.match(text, guess.end):
+        return bool(classes_of(written) & KOREAN_PREDICATE)
+    first, *others = _whole_words(guess, text)
+    if others:
+        is_term = _is_a_phrase(written.split(), document)
+    elif _is_conjugated(first, document):
+        is_term = _GOES_ON.match(text, guess.start + len(first)) is not None
+    else:
+        is_term = _is_computing(first) and _stands_as_a_thing(guess, text)
+    if not is_term or _SAID_OF_A_PERSON.match(text, guess.end):
+        return False
+    before = text[max(guess.start - _REACH, 0) : guess.start]
+    return not may_be_a_person(before, text[guess.end : guess.end + _REACH])
+
+
+def _is_conjugated(word: str, document: Document) -> bool:
+    """`구현한` has the form of a name, but the document has `구현합니다` too."""
+    modifier = _MODIFIER.fullmatch(word)
+    if not modifier or not classes_of(modifier[1]) & KOREAN_NOUN:
+        return False
+    return document.shows(modifier[1], _has_an_ending_of_a_verb)
+
+
+def _has_an_ending_of_a_verb(mention: Mention) -> bool:
+    return _CONJUGATION.match(mention.after) is not None
+
+
+def _is_computing(word: str) -> bool:
+    return any(is_listed(stem, "korean computing") for stem in _stems(word))
+
+
+def _stands_as_a_thing(guess: Finding, text: str) -> bool:
+    """A word with the form of a full name does so only as an object or a place."""
+    if guess.score >= _VERY_SURE:
+        return False
+    if text[guess.start] in SURNAMES:
+        return _SAID_OF_A_THING.match(text, guess.end) is not None
+    return not _INTRODUCED.search(text, max(guess.start - 5, 0), guess.start)
+
+
+def _is_a_phrase(words: list[str], document: Document) -> bool:
+    """A modifier with a noun, or an English title that the document has too."""
+    if len(words) != 2 or any(map(is_full_name, words)):
+        return False
+    first, last = words
+    if classes_of(last) & KOREAN_GIVEN_NAME:
+        return False
+    if modifier := _MODIFIER.fullmatch(first):
+        is_a_noun = classes_of(last) & KOREAN_NOUN and is_ordinary_word(last)
+        is_plain = first[0] not in SURNAMES and is_ordinary_word(modifier[1])
+        return bool(is_a_noun and is_plain)
+    if not any(map(BORROWED.search, words)):
+        return False
+    return key_of_hangul(words) in document.english_titles
+
+
 def _is_inside_a_word(guess: Finding, text: str) -> bool:
     """Edited text keeps its spaces, so a name there starts a word."""
     return is_hangul(text[max(guess.start - 1, 0) : guess.start])
@@ -107,7 +183,7 @@ def _is_listed_loanword(word: str) -> bool:
     """A borrowed noun of the dictionary, which has no person of that name."""
     for stem in _stems(word):
         classes = classes_of(stem) & (KOREAN_NOUN | KOREAN_PERSON | KOREAN_GIVEN_NAME)
-        if classes == KOREAN_NOUN and _BORROWED.search(stem):
+        if classes == KOREAN_NOUN and BORROWED.search(stem):
             return True
     return False
 
@@ -117,7 +193,7 @@ def _is_new_loanword(word: str) -> bool:
     stems = _stems(word)
     if any(classes_of(stem) & KOREAN_PERSON for stem in stems):
         return False
-    return _BORROWED.search(stems[0]) is not None
+    return BORROWED.search(stems[0]) is not None
 
 
 def _are_words(written: str, whole: list[str], score: float) -> bool:

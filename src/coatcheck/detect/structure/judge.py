@@ -34,7 +34,8 @@ _NETWORK_ADDRESS = re.compile(
     r"://|@|^0x|^[\w.\-]*:\d|^\d+\.\d+\.|^localhost|^[a-z_.]+$"
 )
 _DEGREES = re.compile(r"-?\d{1,3}\.\d{2,}")
-_EMAIL = re.compile(r"[^\s@]+@[^\s@]+")
+# A mailbox that is all placeholders is nobody's.
+_EMAIL = re.compile(r"""(?!f?["']?(?:\$?\{+[\w.]{1,40}\}+\.?){1,3}@)[^\s@]+@[^\s@]+""")
 _DATE = re.compile(rf"(?:{DATE}|\d\d\.\d\d\.\d\d|\d{{4}}, \d\d?, \d\d?)\.?")
 _TIME = re.compile(r"[T ]\d\d:\d\d[\d:.+Z]{0,20}$")
 _CODE_OF_DIGITS = re.compile(r"[A-Za-z]{0,4}[\d(+*\-](?:[\dA-Z()+*./\-]| (?!/))*")

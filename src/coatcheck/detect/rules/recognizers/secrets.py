@@ -14,6 +14,13 @@ _PLACEHOLDER = re.compile(
     | none|null|nan|nil|true|false|undefined|str|string|text|bytes|bool|boolean|required
     | optional|password|secret(?:str|bytes)?|token|n?(?:var)?char|character|bytea"""
 )
+_FORMAT = r"[<>^]?0?\d{0,2}(?:\.\d)?[dsfx]"
+_FIELD = rf"\{{[a-z_][\w.]{{0,40}}(?:\[\d\])?(?:![rs])?(?::{_FORMAT})?\}}"
+# In `{pin:04d}`, the format reads as the value of `pin`.
+_FORMAT_STRING = re.compile(
+    rf"(?:(?=.{{0,60}}[:!\[])(?:{_FIELD}[\-_]?){{1,4}}|{_FORMAT}\}})"
+    r"""(?:["'](?:\.format\([a-z_=, ]{0,60}\)?)?)?"""
+)
 _CODE = re.compile(
     r"[A-Za-z_]+(?:\.[A-Za-z_]+)+|[A-Za-z_.]+[(\[].*|[A-Za-z]+(?:_[A-Za-z]+)+"
     r"|[a-z]+(?:[A-Z][a-z]+)+|\W+"
@@ -29,8 +36,10 @@ _OPENS_A_HINT = frozenset(
 _DESCRIBES = re.compile(
     r"""(?ix) \b(?:pass\w{0,6}|wachtwoord\w{0,2}|characters|tekens|user\w{0,4}|login
     |account|e-?mail|field|string|value|default|required|optional|reset|forgot\w{0,3}
-    |same|sent|see|not?|none|and|or|for|with|if|is|was|when|than|niet|zie|en|of|voor)\b"""
+    |same|sent|see|not?|none|if|is|was|when|than|niet|zie)\b"""
 )
+_JOINS = re.compile(r"(?i) (?:and|or|for|with|en|of|voor)\b")
+_KINDS_OF_SECRET = frozenset("key code pin hash credential credentials".split())
 _GRAMMAR = frozenset(
     """a an the my your our his her its their it i we you to in on at by from as but so
     too very just still also now again always never every all more about since after
@@ -79,7 +88,7 @@ _MEETS_PASSWORD_RULES = re.compile(r"[!#$%&*]|^[A-Z].*\d$")
 
 def is_secret(value: str) -> bool:
     """Whether it is a real value, unlike `${PASSWORD}` or `****`."""
-    return not _PLACEHOLDER.fullmatch(value)
+    return not _PLACEHOLDER.fullmatch(value) and not _FORMAT_STRING.fullmatch(value)
 
 
 def _is_assigned_secret(value: str) -> bool:
@@ -89,7 +98,13 @@ def _is_assigned_secret(value: str) -> bool:
 
 def _is_passphrase(value: str) -> bool:
     first = value.partition(" ")[0].lower()
-    return first not in _OPENS_A_HINT and not _DESCRIBES.search(value)
+    if first in _OPENS_A_HINT or _DESCRIBES.search(value):
+        return False
+    if not _JOINS.search(value):
+        return True
+    # "salt and pepper" is one, and "needed for access" is not.
+    is_other_word = first in _GRAMMAR or first in _KINDS_OF_SECRET
+    return is_secret(first) and not is_other_word and not _STATES.fullmatch(first)
 
 
 def _is_passphrase_in_prose(value: str) -> bool:
@@ -177,10 +192,12 @@ RECOGNIZERS = (
             "db:\n  password: ‹green kettle sings loudly›\n  port: 5432",
             "password: ‹don't wake me 99›",
             "wachtwoord: ‹mijn kat heet Tijger›",
+            "password: ‹salt and pepper for two›",
         ],
         counterexamples=[
             "Password: must be at least 12 characters",
             "    password: the one to log in with",
+            "password: token for authentication",
         ],
     ),
     Recognizer(
@@ -209,10 +226,12 @@ RECOGNIZERS = (
         check=_is_passphrase_in_prose,
         examples=[
             "my password is ‹green kettle moon tiger›.",
+            "my password is ‹fish and chips for two›.",
             "The wifi password is ‹Let's go 2 Paris!›",
         ],
         counterexamples=[
             "my password is wrong every single time",
+            "my password is expired and cannot change",
             "my password is twelve characters long",
             "mijn wachtwoord is sinds gisteren verlopen",
         ],

@@ -19,7 +19,7 @@ _FEWEST_MARKS = 4
 _MOST_WORDS = 48
 _MOST_MENTIONS = 200
 _MARKUP = re.compile(r"`|\][(\[]|\n(?:#{1,4} |\.\. |====|----|~~~~)")
-_TITLE = re.compile(r"([A-Z][a-z]{2,16}) ?([A-Z][a-z]{2,16})")
+_TITLE = re.compile(r"([A-Z][a-z]{2,16}) ?(?=([A-Z][a-z]{2,16}))")
 _OWNS_CODE = re.compile(r"'s (?:`|object|default|built-in|api\b|documentation)")
 
 

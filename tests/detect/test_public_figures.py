@@ -94,6 +94,23 @@ ABOUT_THE_WORLD = [
     "Rank Tom Hanks, Meryl Streep and Denzel Washington.",
     "Wie is het oudst?\nJohan Cruijff, Marco van Basten of Ruud Gullit",
     "다음 인물들을 나이순으로 정렬해줘: 이순신, 유관순, 안중근",
+    "Classify these people as actors or singers:\nTom Hanks\nAdele\nBrad Pitt\nKaty Perry",
+    "When is Taylor Swift's birthday?",
+    "손흥민 생일이 언제야?",
+    "What if Abraham Lincoln had survived?",
+    "How do I get to Charles de Gaulle Airport?",
+    "What is the capacity of Arthur Ashe Stadium?",
+    "How old is Sarah Millican?",
+    "who does luke skywalker fight with a stick",
+    "who plays Gwen Oosterhuis's mother in Harbour Lights",
+    "who did Gwen Oosterhuis play on Boardwalk Empire",
+    "what season does Gwen Oosterhuis die in Boardwalk Empire",
+    "when does marcus have a baby in sons of anarchy",
+    "how many goals did marcus score in the premier league",
+    "how long was jonah in the whale",
+    "where does the last name jensen come from",
+    "De quoi est mort Johnny Hallyday ?",
+    "¿Qué hizo Simón Bolívar?",
 ]
 ENGLISH_NAMESAKES = [
     "My name is {} and I can't log in.",
@@ -173,6 +190,19 @@ ENGLISH_NAMESAKES = [
     "Sort these students:\n1. Tom Hanks\n2. Meryl Streep\n3. {}",
     "Write a short bio for each:\n- Meryl Streep\n- Noor Oosterhuis\n- Tom Hanks\n- {}",
     "Who is the tallest?\nTom Hanks, Meryl Streep, Alan Turing\n\nBest, {}",
+    # Amateurs, pupils and viewers
+    "How many goals did {} score for the under 11s?",
+    "who did {} play in the year 6 show",
+    "what did {} sing at the talent show",
+    "Who did {} pick in the NBA fantasy draft?",
+    "What episode is {} up to in Gossip Girl?",
+    "What was {}'s score on the midterm?",
+    "Who is {}? She left a voicemail.",
+    "Why did {} faint in Space Jam?",
+    "What is {}'s date of birth?",
+    "Is {} Day Care open?",
+    "who wrote the code reviewed by {}",
+    "Quel âge a {}, le fils de la gardienne ?",
 ]
 KOREAN_NAMESAKES = [
     "{} 고객님, 주문하신 영화 앨범이 배송되었습니다.",
@@ -266,6 +296,17 @@ def test_a_japanese_or_chinese_namesake_is_hidden(gate, text):
         "who is Gwen's favourite in Hamlet",
         "where was Gwen Oosterhuis filmed",
         "who directed the film Gwen Oosterhuis recommended",
+        "what episode is Gwen on",
+        "who did Gwen Oosterhuis play in Hamlet",
+        "who played Gwen Oosterhuis in 2019",
+        "why did Gwen leave Top Gun early",
+        "who is Gwen from the Home Depot",
+        "did Gwen win the Super Bowl pool",
+        "who did Gwen lose to in the fantasy Premier League",
+        "where did Gwen watch the World Cup",
+        "What is the meaning of the name Gwen Oosterhuis?",
+        "We are calling her Gwen. What is the meaning of the name Gwen?",
+        "Which tribe of Gwen's did the prophet visit?",
     ],
 )
 def test_a_first_name_is_a_character_only_in_a_question_about_fiction(gate, text):
@@ -277,6 +318,35 @@ def test_a_first_name_is_a_character_only_in_a_question_about_fiction(gate, text
 )
 def test_an_unlisted_name_in_a_general_question_is_hidden(gate, name):
     assert hidden(gate, f"Which novel did {name} write?") == [name]
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "Where did {} stay for the Olympics?",
+        "Why did {} faint in Jurassic Park?",
+        "who did {} play in Hamlet",
+        "Who sang in church with {}?",
+        "Why was {} dropped from the first team?",
+        "How old is {}'s toddler?",
+        "When is {}'s birthday?",
+        "What if {} had survived?",
+        "{} won an Oscar for a film.",
+        "How old is {}? She lives downstairs.",
+    ],
+)
+def test_a_lesser_known_name_needs_a_question_with_no_other_word(gate, template):
+    for name in ("Sarah Millican", "Gabriel Barbosa", "Amy Carter"):
+        assert name in hidden(gate, template.format(name))
+
+
+@pytest.mark.parametrize("text", ["Where are Tom and Jerry?", "What about Bob?", "When is Molly's game?"])
+def test_a_title_that_people_say_by_chance_is_no_evidence(gate, text):
+    assert hidden(gate, text)
+
+
+def test_a_rare_name_is_hidden_even_as_a_word(gate):
+    assert hidden(gate, "Where does the name Oosterhuis come from?") == ["Oosterhuis"]
 
 
 @pytest.mark.parametrize("name", ["김민준", "박서연", "김구현", "이순신애"])

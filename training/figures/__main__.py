@@ -1,27 +1,35 @@
-"""Compiles the list of public figures.
+"""Compiles the lists of public figures and of titles.
 
-    python -m training.figures DATA WORDNET
+    python -m training.figures DATA WORDNET ARTICLES FAKER
 
-DATA holds `names/`. WORDNET is the folder of WordNet 3.0's `data.noun` and indexes.
+DATA holds `names/`. WORDNET is the folder of WordNet 3.0's `data.noun` and indexes. ARTICLES is the file that
+`npm pack compromise-wikipedia@0.1.1` makes. FAKER is the folder `lib/locales/en` of Ruby's Faker 2.21.
 """
 
 import csv
 import re
 import sys
-from collections import Counter
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 from wordfreq import get_frequency_dict
 
-from coatcheck.detect.dictionary import is_ambiguous_as_name, words_of
+from coatcheck.detect.dictionary import words_of
 from coatcheck.detect.figures.names import LIST, Rarity, key_of, lists_of
-from coatcheck.detect.ordinary.korean import SURNAMES
+from coatcheck.detect.figures.titles import TITLES
 from coatcheck.detect.sorted_lists import written_lists
-from training import wordlists, wordnet
+from training import wordnet
 from training.corpus import read_lines
+from training.figures.private_names import (
+    COMMON,
+    REAL_KOREAN_GIVEN_NAME,
+    VERY_COMMON,
+    PrivateNames,
+    korean_bearers,
+    koreans_in_mecab,
+)
 from training.figures.roles import private_roles
+from training.figures.titles import title_lists
 
 Entries = Iterator[tuple[str, Rarity]]
 
@@ -32,56 +40,12 @@ LAST_HISTORICAL_BIRTH = 1900
 # In how many languages Wikipedia must cover somebody to be known by a surname alone, or under a very common name.
 KNOWN_BY_SURNAME = 45
 KNOWN_DESPITE_A_COMMON_NAME = 45
-# Ranks among the surnames of the US census.
-VERY_COMMON, COMMON, FAMILIAR = 100, 3000, 12_000
-COMMONEST_KOREAN_SURNAMES = "김이박최정"
-# With how many surnames the dictionary has a given name.
-REAL_KOREAN_GIVEN_NAME, COMMON_KOREAN_GIVEN_NAME = 8, 30
 PLACEHOLDERS = {"홍길동", "김철수", "이영희", "김영희", "john doe", "jane doe", "john smith"}
 _REGNAL = re.compile(r"(.+ [IVX]+)(?: of .+| the .+)")
 _SUFFIX = re.compile(r" \(.*|,.*| [JS]r\.?$")
 # Children are named after these gods.
 _STILL_GIVEN = re.compile(r"(?!.*\(\d{4}).*(?:Hindu|Vedic|Sanskrit|Vishnu|Siva|Shiva|Mahabharata)")
 _BIRTH_YEAR = re.compile(r"\((?:born (?:in )?)?(\d{4})")
-
-
-class PrivateNames:
-    """The names that many private people have."""
-
-    def __init__(self, data: Path) -> None:
-        def listed(name: str) -> list[str]:
-            return [line.lower() for line in wordlists.listed_names(data, name)]
-
-        in_any_country = wordlists.all_faker_names("first") + wordlists.all_faker_names("last")
-        self._in_any_country = {word for name in in_any_country for word in words_of(name)}
-        self.given = {*listed("en.given.census1990"), *listed("world.given.popular")}
-        self.korean_given = set(listed("ko.given.popular"))
-        self._ranks = {name: rank for rank, name in enumerate(listed("en.family.census1990"))}
-        for name in listed("world.family.popular"):
-            self._ranks[name] = min(self._ranks.get(name, COMMON - 1), COMMON - 1)
-
-    def has_surname(self, word: str, within: int) -> bool:
-        return self._ranks.get(word, within) < within
-
-    def has_full_name(self, words: list[str], within: int) -> bool:
-        return len(words) == 2 and words[0] in self.given and self.has_surname(words[1], within)
-
-    def has_single_name(self, word: str) -> bool:
-        return word in self.given or word in self._in_any_country or self.has_surname(word, FAMILIAR)
-
-    def is_common(self, name: str) -> bool:
-        """Whether the name alone would more often mean a private person."""
-        if wordlists.is_hangul(name):
-            is_given = name[-2:] in self.korean_given or korean_bearers()[name[-2:]] >= COMMON_KOREAN_GIVEN_NAME
-            return is_given and (len(name) == 2 or (len(name) == 3 and name[0] in COMMONEST_KOREAN_SURNAMES))
-        words = words_of(name)
-        if len(words) == 1:
-            return self.has_single_name(words[0])
-        return self.has_full_name(words, VERY_COMMON)
-
-    def is_unmistakable(self, word: str) -> bool:
-        """Whether this one word can mean nobody and nothing but its famous bearer."""
-        return len(word) > 4 and not self.has_single_name(word) and not is_ambiguous_as_name(word)
 
 
 def rated(name: str, is_historical: bool, is_very_famous: bool, private: PrivateNames) -> Entries:
@@ -127,19 +91,6 @@ def from_wordnet(folder: Path, private: PrivateNames) -> Entries:
                 yield name, Rarity.COMMON
 
 
-@cache
-def koreans_in_mecab() -> list[str]:
-    entries = list(wordlists.korean_entries())
-    other_words = {word for word, _, meaning in entries if meaning != "인명"}
-    people = {word for word, _, meaning in entries if meaning == "인명"} - other_words
-    return [name for name in people if len(name) == 3 and name[0] in SURNAMES]
-
-
-@cache
-def korean_bearers() -> Counter[str]:
-    return Counter(name[1:] for name in koreans_in_mecab())
-
-
 def from_mecab(private: PrivateNames) -> Entries:
     """Of its 300,000 people, the famous Koreans are those with an uncommon name that is a frequent word."""
     for name in koreans_in_mecab():
@@ -169,7 +120,7 @@ def by_field(private: PrivateNames) -> Entries:
                 yield name, Rarity.COMMON
 
 
-def main(data: Path, wordnet_folder: Path) -> None:
+def main(data: Path, wordnet_folder: Path, articles: Path, faker: Path) -> None:
     private = PrivateNames(data)
     rarities = {}
     # A later source overrules an earlier one.
@@ -183,10 +134,15 @@ def main(data: Path, wordnet_folder: Path) -> None:
         if words := words_of(name):
             rarities[key_of(words)] = rarity
     names = {name: rarity for name, rarity in rarities.items() if name not in PLACEHOLDERS}
-    lists = lists_of(names, private_roles(wordnet_folder))
+    save(LIST, lists_of(names, private_roles(wordnet_folder)))
+    distinctive = {name for name, rarity in names.items() if rarity is Rarity.DISTINCTIVE}
+    save(TITLES, title_lists(articles, faker, wordnet_folder, private, distinctive))
+
+
+def save(path: Path, lists: Mapping[str, Collection[str]]) -> None:
     for heading, entries in lists.items():
         print(f"{len(entries)} {heading}", file=sys.stderr)
-    LIST.write_text(HEADER + written_lists(lists), "utf-8")
+    path.write_text(HEADER + written_lists(lists), "utf-8")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from coatcheck.detect.figures import vocabulary
-from coatcheck.detect.figures.evidence import (
+from coatcheck.detect.figures.passage import (
     Passage,
     is_about_business,
     is_about_own_affairs,

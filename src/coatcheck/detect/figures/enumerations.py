@@ -26,15 +26,18 @@ _OF_SUCH_A_TASK = frozenset(
     """write generate rank sort select pick choose classify match put these those each
     following given people person figures short brief sentence paragraph line bio fun
     fact facts common oldest youngest tallest richest better net never chronologically
-    description summary schrijf geef vertel beschrijf vergelijk sorteer rangschik kies
-    zet elk volgende mensen personen korte zin oudst oudste jongst jongste gemeen
-    schilders schrijvers""".split()
+    description summary odd one out date birth younger older taller richer popular
+    successful influential similar similarities difference differences profession
+    occupation celebrities here trivia question schrijf geef vertel beschrijf vergelijk
+    sorteer rangschik kies zet elk volgende mensen personen korte zin oudst oudste
+    jongst jongste gemeen schilders schrijvers""".split()
 )
 
 
 def task_around(figures: Iterable[Figure], lower: str) -> str | None:
     """The question or instruction, if the text is just that and a list of figures."""
-    in_order = sorted(figures)
+    # Two rules may have guessed the same name.
+    in_order = sorted({each.start: each for each in figures}.values())
     telling = {
         key_of(each.words) for each in in_order if each.rarity is not Rarity.COMMON
     }

@@ -69,7 +69,11 @@ OF_THE_WORLD = Words(
     wicket pitcher goalkeeper striker rookie setlist haiku limerick tribe barons
     parliamentary abolitionist philosophical alchemy cathedral manuscript
     lakers celtics knicks cavaliers yankees dodgers mets braves patriots steelers
-    packers broncos seahawks
+    packers broncos seahawks wcw wwf ncaa heisman bundesliga euroleague interception
+    bollywood motown grammys emmys oscars eurovision bafta portray portrays portraying
+    imperialism colonialism capitalism socialism feudalism enlightenment papacy
+    geographer geologist naturalist theologian anthropologist sociologist sultan caliph
+    mausoleum monastery
     geschiedenis eeuw keizer koning koningin paus oorlog veldslag opstand revolutie
     vermoord veroverde regeerde verbannen premier politicus verkiezing verkiezingen
     kabinet nobelprijs filosoof filosofie wetenschapper natuurkundige wiskundige
@@ -94,7 +98,7 @@ OF_THE_WORLD = Words(
     시트콤 넷플릭스 필모 출연작 명대사 수록곡 가사 뮤비 걸그룹 보이그룹 팬덤 팬클럽
     챔피언 올스타 분데스 프로게이머 방어율 포지션 등번호 문학상 단편 장편 수필 명작
     전시회 미술관 판소리 설화 전설 삼국지 오페라 협주곡 소나타 방정식
-    콩쿠르 가요계 오스카 그래미""",
+    콩쿠르 가요계 오스카 그래미 유엔 알파고 폐위 열사(?![가-힣]{2})""",
 )
 # Of those, the English and Dutch ones that are anybody's schooling or pastime too.
 OF_A_PASTIME = Words(
@@ -121,7 +125,8 @@ SMALL_WORDS = frozenset(
     where which who whom whose why will with would year years you tell give explain
     describe summarize compare list please three sentences words average total number
     position old real full main second start end begin stop happen mean say said take
-    took gave use used become day date city state place kind type part aan bij de een
+    took gave use used become now right currently tv
+    day date city state place kind type part aan bij de een
     heeft het hoe hoeveel met naar op te van voor waar waarom wanneer wat welk welke wie
     zijn vaak haar hij zij ze hun in uit om door en of dan ook nog dit dat deze die dag
     datum jaar jaren stad plaats soort deel naam aantal keer echte laatste""".split()
@@ -151,7 +156,8 @@ OF_A_LIFE = Words(
     betrayed inspire inspired symbolize represent concept reform movement military
     political religious scientific christian catholic jewish muslim hindu spain spanish
     italy italian japan japanese chinese russian indian egypt greece persia asia
-    european moon earth statue portrait tomb geboren overleden stierf gestorven dood
+    european moon earth statue portrait tomb fame debut featuring inducted knighted
+    geboren overleden stierf gestorven dood
     begraven oud leeftijd getrouwd leefde leven schreef geschreven boek boeken speelde
     speelt gespeeld rol won gewonnen winnen scoorde doelpunten titel prijs ploeg seizoen
     serie muziek verhaal stijl invloed betekenis belangrijk bekend bekende bekendste
@@ -165,7 +171,8 @@ OF_A_LIFE = Words(
     미국 나라 왕 활약 활동 뛰[어었는고] 프로필 근황 한_일 받은_상 남편 형제 넣[었은]
     혈액형 생가 무덤 동상 호가 어록 일화 교훈 본관 후손 제자 스승 라이벌 열애 이혼 군대
     전역 입대 컴백 복귀 광고 시청률 흥행 관객 배역 맡[은았] 작사 창법 문체 화풍 공약
-    나왔 이[긴겼] 승리 대국 해석 전공 통산 개봉 전성기 데뷔곡 팬 매력 특징 비판 논란""",
+    (?<![가-힣])부인[이은] 어느_당[이에] 나왔
+    이[긴겼] 승리 대국 해석 전공 통산 개봉 전성기 데뷔곡 팬 매력 특징 비판 논란""",
 )
 # A sentence or two away, these still show whose affairs the text is about.
 OF_BUSINESS = Words(
@@ -175,7 +182,8 @@ OF_BUSINESS = Words(
     classmate claimant defendant plaintiff passenger namesake invoice refund payment
     payroll salary overdue owe owed complaint appointment booking reservation parcel
     shipment delivery subscription account ticket username login password crm hr regards
-    sincerely cc bcc emailed phoned texted klant klanten cliënt huurder verhuurder
+    sincerely cc bcc emailed phoned texted voicemail
+    klant klanten cliënt huurder verhuurder
     patiënt medewerker medewerkster collega sollicitant gast bewoner leerling buurman
     buurvrouw naamgenoot factuur terugbetaling betaling salaris klacht afspraak
     reservering pakket bestelling bezorging abonnement rekening dossier wachtwoord groet
@@ -226,12 +234,15 @@ OF_DAILY_LIFE = Words(
     directory linkedin intranet newsletter inbox calendar congratulations congrats
     committee association allotment residents karaoke therapy nursery promotion expelled
     loyalty onboarding outage parkrun nativity fundraiser boiler assessment paperwork
-    visa passport dating eulogy obituary toast garage neighbourhood neighborhood geleend
+    visa passport dating eulogy obituary toast garage neighbourhood neighborhood
+    midterm semester detention prom recital tryout varsity intramural potluck
+    granddad grandad grandpa grandma granny playgroup preschool sleepover
+    carpool slideshow presenting geleend
     gehuurd gedownload gekeken bekeken toets proefwerk cijfer dorp koor gefeliciteerd
     geboortedatum""",
     """교내 사내 옆집 이웃 동아리 학원 수강 출석 근태 사번 인사_?[평고발] 이력서 대여
     대출 빌[린려렸] 다운로드 생년월일 찾아[왔온] 학부모 입사 퇴사 숙제 시험 축하 성적표
-    혈압 혈당""",
+    혈압 혈당 조기_?축구 학예회 노래방 동호회 운동회 장기_?자랑 회식""",
 )
 
 # Of these, what a biography or a plot tells of too.
@@ -243,8 +254,19 @@ ASKS_FOR_A_SONG = re.compile(
     r"\W{0,3}who (?:originally )?(?:sings|sang|(?:wrote|recorded) the song)\b"
     r"(?![^\n]{0,200}(?:[.?!] \w|\n\w|\b(?:at|in|for|with) (?:my|our|your)\b))"
 )
-ASKS_FOR_A_BIRTHDAY = re.compile(r"^(?:when|what)(?: is| was|'s) _'s? birthday\W?$")
+ASKS_FOR_A_BIRTHDAY = re.compile(
+    r"^(?:(?:when|what)(?: is| was|'s) _(?:'?s|')? (?:birthday|date of birth)"
+    r"|¿?cu[aá]ndo es el cumpleaños de _|_ 생일[이은]? 언제[가-힣]{0,3})\W?$"
+)
 WHAT_IF = re.compile(r"what (?:would have happened )?if _ had(?:n't)? ")
+WHAT_IF_THEY_HAD_LIVED = re.compile(
+    r"what (?:would have happened )?if _ (?:had (?:survived|lived(?: longer)?)"
+    r"|(?:had (?:not|never)|hadn't) (?:died|been (?:born|shot|killed)))\W?$"
+)
+IN_ANY_TITLE = re.compile(
+    r"\b(?:i|me|you|we|us|call|baby|friend|dog|cat|kid|boss|doctor|teacher|job|room"
+    r"|flight|hello|hey|named)s?\b"
+)
 IN_LYRICS = re.compile(r"\b(?:i|me|you|we|us|hey|hello|baby|tonight|yesterday)\b")
 
 # Said by anybody who asks about anything, so "me" and "you" here tell nothing.
@@ -287,6 +309,7 @@ IS_THE_TOPIC = re.compile(
     r"\b(?:who|wie)(?: is| was|'s| are| were) _ ?(?:\?|$|and\b)|\bwho _ (?:is|was)\b"
     r"|\bwie _ (?:is|was)\b|\b(?:about|over|style of|stijl van|according to) _"
     r"|\b(?:quotes? (?:from|by)|(?:book|song|album|novel|film)s? by|biography of"
+    r"|(?:movie|film|song|album)s? (?:of|with|starring)"
     r"|what happened to|you(?: are|'re| were)) _"
     r"|_(?:'s)? (?:quotes?|(?:\w{1,12} ){0,4}lyrics|net worth|birthday)\b"
     r"|_(?:[은는이가]|이?란)? ?누구|_에 (?:대[해한하]|관[해한])"
@@ -320,7 +343,12 @@ _IN_THE_WRITERS_LIFE = (
     r"|\bcompany (?:web)?site\b|\b(?:leaving|retirement) party\b|\bmeet the team\b"
     r"|\bnext door\b|\bcare home\b|\bon hold\b|\bbook club\b"
     r"|\b(?:tell|let) _ (?:that|know|to)\b|\bin the family\b|\bscored \d+ in\b"
-    r"|\bwhat (?:did|does) s?he want\b"
+    r"|\bwhat (?:did|does) s?he want\b|\b(?:under[ \-]|u)\d\ds?\b|\byear \d\d?\b"
+    r"|\b(?:talent show|open mic|box set|(?:cover|tribute) band|little league)\b"
+    r"|\bfantasy (?:[a-z]{2,10} )?(?:league|draft|team|football)\b|\bjoin the team\b"
+    r"|\b(?:sunday|rec|pub) (?:league|team)\b|\b(?:reading|study|fan|youth) group\b"
+    r"|\bis _ (?:up to\b|on\W?$)|_ get (?:up )?to\W?$|\bpart did _ get\b"
+    r"|_, (?:le fils|la fille|el hijo|la hija) d|\bnotas? sac[oó] _"
     r"|\bfor (?:his|her) (?:retirement|anniversary|graduation)\b|\bposted by\b"
     r"|_ is (?!king\b)[a-z]{2,12}ing\b|\bis _ (?!king\b|play|sing)[a-z]{2,12}ing\b"
     r"|\b(?:does|did|would) _ (?:own|like|need|book|see|enjoy)\b"

@@ -14,7 +14,7 @@ LANGUAGE = Language(
     code="fr",
     common="""suis est sont et le les du une mon mes votre vos notre nous vous il elle
         qui que quel quelle quels quelles quand où pourquoi combien dans avec sur au aux
-        été était cette merci bonjour à moi ses qu""",
+        été était cette merci bonjour à moi ses qu résume""",
     signs="""_j'ai_ _j'habite _c'est_ m'appelle _rue_ _allée_ _impasse_ _chemin_ _quai_
         _avenue_d _boulevard_d _bd_ _av._ cedex naissance _né_ _née_ numéro numero_d n°
         téléphone _tél de_passe _madame monsieur _mme _mlle cordialement salutations
@@ -171,7 +171,8 @@ LANGUAGE = Language(
             influence importance connu connue premier première monde france europe parti
             politique art football fondé citation discours pensée démissionné brûlé
             brûlée exécuté exécutée vaincu construit conçu créé publié sorti prix
-            nationalité origine épouse enfants fortune record équipe médaille""",
+            nationalité origine épouse enfants fortune record équipe médaille
+            tué accompli vrai""",
         of_business="""client cliente locataire propriétaire patient patiente employé
             employée salarié salariée collègue candidat candidate voisin voisine élève
             stagiaire facture remboursement paiement salaire réclamation rendez
@@ -190,10 +191,11 @@ LANGUAGE = Language(
         r"|s'il (?:te|vous) plaît|j'aimerais savoir)\b",
         asks=r"^\W{0,4}(?:(?:en|à|dans|de|pour|avec|et) )?(?:qui|qu|que|quel(?:le)?s?"
         r"|combien|explique[rz]?|décris|résume[rz]?|compare[rz]?)\b"
-        r"|\b(?:quand|où|pourquoi|comment) (?:est|a|était|_ (?:a|est|était)-)"
+        r"|\b(?:quand|où|pourquoi|comment|de quoi) (?:est|a|était|_ (?:a|est|était)-)"
+        r"|^où joue _ ?\?|^est-ce qu(?:e |')_ a (?:gagné|remporté|écrit|joué)"
         r"|\bparle[rz]?(?:-moi)? d(?:e |')_|^\W{0,4}d(?:e |')_",
         is_the_topic=r"\bqui (?:est|était) _ ?(?:\?|$)|\b(?:sur|style de) _"
-        r"|\bparle[rz]?(?:-moi)? d(?:e |')_",
+        r"|\bparle[rz]?(?:-moi)? d(?:e |')_|^qu'a fait _ ?\?",
         private=r"\b(?:monsieur|madame|m\.|mme|mlle|ch[eè]re?|salut"
         r"|ici|c'est|m'appelle|nom est) _",
     ),

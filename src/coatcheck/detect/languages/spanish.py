@@ -13,8 +13,8 @@ _NUMBER = "número|no|n|núm|nro"
 LANGUAGE = Language(
     code="es",
     common="""es el los las del una mi mis su sus tengo tiene estoy está fue y por para
-        con que qué quién quien cuál cuándo dónde cómo cuántos cuántas usted gracias
-        hola nuestro nuestra sobre pero muy también se háblame
+        con que qué quién quien cuál cuándo dónde cómo cuánto cuántos cuántas usted
+        gracias hola nuestro nuestra sobre pero muy también se háblame
         cuéntame explícame""",
     signs="""¿ ¡ ñ _soy_ _vivo_ me_llamo _calle_ _c/ _avenida_ _avda _paseo_ _plaza_de
         _carrera_ nacimiento _nací _nacid número numero_d teléfono telefono móvil
@@ -173,7 +173,8 @@ LANGUAGE = Language(
             estilo influencia importancia importante conocido conocida primer primero
             mundo españa méxico américa europa partido política arte fútbol fundó frase
             discurso diseñó construyó creó publicó lanzó derrotó luchó renunció premio
-            nacionalidad esposa hijos fortuna récord medalla liga cuento""",
+            nacionalidad esposa hijos fortuna récord medalla liga cuento
+            esposo mataron logró logros""",
         of_business="""cliente clienta inquilino inquilina casero paciente empleado
             empleada compañero compañera colega candidato candidata vecino vecina alumno
             alumna factura reembolso pago nómina sueldo queja reclamación cita reserva
@@ -192,9 +193,11 @@ LANGUAGE = Language(
         asks=r"^\W{0,4}(?:(?:en|a|de|por|con|para|y) )?(?:qui[eé]n|qu[eé]"
         r"|cu[aá]l(?:es)?"
         r"|cu[aá]nt[oa]s?|expl[ií]ca(?:r|me)?|describe|resume|compara|h[aá]bla(?:r?me)"
-        r"|cuéntame)\b|\b(?:cu[aá]ndo|d[oó]nde|c[oó]mo) (?:fue|era|\w{2,12}ó)\b",
+        r"|cuéntame)\b|\b(?:cu[aá]ndo|d[oó]nde|c[oó]mo) (?:fue|era|\w{2,12}ó)\b"
+        r"|^¿?d[oó]nde juega _ ?\?",
         is_the_topic=r"\bqui[eé]n (?:es|fue|era) _ ?(?:\?|$)"
-        r"|\b(?:sobre|estilo de|h[aá]blar?me de) _|\b(?:vida|obra) de _",
+        r"|\b(?:sobre|estilo de|h[aá]blar?me de) _|\b(?:vida|obra) de _"
+        r"|^¿?(?:qu[eé] hizo|cu[aá]l es el nombre real de) _ ?\?",
         private=r"\b(?:señor(?:a|ita)?|sra?\.|doña|estimad[oa]|querid[oa]|habla"
         r"|nombre es) _",
     ),

@@ -1,0 +1,201 @@
+"""What the words around a name tell: of the world, or of the writer's own affairs."""
+
+import re
+from functools import cached_property
+
+from coatcheck.detect.dictionary import is_ordinary_word, plain, words_of
+from coatcheck.detect.figures import vocabulary
+from coatcheck.detect.figures.names import built_in_list
+from coatcheck.detect.figures.titles import Kind, without_work, work_in
+from coatcheck.detect.languages import has_han_or_kana, language_of, languages_in
+
+ENOUGH = 3  # see `Passage.points`
+
+_REACH = 240  # characters on each side of a name that are read
+_FEWEST_WORDS = 4  # of a sentence. With fewer, a line may be a signature or a cell
+_MOST_OTHER_WORDS = 1  # see `Passage.may_be_of_daily_life`
+_BESIDE = 24  # characters in which a title or a field's name is sought
+_SENTENCE_END = re.compile(
+    r"(?<!\b[a-z])(?<!\b(?:mr|ms|dr|st|jr|vs))(?<!\bmrs)[.?!]{1,4}(?:\s|\Z)|[\n。]"
+    r"|(?<=[ぁ-鿿])[?!]"
+)
+_HANGUL = re.compile("[가-힣]")
+_CLOSED = re.compile(r"[.?!。]\W{0,3}\Z")
+
+
+class Passage:
+    """The sentence of a name, and the text around that. `lower` is in lower case."""
+
+    def __init__(self, lower: str, start: int, end: int) -> None:
+        self.near = max(start - _REACH, 0), min(end + _REACH, len(lower))
+        first, last = self.near
+        for boundary in _SENTENCE_END.finditer(lower, first, start):
+            first = boundary.end()
+        if boundary_after := _SENTENCE_END.search(lower, end, last):
+            last = boundary_after.end()
+        self.span = first, last
+        self.sentence = f"{lower[first:start]}_{lower[end:last]}".strip()
+        self._lower = lower
+        self._name = start, end
+
+    @cached_property
+    def wording(self) -> vocabulary.Wording:
+        return vocabulary.wording_of(language_of(self.sentence))
+
+    @property
+    def is_addressed_or_listed(self) -> bool:
+        if self.wording.private and self.wording.private.search(self.sentence):
+            return True
+        if vocabulary.BEFORE_A_PRIVATE_NAME.search(self._before):
+            return not self.is_the_title_of_a_work
+        if self._before.endswith((" style of ", " stijl van ")):  # a text may follow
+            return False
+        return bool(vocabulary.AFTER_A_PRIVATE_NAME.match(self._lower, self._name[1]))
+
+    @property
+    def has_a_private_role(self) -> bool:
+        """Whether a word beside the name calls them a tenant, a niece or the like."""
+        if vocabulary.BEFORE_A_KOREAN_NAME.search(self._before):
+            return True
+        before = vocabulary.ROLE_BEFORE.search(self._before)
+        after = vocabulary.ROLE_AFTER.match(self._lower, self._name[1])
+        words = [word for match in (before, after) if match for word in match.groups()]
+        return any(built_in_list().is_a_role(plain(word)) for word in words if word)
+
+    @property
+    def is_the_title_of_a_work(self) -> bool:
+        if ":" not in self._before and "\n" not in self._before:
+            return False
+        start = self._name[0]
+        field = vocabulary.FIELD_OF_A_WORK.search(self._lower, self.near[0], start)
+        return field is not None
+
+    @property
+    def _before(self) -> str:
+        start = self._name[0]
+        return self._lower[max(start - _BESIDE, 0) : start]
+
+    @property
+    def is_prose(self) -> bool:
+        """Whether it is a whole sentence, which a signature's line is not."""
+        is_closed = _CLOSED.search(self.sentence) is not None
+        is_long = len(self.sentence.split()) >= _FEWEST_WORDS
+        return is_closed and (is_long or has_han_or_kana(self.sentence))
+
+    @property
+    def may_be_a_signature(self) -> bool:
+        is_later_line = "\n" in self._lower[self.near[0] : self._name[0]]
+        opens_line = self.sentence.lstrip("-~> ").startswith("_")
+        if not (is_later_line and opens_line) or self.is_the_title_of_a_work:
+            return False
+        return not _CLOSED.search(self.sentence)
+
+    @property
+    def surroundings(self) -> str:
+        start, end = self._name
+        return f"{self._lower[self.near[0] : start]}_{self._lower[end : self.near[1]]}"
+
+    @cached_property
+    def asks_about_a_work(self) -> bool:
+        """A statement may be of amateurs: "_ was great in The Music Man"."""
+        work = work_in(self.sentence) if self.may_ask else None
+        if work is None or work.kind is Kind.WORK:
+            return work is not None
+        rest = work.removed_from(self.sentence)
+        topics = self.wording.of_a_life, self.wording.of_the_world
+        return any(words.found_in(rest) for words in topics)
+
+    @property
+    def has_a_word_of_the_world(self) -> bool:
+        of_the_world = self.wording.of_the_world.found_in(self.sentence)
+        return bool(of_the_world) or self.asks_about_a_work
+
+    @property
+    def asks_about_the_past(self) -> bool:
+        is_past = vocabulary.IN_THE_PAST.search(self.sentence) is not None
+        return is_past and self.wording.asks.search(self.sentence) is not None
+
+    @property
+    def asks(self) -> bool:
+        sentence = self.sentence
+        if self.wording.asks.search(self.wording.polite.sub("", sentence)):
+            return True
+        return vocabulary.TELL_ABOUT.search(sentence) is not None
+
+    @property
+    def may_ask(self) -> bool:
+        return self.asks or vocabulary.MAY_ASK.search(self.sentence) is not None
+
+    @property
+    def may_be_of_daily_life(self) -> bool:
+        """Whether its evidence would fit a neighbour, and it says more besides. No list
+        holds every word of private life, so here an unlisted word counts as one."""
+        sentence = self.sentence
+        if self.wording is not vocabulary.wording_of(None) or _HANGUL.search(sentence):
+            return False
+        of_the_world = self.wording.of_the_world.found_in(sentence)
+        if len(of_the_world) > 1:
+            return False
+        if of_the_world - vocabulary.OF_A_PASTIME.found_in(sentence):
+            return False
+        signs = vocabulary.HISTORICAL_YEAR, vocabulary.ONLY_OF_THE_FAMOUS
+        if any(sign.search(sentence) for sign in signs):
+            return False
+        if self.asks_about_a_work:  # "Why did _ faint in Space Jam?"
+            return self.other_words() > len(of_the_world)
+        is_the_topic = self.wording.is_the_topic.search(sentence)
+        if not (is_the_topic or self.may_ask):
+            return True
+        return self.other_words() > _MOST_OTHER_WORDS + len(of_the_world)
+
+    def other_words(self) -> int:
+        """How many ordinary words are neither of the world nor of a life."""
+        sentence = self.sentence
+        if self.asks_about_a_work:
+            sentence = without_work(sentence)
+        others = set(words_of(sentence)) - vocabulary.SMALL_WORDS
+        others -= self.wording.of_the_world.found_in(sentence)
+        others -= self.wording.of_a_life.found_in(sentence)
+        return sum(map(is_ordinary_word, others))
+
+    def points(self) -> int:
+        """Two for a request for facts, and for each word of history, art or the like.
+        One for any other question, and for each word that is asked of famous lives."""
+        sentence = self.sentence
+        wording = self.wording
+        asked = wording.polite.sub("", sentence)
+        points = 2 * len(wording.of_the_world.found_in(sentence))
+        points += min(len(wording.of_a_life.found_in(sentence)), 2)
+        points += bool(vocabulary.HISTORICAL_YEAR.search(sentence))
+        points += bool(wording.is_the_topic.search(sentence))
+        points += 2 * self.asks_about_a_work
+        if self.asks:
+            return points + 2
+        return points + bool(vocabulary.MAY_ASK.search(asked))
+
+
+def is_about_own_affairs(lower: str) -> bool:
+    wordings = _wordings_in(lower)
+    said = _without_titles(lower)
+    for wording in wordings:
+        said = wording.polite.sub("", said)
+    if vocabulary.PARTICULARS.search(said) or is_about_business(lower):
+        return True
+    return any(wording.of_dealings.found_in(said) for wording in wordings)
+
+
+def _without_titles(lower: str) -> str:
+    """The "my" of a song or a show is not the writer's."""
+    if vocabulary.ASKS_FOR_A_SONG.match(lower):
+        return vocabulary.IN_LYRICS.sub("", lower)
+    return without_work(lower)
+
+
+def is_about_business(lower: str) -> bool:
+    return any(wording.of_business.found_in(lower) for wording in _wordings_in(lower))
+
+
+def _wordings_in(lower: str) -> list[vocabulary.Wording]:
+    """A sign of privacy counts in every language that the text may hold."""
+    codes = {None, language_of(lower), *languages_in(lower)}
+    return [vocabulary.wording_of(code) for code in sorted(codes, key=str)]

@@ -19,7 +19,6 @@ from coatcheck.detect.figures.passage import (
     is_about_business,
     is_about_own_affairs,
 )
-from coatcheck.detect.figures.questions import public_in_a_question
 from coatcheck.detect.findings import STRICT_LABELS, Finding, merged, touches
 from coatcheck.detect.ordinary.lists import has_known_name
 from coatcheck.detect.phrases import is_hangul
@@ -27,6 +26,11 @@ from coatcheck.detect.reading import Reading
 
 Span = tuple[int, int]
 
+_LONGEST_QUESTION = 160  # characters
+_MAY_ASK = re.compile(
+    r"\?|언제|\b(?:wh[aeioy]\w{0,3}|how|did|does|there|meaning|origin|act(?:or|ress)"
+    r"|voice|cast|song|season|episode)s?\b"
+)
 _AS_A_SUBJECT = re.compile(r"\b(?:did|does|has|will|can) _ ")
 _GOES_ON = re.compile(r"[ \-][A-Z]")  # as the name of a museum or an airport does
 
@@ -49,13 +53,31 @@ def with_figures(
         else:
             others.append(guess)
     listed |= _overlooked(maybe_names, [*guesses, *certain], reading)
-    asked_about = [] if certain else public_in_a_question([*others, *listed], reading)
-    if not listed:
-        return guesses, frozenset(asked_about)
-    if _is_a_task_about(listed, reading.lower) and not _spans([*others, *certain]):
-        return [*listed, *others], frozenset(listed)
-    public = _public(listed, others, certain, reading.lower)
-    return [*listed, *others], frozenset(public + asked_about)
+    whole = [*listed, *others]
+    public: list[Finding] = []
+    if listed:
+        if _is_a_task_about(listed, reading.lower) and not _spans([*others, *certain]):
+            return whole, frozenset(listed)
+        public = _public(listed, others, certain, reading.lower)
+    if not certain and _is_a_short_question(reading.lower):
+        public += _asked_about([each for each in whole if each not in public], reading)
+    return whole, frozenset(public)
+
+
+def _is_a_short_question(lower: str) -> bool:
+    if len(lower) > _LONGEST_QUESTION or "\n" in lower.strip():
+        return False
+    return _MAY_ASK.search(lower) is not None
+
+
+def _asked_about(guesses: list[Finding], reading: Reading) -> list[Finding]:
+    people = [guess for guess in guesses if guess.label == "PERSON"]
+    if not people:
+        return []
+    # Its patterns would slow every start, and most texts never need them.
+    from coatcheck.detect.figures.questions import is_public
+
+    return [guess for guess in people if is_public(guess, reading)]
 
 
 def _is_a_task_about(listed: dict[Finding, Figure], lower: str) -> bool:

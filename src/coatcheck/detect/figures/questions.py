@@ -32,12 +32,6 @@ from coatcheck.detect.findings import Finding
 from coatcheck.detect.ordinary.lists import has_known_name
 from coatcheck.detect.reading import Reading
 
-_LONGEST_QUESTION = 160  # characters
-
-_MAY_ASK = re.compile(
-    r"\?|언제|\b(?:wh[aeioy]\w{0,3}|how|did|does|there|meaning|origin|act(?:or|ress)"
-    r"|voice|cast|song|season|episode)s?\b"
-)
 # In these, `_` stands for the name.
 _AS_A_WORD = re.compile(
     r"\W{0,3}(?:what(?: is|'s) the (?:meaning|origin|history)(?: and \w{6,7})? of"
@@ -57,17 +51,8 @@ _WHOSE_SONG = re.compile(
 )
 
 
-def public_in_a_question(guesses: list[Finding], reading: Reading) -> list[Finding]:
-    """Of a text that holds no personal value."""
-    if len(reading.lower) > _LONGEST_QUESTION or "\n" in reading.lower.strip():
-        return []
-    if not guesses or not _MAY_ASK.search(reading.lower):
-        return []
-    people = (guess for guess in guesses if guess.label == "PERSON")
-    return [guess for guess in people if _is_public(guess, reading)]
-
-
-def _is_public(guess: Finding, reading: Reading) -> bool:
+def is_public(guess: Finding, reading: Reading) -> bool:
+    """Of a guessed person in a text that holds no other personal value."""
     lower = reading.lower
     if _names_a_thing(guess, reading):
         return True

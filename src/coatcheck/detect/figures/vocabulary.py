@@ -256,7 +256,7 @@ ASKS_FOR_A_SONG = re.compile(
 )
 ASKS_FOR_A_BIRTHDAY = re.compile(
     r"^(?:(?:when|what)(?: is| was|'s) _(?:'?s|')? (?:birthday|date of birth)"
-    r"|¿?cu[aá]ndo es el cumpleaños de _|_ 생일[이은]? 언제[가-힣]{0,3})\W?$"
+    r"|¿?cu[aá]ndo es el cumpleaños de _|_ 생일[이은]? 언제\w{0,3})\W?$"
 )
 WHAT_IF = re.compile(r"what (?:would have happened )?if _ had(?:n't)? ")
 WHAT_IF_THEY_HAD_LIVED = re.compile(

@@ -13,16 +13,19 @@ from coatcheck import Gate
 from coatcheck.cancellation import checkpoint
 from coatcheck.detect import Detector
 from coatcheck.errors import CancelledError
+from coatcheck.gate.stored import StoredAnswers
 from coatcheck.protocols import DatabaseUse
+from coatcheck.protocols.files import reading
 from coatcheck.proxy.threads import Threads
 from coatcheck.store import Lock
 from tests.proxy.serving import serving
 from tests.support.helpers import EMAIL, PHONE, wait_for
 from tests.support.locks import holding, wait_for_waiters, waiters
-from tests.support.upstream import Silent, chat_echo, chunk
+from tests.support.upstream import Silent, chat_echo, chunk, output_message, response_reply
 
 CHAT = "/v1/chat/completions"
 HELLO = {"messages": [{"role": "user", "content": f"Call {PHONE}"}]}
+FILE = {"type": "input_file", "filename": "note.txt", "file_data": "data:text/plain;base64,SGVsbG8="}
 
 
 @pytest.mark.parametrize(
@@ -62,6 +65,36 @@ def test_requests_go_on_while_the_write_lock_is_held_and_every_writer_waits(prox
                 assert proxy.get("/metrics").is_success
             assert not any(each.done() for each in waiting)
         assert {each.result().status_code for each in waiting} == {200}
+
+
+@pytest.mark.parametrize(
+    ("owner", "step", "slow_request"),
+    [
+        (reading, "text_for_model", {"input": [{"role": "user", "content": [FILE]}], "store": False}),
+        (StoredAnswers, "continuing", {"input": "And then?", "previous_response_id": "resp_1"}),
+    ],
+    ids=["reading a file", "opening a stored turn"],
+)
+def test_a_slow_step_of_one_request_delays_no_other(proxy, upstream, monkeypatch, owner, step, slow_request):
+    has_begun, may_go_on = threading.Event(), threading.Event()
+    real_step = getattr(owner, step)
+
+    def slow_step(*arguments):
+        has_begun.set()
+        may_go_on.wait(60)
+        return real_step(*arguments)
+
+    upstream.will(lambda request: response_reply(request, [output_message("Fine.")]))
+    assert proxy.post("/v1/responses", {"input": "Hello"}).is_success
+    monkeypatch.setattr(owner, step, slow_step)
+    with ThreadPoolExecutor(1) as pool:
+        slow = pool.submit(proxy.post, "/v1/responses", slow_request)
+        try:
+            assert has_begun.wait(20)
+            assert httpx.post(f"{proxy.url}/v1/responses", json={"input": EMAIL, "store": False}, timeout=10).is_success
+        finally:
+            may_go_on.set()
+        assert slow.result().is_success
 
 
 @pytest.mark.parametrize("each_database", ["postgres"], indirect=True)

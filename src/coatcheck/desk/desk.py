@@ -2,9 +2,9 @@
 
 import threading
 from collections.abc import Callable, Iterable
-from functools import cached_property
 from typing import Any
 
+from propcache import cached_property
 from sqlalchemy import select
 
 from coatcheck.desk import records, schema

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property
 from typing import Any, ClassVar
+
+from propcache import cached_property
 
 from coatcheck.detect import SENSITIVE_LABELS
 from coatcheck.errors import InputError, UpstreamError
@@ -232,7 +233,8 @@ class Adapter:
     def error_event(self, status: int, message: str) -> ServerEvent:
         return ServerEvent(encode_json(openai_error(status, message)))
 
-    def text_part(self, text: str) -> Json:
+    @staticmethod
+    def text_part(text: str) -> Json:
         return {"type": "text", "text": text}
 
     def slots(self, key: str) -> Iterator[Slot]:

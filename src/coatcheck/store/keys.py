@@ -5,10 +5,10 @@ import hashlib
 import hmac
 import os
 from collections.abc import Callable
-from functools import cached_property
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from propcache import cached_property
 
 from coatcheck.errors import SetupError
 

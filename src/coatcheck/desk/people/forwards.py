@@ -1,7 +1,8 @@
 """Finds the mail of a person's that the desk has only inside somebody else's."""
 
 from collections.abc import Collection, Sequence
-from functools import cached_property
+
+from propcache import cached_property
 
 from coatcheck.desk.cases import conversation
 from coatcheck.desk.channels.mail import parsing

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from importlib import import_module
 from typing import Any, Literal
 
 import re2
+from propcache import cached_property
 
 from coatcheck.errors import SetupError
 

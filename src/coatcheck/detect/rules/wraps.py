@@ -7,8 +7,9 @@ break, and once with nothing.
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
 from typing import NamedTuple
+
+from propcache import cached_property
 
 from coatcheck.cancellation import cancellable
 from coatcheck.detect.dictionary import is_ordinary_word

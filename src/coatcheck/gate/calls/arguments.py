@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+
+from propcache import cached_property
 
 from coatcheck.gate.calls import scripts
 from coatcheck.gate.calls.declared import NO_TOOL, Tool, words_of

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
+
+from propcache import cached_property
 
 Schema = dict[str, Any]
 

@@ -6,8 +6,9 @@ It keeps only masked text, and only in memory.
 import threading
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import NamedTuple
+
+from propcache import cached_property
 
 from coatcheck.gate import tokens
 from coatcheck.gate.calls.dates import order_in

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from functools import cached_property
+
+from propcache import cached_property
 
 from coatcheck.detect import label_of
 from coatcheck.gate.calls import network

@@ -5,7 +5,8 @@ model chose, and a guarded one opens only at the few places where it belongs.
 """
 
 import re
-from functools import cached_property
+
+from propcache import cached_property
 
 from coatcheck.detect import label_of
 from coatcheck.gate import links

@@ -1,7 +1,8 @@
 """Writes each value of a call as its place needs it: in a format, or with escapes."""
 
-from functools import cached_property
 from urllib.parse import quote
+
+from propcache import cached_property
 
 from coatcheck.gate.calls import network
 from coatcheck.gate.calls.arguments import Argument, Call

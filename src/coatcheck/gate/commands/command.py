@@ -2,7 +2,8 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cached_property
+
+from propcache import cached_property
 
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*+\+?=")
 _VERSION = re.compile(r"(?:(?<=python)[\d.]++)?(?:\.exe)?\Z")

@@ -1,9 +1,9 @@
 """The chunks' vectors: made after the text is stored."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
+from propcache import cached_property
 from sqlalchemy import Connection, select
 
 from coatcheck.errors import SetupError

@@ -1,7 +1,8 @@
 """One Anthropic Messages request."""
 
 from collections.abc import Iterable, Iterator, Set
-from functools import cached_property
+
+from propcache import cached_property
 
 from coatcheck.detect import HIDDEN_LABELS
 from coatcheck.errors import UpstreamError

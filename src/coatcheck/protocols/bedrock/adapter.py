@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator, Set
-from functools import cached_property
 from typing import ClassVar
+
+from propcache import cached_property
 
 from coatcheck.detect import HIDDEN_LABELS
 from coatcheck.errors import InputError
@@ -96,7 +97,8 @@ class Converse(Adapter):
         else:
             self.body["system"] = self.appended(self.body.get("system") or [], line)
 
-    def text_part(self, text: str) -> Json:
+    @staticmethod
+    def text_part(text: str) -> Json:
         return TextPart(text=text)
 
     def note_tools_of_provider(self, outbound: Outbound) -> None:

@@ -1,7 +1,8 @@
 """One Chat Completions request."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+
+from propcache import cached_property
 
 from coatcheck.protocols.adapter import Adapter, Caller, Route
 from coatcheck.protocols.attempts import Turn

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator, Set
-from functools import cached_property
+
+from propcache import cached_property
 
 from coatcheck.errors import InputError
 from coatcheck.gate import MODEL_ROLE, tokens

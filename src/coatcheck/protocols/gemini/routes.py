@@ -44,7 +44,8 @@ class GeminiAdapter(Adapter):
     parameters = _PARAMETERS
     framings: ClassVar[tuple[type[Framing], ...]] = ()
 
-    def text_part(self, text: str) -> Json:
+    @staticmethod
+    def text_part(text: str) -> Json:
         return TextPart(text=text)
 
 

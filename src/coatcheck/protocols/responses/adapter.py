@@ -2,7 +2,8 @@
 
 import copy
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+
+from propcache import cached_property
 
 from coatcheck.gate import MODEL_ROLE, Scope, last_attempt, tokens
 from coatcheck.protocols.adapter import Adapter, Caller, Route
@@ -80,7 +81,7 @@ class Responses(Adapter):
 
     @cached_property
     def _events(self) -> ResponseEvents:
-        return ResponseEvents(self.outbound, self.whole)
+        return ResponseEvents(self.outbound)
 
     def written_scope(self) -> str | None:
         return self._continued_id() or self.caller.scope_name
@@ -115,7 +116,8 @@ class Responses(Adapter):
             instructions = self.body.get("instructions")
             self.body["instructions"] = self.appended(instructions, line)
 
-    def text_part(self, text: str) -> Json:
+    @staticmethod
+    def text_part(text: str) -> Json:
         return {"type": "input_text", "text": text}
 
     def note_tools_of_provider(self, outbound: Outbound) -> None:
@@ -168,7 +170,7 @@ class Responses(Adapter):
         for event in events:
             if type_of(event) in _LAST_EVENTS and self._stores():
                 self.forward_to_last_attempt()
-            for each in self._events.translate(event):
+            for each in self._events.translate(event, self.whole):
                 yield ServerEvent(encode_json(each), type_of(each).encode())
             self.is_finished |= type_of(event) in _LAST_EVENTS
 

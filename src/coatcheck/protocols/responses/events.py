@@ -18,6 +18,8 @@ ARGUMENT_EVENTS = {
 }
 _WHOLE_DELTA = ""  # in place of a field's name, where the delta is a string
 
+Opener = Callable[[Json], None]
+
 
 class _OpenText(NamedTuple):
     last_delta: Json
@@ -25,11 +27,8 @@ class _OpenText(NamedTuple):
 
 
 class ResponseEvents:
-    def __init__(
-        self, outbound: Outbound, open_snapshot: Callable[[Json], None]
-    ) -> None:
+    def __init__(self, outbound: Outbound) -> None:
         self._outbound = outbound
-        self._open_snapshot = open_snapshot
         self._numbers = count()
         self._tools: dict[object, str] = {}  # by output index
         self._texts: dict[Hashable, _OpenText] = {}
@@ -38,10 +37,10 @@ class ResponseEvents:
     def numbered(self, event: Json) -> Json:
         return event | {"sequence_number": next(self._numbers)}
 
-    def translate(self, event: Json) -> Iterator[Json]:
-        return map(self.numbered, self._translated(event))
+    def translate(self, event: Json, open_snapshot: Opener) -> Iterator[Json]:
+        return map(self.numbered, self._translated(event, open_snapshot))
 
-    def _translated(self, event: Json) -> Iterator[Json]:
+    def _translated(self, event: Json, open_snapshot: Opener) -> Iterator[Json]:
         family, _, step = type_of(event).rpartition(".")
         if family in ARGUMENT_EVENTS:
             yield from self._arguments(event, family, step)
@@ -52,15 +51,12 @@ class ResponseEvents:
         elif family == "response.output_text.annotation":
             self._annotations.append(event)
         elif isinstance(event.get("response"), dict):
-            yield from self._snapshot(event, step)
+            if step in ("completed", "incomplete"):
+                yield from self._rests(list(self._texts))
+            open_snapshot(event["response"])
+            yield event
         else:
             yield from self._other(event, step)
-
-    def _snapshot(self, event: Json, step: str) -> Iterator[Json]:
-        if step in ("completed", "incomplete"):
-            yield from self._rests(list(self._texts))
-        self._open_snapshot(event["response"])
-        yield event
 
     def _other(self, event: Json, step: str) -> Iterator[Json]:
         item = event.get("item")

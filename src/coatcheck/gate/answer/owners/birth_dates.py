@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+
+from propcache import cached_property
 
 from coatcheck.detect import DATE, Finding
 from coatcheck.gate.answer.owners.judge import Judge

@@ -1,7 +1,7 @@
 """Follows one answer, and decides which of the findings in it are private."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from coatcheck.cancellation import cancellable
 from coatcheck.detect import SENSITIVE_LABELS, STRICT_LABELS, Finding, merged
@@ -37,7 +37,7 @@ class Judge:
         self._policy = policy
         self._mapping = mapping
         self._visible = visible
-        self._is_a_persons = lru_cache(1000)(self._stands_for_a_person)
+        self._is_a_persons = lru_cache(1000)(partial(_stands_for_a_person, mapping))
         self._asked = visible.question()
         self._question = ""  # marked, once there is a value to judge
         self._released: list[str] = []  # since the last judgement
@@ -119,12 +119,6 @@ class Judge:
                 tokens.setdefault(normalised(entry.value), []).append(token)
         return tokens
 
-    def _stands_for_a_person(self, token: str) -> bool:
-        entry = self._mapping.index.entries.get(token)
-        if entry is None or entry.label in _IMPERSONAL:
-            return False
-        return not is_of_an_organisation(entry.label, entry.value)
-
     def _catch_up(self) -> None:
         """Reads the question and the released text. Most answers never need that."""
         if self._asked and not self._question:
@@ -134,6 +128,13 @@ class Judge:
         self._released.clear()
         self._setting = self._setting.after(text)
         self._earlier = (self._earlier + text)[-REACH:]
+
+
+def _stands_for_a_person(mapping: Mapping, token: str) -> bool:
+    entry = mapping.index.entries.get(token)
+    if entry is None or entry.label in _IMPERSONAL:
+        return False
+    return not is_of_an_organisation(entry.label, entry.value)
 
 
 def _without_values(text: str, origin: int, findings: Sequence[Finding]) -> str:

@@ -2,7 +2,8 @@
 
 import re
 from enum import Enum, auto
-from functools import cached_property
+
+from propcache import cached_property
 
 from coatcheck.detect import Detector, is_ordinary_word, label_of, read
 from coatcheck.gate.answer.owners import words

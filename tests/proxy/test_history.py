@@ -5,7 +5,8 @@ import time
 import pytest
 
 from coatcheck import Gate, privacy
-from tests.support.helpers import EMAIL, PASSWORD, bytes_under, run, sql
+from coatcheck.vault import Mark
+from tests.support.helpers import EMAIL, PASSWORD, PHONE, bytes_under, run, sql
 from tests.support.upstream import chat_reply, completion, message
 
 CHAT = "/v1/chat/completions"
@@ -168,3 +169,12 @@ def test_an_answer_that_the_client_wrote_down_in_another_format(proxy, upstream)
     upstream.will(completion("ok"))
     proxy.post(CHAT, {"messages": [user(lines.replace("\n", "<br>")), user(f"History: {[escaped]!r}")]})
     assert (b"5927" in upstream.last.raw, b"7Qz9Z" in upstream.last.raw) == (False, False)
+
+
+@pytest.mark.usefixtures("each_database")
+def test_every_shape_of_a_probe_is_found_once_among_many_marks():
+    marks = Gate(lasting_tokens=True).stored_marks
+    shapes = [(probe, shift, length) for probe in (-5, 7, 9) for shift in (-2, 0, 3) for length in (4, 5, 12)]
+    marks.add({Mark(digest, *shape, "PHONE"): PHONE for digest, shape in enumerate(shapes * 20)})
+    assert sorted(marks.shapes([7, 8, -5], required=True)) == shapes[:18]
+    assert marks.shapes([8], required=True) == []

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _T = TypeVar("_T")
 _WARM_SECONDS = 300
-_WARM_ENTRIES = 50_000  # of some 1,700 bytes each, with their indexes
+_WARM_ENTRIES = 20_000  # of some 1,700 bytes each, with their indexes
 _EMPTY_COPY = 5  # its size, in entries
 
 

@@ -1,5 +1,6 @@
 """Starts the proxy."""
 
+import gc
 import os
 import tempfile
 from pathlib import Path
@@ -25,7 +26,7 @@ def serve(host: str, port: int, workers: int) -> None:
     # A bad setting or key stops here, once, with its remedy.
     gate = Gate(settings, lasting_tokens=True)
     refuse_unsafe_address(host, settings)
-    app = create_app(gate)
+    app = _lasting_app(gate)
     warn_of_watch_mode(settings)
     if workers == 1:
         run(app, host, port, settings.shutdown_seconds)
@@ -44,4 +45,12 @@ def create_worker() -> FastAPI:
     if file is None:
         raise SetupError("The proxy's temporary folder was emptied. Restart the proxy.")
     settings = Settings(file)
-    return create_app(Gate(settings, lasting_tokens=True))
+    return _lasting_app(Gate(settings, lasting_tokens=True))
+
+
+def _lasting_app(gate: Gate) -> FastAPI:
+    """The collector waits for garbage in proportion to all that it watches, and halts
+    every request while it runs. So it is not to watch what is loaded by now."""
+    app = create_app(gate)
+    gc.freeze()
+    return app

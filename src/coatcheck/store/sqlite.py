@@ -43,7 +43,9 @@ class Sqlite:
             URL.create("sqlite", database=self.place),
             connect_args={"timeout": LOCK_SECONDS, "isolation_level": None},
             hide_parameters=True,
+            pool_size=16,  # opening one costs more than most requests
             max_overflow=-1,
+            pool_use_lifo=True,
         )
         side = _private(home / _SIDE_FILE_NAME)
         event.listen(self.engine, "connect", partial(_prepare, side))

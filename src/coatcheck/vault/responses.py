@@ -13,14 +13,18 @@ upstream      the name of the upstream that holds it
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, literal_column, select
 
 from coatcheck.store import Lock, insert_into
 from coatcheck.vault.stored_scope import name_hash
 from coatcheck.vault.tables import names, scopes
 from coatcheck.vault.vault import Vault, destroy_scopes, lock_scope
 
-_REPLACED = [column.name for column in names.c if not column.primary_key]
+_REPLACED = {
+    column.name: literal_column(f"excluded.{column.name}", column.type)
+    for column in names.c
+    if not column.primary_key
+}
 
 
 class StoredResponse(NamedTuple):
@@ -190,9 +194,8 @@ class StoredResponses:
             return
         with self._database.write(Lock.ROWS) as connection:
             insert = insert_into(connection, names)
-            new = {name: insert.excluded[name] for name in _REPLACED}
             upsert = insert.on_conflict_do_update(
-                index_elements=["name_hash"], set_=new
+                index_elements=["name_hash"], set_=_REPLACED
             )
             connection.execute(upsert, rows)
 

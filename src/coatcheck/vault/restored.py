@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from sqlalchemy import Row, text
 
 from coatcheck.errors import SetupError
-from coatcheck.store import DAY, Database, in_batches
+from coatcheck.store import DAY, Database, in_batches, is_postgres
 from coatcheck.vault.entry import Mark
 from coatcheck.vault.rows import value_hash
 
@@ -21,13 +21,32 @@ _MOST_UNSAVED = 100_000
 _BATCH = 20_000
 # The hashes go in as one JSON parameter, since a long history has thousands.
 _LISTED = {
-    "sqlite": "(SELECT value FROM json_each(:hashes))",
-    "postgresql": "(SELECT json_array_elements_text(CAST(:hashes AS json))::bigint)",
+    "sqlite": "SELECT value FROM json_each(:hashes)",
+    "postgresql": "SELECT json_array_elements_text(CAST(:hashes AS json))::bigint",
 }
-_SHAPES = "SELECT DISTINCT probe, shift, length FROM restored_values WHERE probe IN "
-_LABELS = (
-    "SELECT digest, label FROM restored_values WHERE expires_at > :now AND digest IN "
-)
+# It steps through the index from one shape to the next. DISTINCT would read every mark
+# of a probe, and all of a country's phone numbers share one. A subquery gives only one
+# number, so a shape has its shift in the upper half and its length in the lower.
+_SHAPES = """
+    WITH RECURSIVE listed (probe) AS ({listed}), shapes (probe, shape) AS (
+        SELECT probe, CAST(-1 AS bigint) << 60 FROM listed
+        UNION ALL
+        SELECT probe, (
+            SELECT (CAST(shift AS bigint) << 32) + length FROM restored_values
+            WHERE probe = shapes.probe
+                AND (shift, length) >= (shape >> 32, (shape & 4294967295) + 1)
+            ORDER BY shift, length LIMIT 1
+        ) FROM shapes WHERE shape IS NOT NULL
+    )
+    SELECT probe, shape >> 32 AS shift, shape & 4294967295 AS length
+    FROM shapes WHERE (shape & 4294967295) > 0
+"""
+_LABELS = """
+    SELECT digest, label FROM restored_values
+    WHERE expires_at > :now AND digest IN ({listed})
+"""
+# A plan that was made while the table was small would read all of it for each hash.
+_BY_INDEX_ONLY = "SET LOCAL enable_seqscan = off"
 _SAVE = text(
     "INSERT INTO restored_values "
     "(digest, probe, shift, length, label, value_hash, expires_at) "
@@ -116,7 +135,9 @@ class StoredMarks:
 
     def _rows(self, query: str, hashes: Sequence[int]) -> Iterator[Row[Any]]:
         with self._database.read() as connection:
-            statement = text(query + _LISTED[connection.dialect.name])
+            if is_postgres(connection):
+                connection.exec_driver_sql(_BY_INDEX_ONLY)
+            statement = text(query.format(listed=_LISTED[connection.dialect.name]))
             for batch in in_batches(hashes, _BATCH):
                 wanted = {"hashes": json.dumps(batch), "now": time.time()}
                 yield from connection.execute(statement, wanted)

@@ -12,16 +12,19 @@ from coatcheck.gate.request.segments import Segment
 from coatcheck.store import Key
 
 _T = TypeVar("_T")
-_CAPACITY = 200_000  # in findings, of some 200 bytes each
+# Sizes are in findings, of some 200 bytes each.
+_MOST_RESULTS = 200_000
+_MOST_CANDIDATES = 50_000  # they are needed only when a text meets another policy
+_EMPTY_RESULT = 3  # with its key
 
 
 class _Results:
     """The results in recent use, up to a total size."""
 
-    def __init__(self) -> None:
+    def __init__(self, capacity: int) -> None:
         self._lock = threading.Lock()
         self._results: LRUCache[Hashable, tuple[Any, int]] = LRUCache(
-            _CAPACITY, getsizeof=lambda result: result[1]
+            capacity, getsizeof=lambda result: result[1]
         )
 
     def get(self, key: Hashable) -> Any:
@@ -30,9 +33,9 @@ class _Results:
         return result and result[0]
 
     def put(self, key: Hashable, result: object, size: int) -> None:
-        if size < _CAPACITY // 4:
+        if size < self._results.maxsize // 4:
             with self._lock:
-                self._results[key] = result, size + 1
+                self._results[key] = result, size + _EMPTY_RESULT
 
 
 class ScanCache:
@@ -43,8 +46,8 @@ class ScanCache:
 
     def __init__(self) -> None:
         self.key = Key.generate()
-        self._results = _Results()
-        self._candidates = _Results()
+        self._results = _Results(_MOST_RESULTS)
+        self._candidates = _Results(_MOST_CANDIDATES)
         self._policy = object()
 
     def for_another_policy(self, *, same_detection: bool) -> "ScanCache":
@@ -52,7 +55,7 @@ class ScanCache:
         view = copy.copy(self)
         view._policy = object()
         if not same_detection:
-            view._candidates = _Results()
+            view._candidates = _Results(_MOST_CANDIDATES)
         return view
 
     def analysis(self, source: "Source", detector: Detector) -> Analysis:

@@ -15,7 +15,7 @@ from benchmarks.engine import through_proxy
 from benchmarks.report import machine, table
 from benchmarks.serving import Server, proxy_to, started
 
-RUNS = 5
+RUNS = 9
 
 
 def in_process(pythons: list[str]) -> list[dict[str, float]]:

@@ -90,7 +90,7 @@ class _RuleSet:
         for rule in rules:
             recognizer = rule.recognizer
             self._set.Add(recognizer.hint.encode() or recognizer.expression)
-        self._set.Add(b"")  # always matches, so that no result can only mean a failure
+        self._set.Add(rb"\A")  # always matches, so that no result can only be a failure
         self._set.Compile()
 
     def matching(self, data: bytes) -> list[_Rule]:

@@ -44,6 +44,7 @@ def _session(path: Path, threads: int) -> Any:
     options.inter_op_num_threads = 1
     # An idle thread would otherwise keep its core busy.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.enable_mem_pattern = False  # it would keep a plan for each length of text
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(
         str(path), options, providers=["CPUExecutionProvider"]

@@ -16,7 +16,7 @@ _DATE = re.compile(rf"(?<![\d.\-/])(?:{DATE})(?!\d)")
 _BESIDE_A_PERSON = re.compile(rf"{PERSON}(?: ?[님씨])?\**+ ?[,(:–—\-]\**+ ?\Z")
 _LONGEST_GAP = 12
 _PREDICATE = re.compile(r"(?: (?:was|is|marks|marked|werd)|[은는이가]) .{0,24}")
-_OLD_YEAR = re.compile(r"(?<!\d)(?:19[1-9]|200)\d(?!\d)")
+_OLD_YEAR = re.compile(r"(?:19[1-9]|200)(?<!\d{4})\d(?!\d)")
 _BIRTH = re.compile(r"born\b|birth|dob\b|gebo(?:ren|orte)|jarig|verjaar|생년|생일|태어")
 _ASKS_WHEN = re.compile(
     rf"\b(?:when|what|which|give|tell|wanneer|wat|welke?)\b.{{0,80}}(?:{_BIRTH.pattern})"

@@ -22,7 +22,7 @@ from coatcheck.text import lowered
 REACH = 2000  # how far below a person a field of their record may stand
 PERSON = "\ue000"  # written over each character of what identifies a hidden person
 BLANK = "~"  # and over each of any other token
-SOMEBODY = re.compile(f"{PERSON}+")
+SOMEBODY = re.compile(f"{PERSON}{PERSON}*")  # a literal start is found far sooner
 _NEAR = 240
 _AFTER = 80
 

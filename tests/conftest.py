@@ -1,5 +1,6 @@
 """Every person in these tests is invented."""
 
+import gc
 import os
 import shutil
 
@@ -20,6 +21,16 @@ settings.load_profile("quick")
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
+
+
+def pytest_collection():
+    gc.disable()
+
+
+def pytest_collection_finish():
+    """Or each full collection would walk through all the SDKs, which takes a fifth of the run."""
+    gc.freeze()
+    gc.enable()
 
 
 @pytest.hookimpl(wrapper=True)

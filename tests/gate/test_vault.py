@@ -169,8 +169,9 @@ def test_a_warm_scope_decrypts_only_what_is_new(monkeypatch):
 def test_scopes_that_were_only_read_count_toward_the_memory_bound(monkeypatch, others, decrypted_again):
     monkeypatch.setattr("coatcheck.gate.vault_mapping._WARM_ENTRIES", 100)
     names = [f"case-{number}" for number in range(1 + others)]
+    writer = Gate()
     for name in names:
-        Gate().scope(name).mask(" ".join(f"klant{n}@postvak.nl" for n in range(30)))
+        writer.scope(name).mask(" ".join(f"klant{n}@postvak.nl" for n in range(30)))
     gate, opened, unseal = Gate(), [], ScopeKey.unseal
     for name in names:
         gate.scope(name).restore("Hello")

@@ -1,5 +1,6 @@
 """The `coatcheck` command."""
 
+import gc
 import sys
 import traceback
 from typing import Annotated
@@ -35,6 +36,8 @@ app.add_typer(privacy.commands)
 app.add_typer(storage.commands)
 app.add_typer(deploy.commands)
 
+# At Python's 700, looking for cycles takes a seventh of a command's start.
+_ALLOCATIONS_PER_COLLECTION = 10_000
 _EXIT_CODES = (
     (errors.InputError, 2),
     (errors.BlockedError, 3),
@@ -68,6 +71,7 @@ def _options(
 
 def run() -> None:
     """The entry of every command. An error becomes a message and an exit code."""
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     configure_streams()
     try:
         with flushing_output():

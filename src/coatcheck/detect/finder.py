@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from coatcheck.cancellation import cancellable
@@ -62,7 +63,10 @@ class Finder:
     ) -> None:
         for recognizer in recognizers:
             recognizer.compiled  # noqa: B018  a bad pattern fails now, by its name
-        self._patterns = Patterns([*BUILT_IN, *recognizers])
+        if recognizers:
+            self._patterns = Patterns([*BUILT_IN, *recognizers])
+        else:
+            self._patterns = _built_in_patterns()
         self._model = models.load(tagger, threads)
         self._knows_its_scripts = tagger is None
 
@@ -119,6 +123,12 @@ class Finder:
             yield from reading.place(found.guessed, in_identifiers=False)
 
         return find_encoded(outer, scan)
+
+
+@cache
+def _built_in_patterns() -> Patterns:
+    """Gates share them, since their automata are built as they meet text."""
+    return Patterns(BUILT_IN)
 
 
 def _with_form_spaces(text: str) -> str:

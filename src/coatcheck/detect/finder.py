@@ -16,6 +16,7 @@ from coatcheck.detect.labelled import Fields, by_columns
 from coatcheck.detect.languages import languages_in
 from coatcheck.detect.multilingual import names_in, terms_in, values_in
 from coatcheck.detect.names.chat import values_in_chat
+from coatcheck.detect.names.colleagues import colleagues_in
 from coatcheck.detect.names.syllables import romanised_names
 from coatcheck.detect.ordinary.guesses import without_ordinary_words
 from coatcheck.detect.ordinary.lists import is_listed
@@ -104,6 +105,7 @@ class Finder:
             guessed += list(romanised_names(reading, guessed, maybe_names))
             guessed += names_in(reading, languages)
             guessed += values_in_chat(reading, certain + guessed)
+            guessed += colleagues_in(reading, certain + guessed)
         guessed += by_columns(reading, certain + guessed)
         people = [each.start for each in certain + guessed if each.label == "PERSON"]
         terms = list(find_terms(reading.lower, sorted(people), wraps))

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
+
+from propcache import cached_property
 
 from coatcheck.detect.dictionary import is_ordinary_word
 from coatcheck.detect.ordinary.lists import is_listed

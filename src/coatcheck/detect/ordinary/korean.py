@@ -76,6 +76,8 @@ def is_no_name(guess: Finding, text: str, is_technical: bool) -> bool:
     whole = _whole_words(guess, text)
     if all(map(_is_slang, whole)):
         return True
+    if guess.score >= _UNSURE and _is_mostly_a_given_name(written.split()[0]):
+        return False
     if is_technical and _is_slang(whole[-1]) and not is_full_name(whole[0]):
         return True  # the last word of a term tells what it is
     if any(map(is_full_name, written.split())):
@@ -251,6 +253,13 @@ def is_full_name(word: str) -> bool:
         return False
     classes = classes_of(word)
     return bool(classes & KOREAN_PERSON or not classes & _WORD_CLASSES)
+
+
+def _is_mostly_a_given_name(word: str) -> bool:
+    """The dictionary has a rare noun for nearly any two syllables."""
+    classes = classes_of(word) & (KOREAN_GIVEN_NAME | KOREAN_PREDICATE)
+    is_a_name = len(word) == 2 and classes == KOREAN_GIVEN_NAME
+    return is_a_name and not is_ordinary_word(word)
 
 
 def _may_be_a_name(word: str) -> bool:

@@ -184,7 +184,8 @@ RECOGNIZERS = (
     Recognizer(
         "passphrase on a line of its own",
         "SECRET",
-        rf"(?im)^[ \t\-]{{0,16}}(?:wi-?fi |\w{{1,24}})?{_PASSWORD}: "
+        rf"(?im)^[ \t\-]{{0,16}}(?:wi-?fi |\w{{1,24}})?"
+        rf"(?:{_PASSWORD}: |passphrase ?= ?)"
         r"(?P<value>[a-z']{1,16}(?: [\w'!?\-]{1,16}){1,7})\r?$",
         context=_PASSWORD_WORDS,
         check=_is_passphrase,
@@ -193,6 +194,7 @@ RECOGNIZERS = (
             "password: ‹don't wake me 99›",
             "wachtwoord: ‹mijn kat heet Tijger›",
             "password: ‹salt and pepper for two›",
+            "[backup]\npassphrase = ‹war and peace forever›",
         ],
         counterexamples=[
             "Password: must be at least 12 characters",

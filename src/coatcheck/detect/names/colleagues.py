@@ -1,0 +1,140 @@
+"""Names in a team's notes and chat: "Kiran reviewed", "check with Jackson", 지원이가.
+
+Beside code, the tagger takes a lone name for a product. What is said of it tells.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from functools import cache
+
+from coatcheck.cancellation import cancellable
+from coatcheck.detect.dictionary import (
+    KOREAN_GIVEN_NAME,
+    KOREAN_NOUN,
+    classes_of,
+    is_ambiguous_as_name,
+)
+from coatcheck.detect.findings import Finding, merged, touches
+from coatcheck.detect.ordinary.lists import has_known_name, is_listed
+from coatcheck.detect.phrases import Phrases
+from coatcheck.detect.reading import Reading
+
+Span = tuple[int, int]
+
+
+class _Strength(IntEnum):
+    """Of a cue, by the words that it makes a name."""
+
+    WEAK = 1  # a known name that is nothing else
+    FAIR = 2  # any known name, and an unknown word
+    STRONG = 3  # a product's name too
+    NONE_SUFFICES = 4
+
+
+def _cues(strength: _Strength, phrases: str) -> dict[str, _Strength]:
+    return {phrase.strip(): strength for phrase in phrases.split(",")}
+
+
+def _each(template: str, words: str) -> str:
+    return ",".join(template.format(word) for word in words.split())
+
+
+_ROLES = "colleague coworker intern manager boss teammate lead reviewer contractor"
+_TEAMS = "sales payroll accounting finance hr legal marketing procurement"
+_AFTER = {
+    **_cues(
+        _Strength.WEAK,
+        """reviewed, approved, fixed, pushed, merged, deployed, checked, tested, found,
+        reported, requested, maintains, cannot, can't""",
+    ),
+    **_cues(
+        _Strength.FAIR,
+        """said, wrote, asked, replied, commented, told me, told us, thinks, is away,
+        is on leave, is on call, is out sick""",
+    ),
+    **_cues(_Strength.STRONG, _each("is our {0},is my {0},our {0},my {0}", _ROLES)),
+    **_cues(_Strength.STRONG, _each("from {0}", _TEAMS)),
+}
+_BEFORE = {
+    **_cues(
+        _Strength.WEAK,
+        "thanks, thanks to, ask, asked, ping, cc, blocked on, waiting on, waiting for",
+    ),
+    **_cues(
+        _Strength.FAIR,
+        """check with, spoke to, spoke with, pair with, paired with, reported by,
+        reviewed by, approved by, assigned to, escalated to, handover from, handover to,
+        lead is, reviewer is, owner is, assignee is""",
+    ),
+}
+_REASON = "what is said of it"
+_REACH = 128
+_NAME = r"[A-Z][a-zà-ÿ]{2,19}+(?:-[A-Z][a-z]{1,19}+)?"
+_END_OF_LINK = r"\]\([^\s()]{0,80}\)|\]\[\w{0,40}\]"
+_NAME_BEFORE = re.compile(rf"(?<![\w\-./`])({_NAME})(?:{_END_OF_LINK})?,? \Z")
+_NAME_AFTER = re.compile(rf":? ({_NAME})(?![\w\-/(]|\.\w| [A-Z\d])")
+# After these it is a thing or a place, or the end of a longer name.
+_NOT_BEFORE_A_NAME = re.compile(r"\b(?:[A-Z]\w+|the|an?|this|in|at|of|from|on) \Z")
+# Few people have these surnames, and many sentences these words.
+_SMALL_WORDS = frozenset("just still even ever long well then never she null".split())
+_KOREAN_NAME = re.compile("이(?<=(?<![가-힣])([가-힣]{2}).)(?:가|한테)(?![가-힣])")
+
+
+def colleagues_in(reading: Reading, found: Sequence[Finding]) -> list[Finding]:
+    """Those that were not `found` already."""
+    spans = [*_in_english(reading), *_in_korean(reading.text)]
+    if not spans:
+        return []
+    taken = [(each.start, each.end) for each in merged(found)]
+    new = sorted({span for span in spans if not touches(taken, *span)})
+    return [Finding(*span, "PERSON", 0.7, _REASON) for span in new]
+
+
+@cache
+def _phrases() -> Phrases:
+    return Phrases({*_AFTER, *_BEFORE})
+
+
+def _in_english(reading: Reading) -> Iterator[Span]:
+    text = reading.text
+    for start, end, cue in cancellable(_phrases().find(reading.lower)):
+        for strength, name in (
+            (_AFTER.get(cue), _name_before(text, start)),
+            (_BEFORE.get(cue), _NAME_AFTER.match(text, end)),
+        ):
+            if strength and name and _needed_for(name[1]) <= strength:
+                yield name.span(1)
+
+
+def _name_before(text: str, cue_start: int) -> re.Match[str] | None:
+    if not text[cue_start].islower():  # a heading has capitals throughout
+        return None
+    word_start = text.rfind(" ", max(cue_start - _REACH, 0), max(cue_start - 1, 0))
+    name = _NAME_BEFORE.search(text, max(word_start, cue_start - _REACH, 0), cue_start)
+    if name is None:
+        return None
+    start = name.start()
+    is_a_thing = _NOT_BEFORE_A_NAME.search(text, max(start - 24, 0), start)
+    return None if is_a_thing else name
+
+
+def _needed_for(word: str) -> _Strength:
+    """The strength of cue that makes it a name."""
+    lower = word.lower()
+    is_a_thing = is_listed(lower, "products") or is_listed(lower, "eponyms")
+    is_ambiguous = is_a_thing or is_ambiguous_as_name(lower)
+    if has_known_name(lower) and lower not in _SMALL_WORDS:
+        return _Strength.FAIR if is_ambiguous else _Strength.WEAK
+    if not is_ambiguous:
+        return _Strength.FAIR
+    return _Strength.STRONG if is_a_thing else _Strength.NONE_SUFFICES
+
+
+def _in_korean(text: str) -> Iterator[Span]:
+    if text.isascii():
+        return
+    for match in cancellable(_KOREAN_NAME.finditer(text)):
+        is_a_noun = classes_of(f"{match[1]}이") & KOREAN_NOUN  # 어린이, 고양이
+        if classes_of(match[1]) & KOREAN_GIVEN_NAME and not is_a_noun:
+            yield match.span(1)

@@ -7,7 +7,7 @@ The first is given English, Korean and Dutch only. The slow one reads only a sam
 import argparse
 import json
 import shlex
-import statistics
+import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -126,16 +126,20 @@ def show_code(commands: Commands, data: Path) -> None:
     table([f"{size:,} characters of code", "altered: example values", "altered: anything else", "most of it"], rows)
 
 
-def show_speed(commands: Commands, mail: list[Example]) -> None:
+def show_speed(commands: Commands, mail: list[Example], beside: str | None) -> None:
+    timed = commands | {"Coatcheck": [sys.executable, "-c", speed.TIMED]}
+    if beside:
+        timed["the other release"] = [beside, "-c", speed.TIMED]
+        commands = commands | {"the other release": [beside, *commands["Coatcheck"][1:]]}
+    rates = [speed.rates_in_turns(timed, mail * times) for times in (1, 10)]
     line, rows = accuracy.as_lines([Example(text="Mail Sanne de Wit at s.dewit@postvak.nl", lang="en", hide=[])]), []
     for name, command in commands.items():
-        timed = speed.TIMED if name == "Coatcheck" else command
-        rates = [
-            statistics.median(speed.characters_per_second(timed, mail * times) for _ in range(3)) for times in (1, 10)
-        ]
         seconds, memory, _ = sorted(speed.whole_process(command, line) for _ in range(3))[1]
-        rows.append([name, *(f"{rate:,.0f}" for rate in rates), f"{seconds:.2f} s, {memory:.0f} MB"])
+        rows.append([name, *(f"{rate[name]:,.0f}" for rate in rates), f"{seconds:.2f} s, {memory:.0f} MB"])
     table(["", f"characters a second, first {len(mail)} mails", "ten times as many", "one line, whole process"], rows)
+
+
+def show_growth(mail: list[Example]) -> None:
     rows = [
         [
             name,
@@ -159,32 +163,35 @@ def main() -> None:
     parser.add_argument("--slow-peer-name", default="privacy-filter")
     parser.add_argument("--cache", type=Path, default=Path("build/peer-cache"), help="for the slow peer's results")
     parser.add_argument("--chart", type=Path, help="an SVG or PNG file to write; needs matplotlib")
-    parser.add_argument("--only", choices=PARTS)
+    parser.add_argument("--beside", metavar="PYTHON", help="that of another release, whose speed is measured too")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     options = parser.parse_args()
     commands = {"Coatcheck": [*COATCHECK, "scan", "--jsonl"]} | (
         {options.peer_name: options.peer} if options.peer else {}
     )
     print(machine())
-    if options.only in (None, "accuracy"):
+    if "accuracy" in options.only:
         show_accuracy(hiding_figures(commands), options.data, options.chart)
         sets = labelled_sets(options.data, FURTHER_SETS)
         show_sets("further set", sets, found_by(hiding_figures(commands), sets))
-    if options.only in (None, "ordinary"):
+    if "ordinary" in options.only:
         sets = ordinary_sets(options.data)
         show_sets("ordinary set", sets, found_by(commands, sets))
-    if options.only in (None, "written"):
+    if "written" in options.only:
         sets = written.marked_sets()
         show_sets("our own texts", sets, found_by(commands, sets))
-    if options.only in (None, "origins"):
+    if "origins" in options.only:
         sets = written.names_by_origin()
         show_sets("origin of the name", sets, found_by(commands, sets))
-    if options.only in (None, "sample") and options.slow_peer:
+    if "sample" in options.only and options.slow_peer:
         show_sample(commands, {options.slow_peer_name: options.slow_peer}, options.data, options.cache)
-    if options.only in (None, "code"):
+    if "code" in options.only:
         show_code(commands, options.data)
-    if options.only in (None, "speed"):
+    if "speed" in options.only:
         rows = map(json.loads, SUPPORT.read_text("utf-8").splitlines())
-        show_speed(commands, [Example(**row) for row in rows if row["kind"] == "mail"])
+        mail = [Example(**row) for row in rows if row["kind"] == "mail"]
+        show_speed(commands, mail, options.beside)
+        show_growth(mail)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import json
 import os
+import statistics
 import subprocess
 import sys
 import time
@@ -12,10 +13,7 @@ from coatcheck.detect.evaluation import Example
 
 COATCHECK = [sys.executable, "-m", "coatcheck"]
 # Reports as the peer does: characters a second on standard error, loading excluded, nothing warmed up or cached.
-TIMED = [
-    sys.executable,
-    "-c",
-    """
+TIMED = """
 import json, sys, time
 from coatcheck import Gate
 texts, gate = [json.loads(line)["text"] for line in sys.stdin], Gate()
@@ -24,8 +22,8 @@ started = time.perf_counter()
 for text in texts:
     gate.scan(text)
 print(json.dumps({"chars_per_second": sum(map(len, texts)) / (time.perf_counter() - started)}), file=sys.stderr)
-""",
-]
+"""
+TURNS = 5
 _LAST_NAME = "Thandiwe Mokoena"
 
 
@@ -36,6 +34,15 @@ def _on_one_core() -> None:
 def characters_per_second(command: list[str], examples: list[Example]) -> float:
     done = subprocess.run(command, input=as_lines(examples), capture_output=True, check=True, preexec_fn=_on_one_core)
     return json.loads(done.stderr.splitlines()[-1])["chars_per_second"]
+
+
+def rates_in_turns(commands: dict[str, list[str]], examples: list[Example]) -> dict[str, float]:
+    """Medians. The commands take turns, so that a slow phase of the machine meets them all."""
+    rates: dict[str, list[float]] = {name: [] for name in commands}
+    for _ in range(TURNS):
+        for name, command in commands.items():
+            rates[name].append(characters_per_second(command, examples))
+    return {name: statistics.median(own) for name, own in rates.items()}
 
 
 def whole_process(command: list[str], given: bytes) -> tuple[float, float, bytes]:

@@ -5,8 +5,9 @@ Building a set of tens of thousands of words would cost more than scanning ten m
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import pairwise
 from pathlib import Path
+
+from propcache import cached_property
 
 _LINE = 240  # characters, about
 _SEPARATOR = ","
@@ -15,8 +16,12 @@ _SEPARATOR = ","
 class SortedList:
     """Entries in order, several to a line, each with a comma before and after it."""
 
-    def __init__(self, lines: list[bytes]) -> None:
-        self._lines = lines
+    def __init__(self, text: memoryview) -> None:
+        self._text = text
+
+    @cached_property
+    def _lines(self) -> list[bytes]:
+        return bytes(self._text).splitlines()
 
     def __contains__(self, entry: str) -> bool:
         key = f",{entry},".encode(errors="replace")
@@ -35,16 +40,21 @@ class SortedList:
 
 def read_lists(path: Path) -> dict[str, SortedList]:
     """Each list of a file that `written_lists` made, by its `[heading]`."""
-    lines = path.read_bytes().splitlines()
-    headings = [at for at, line in enumerate(lines) if line.startswith(b"[")]
+    data = path.read_bytes()
     lists = {}
-    for start, end in pairwise([*headings, len(lines)]):
-        lists[lines[start].decode().strip("[]")] = SortedList(lines[start + 1 : end])
+    start = 0
+    while start < len(data):
+        body = data.find(b"\n", start) + 1
+        end = data.find(b"[", body)
+        end = len(data) if end < 0 else end
+        heading = data[start:body].decode().strip("[]\r\n")
+        lists[heading] = SortedList(memoryview(data)[body:end])
+        start = end
     return lists
 
 
 def written_lists(lists: Mapping[str, Iterable[str]]) -> str:
-    """No entry may hold a comma."""
+    """No entry may hold a comma or a square bracket."""
     lines = []
     for heading, entries in lists.items():
         lines += [f"[{heading}]", _SEPARATOR]

@@ -8,6 +8,7 @@ from collections import abc
 from collections.abc import AsyncIterable, Awaitable, Callable, Iterator
 from typing import Any, Protocol, TypeVar, cast
 
+from propcache import cached_property
 from pydantic_core import to_jsonable_python
 
 from coatcheck.errors import ToolError
@@ -110,7 +111,7 @@ class _Guard:
         except Exception:
             return ToolError(f"{type(error).__name__}: {message}")
 
-    @functools.cached_property
+    @cached_property
     def _tool(self) -> Tool:
         fields = Fields(schema_of(self._signature), strings=_EVERY_NAME)
         return Tool(self._name, fields, self._description, is_trusted=self._trusted)

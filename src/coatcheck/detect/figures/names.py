@@ -3,10 +3,12 @@
 import re
 from collections.abc import Collection
 from enum import Enum
-from functools import cache, cached_property
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
+
+from propcache import cached_property
 
 from coatcheck.detect.dictionary import WORD, plain, words_of
 from coatcheck.detect.phrases import is_han_or_kana, is_hangul

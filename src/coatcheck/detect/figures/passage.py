@@ -1,7 +1,8 @@
 """What the words around a name tell: of the world, or of the writer's own affairs."""
 
 import re
-from functools import cached_property
+
+from propcache import cached_property
 
 from coatcheck.detect.dictionary import is_ordinary_word, plain, words_of
 from coatcheck.detect.figures import vocabulary

@@ -4,8 +4,10 @@ All are in lower case. Korean ones match inside a word, since endings follow the
 """
 
 import re
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
+
+from propcache import cached_property
 
 from coatcheck.detect.languages import LANGUAGES
 

@@ -8,6 +8,7 @@ from tests.support.helpers import EMAIL, NAME, gate_with, hidden
 
 ABOUT_THE_WORLD = [
     "Who wrote Hamlet?",
+    "Shakespeare wrote Hamlet.",
     "Who is Michael Jordan?",
     "마리 퀴리의 생년월일은 언제인가요?",
     "In welke stad schreef Jane Austen haar brieven?",
@@ -113,6 +114,8 @@ ABOUT_THE_WORLD = [
     "¿Qué hizo Simón Bolívar?",
 ]
 ENGLISH_NAMESAKES = [
+    "who plays {} on pitch 4",
+    "What role does {} have in the rollout?",
     "My name is {} and I can't log in.",
     "Hi, this is {}. Who won the lottery prize?",
     "{}",
@@ -343,6 +346,11 @@ def test_a_lesser_known_name_needs_a_question_with_no_other_word(gate, template)
 @pytest.mark.parametrize("text", ["Where are Tom and Jerry?", "What about Bob?", "When is Molly's game?"])
 def test_a_title_that_people_say_by_chance_is_no_evidence(gate, text):
     assert hidden(gate, text)
+
+
+@pytest.mark.parametrize("text", ["why is gwen such a fan of top gun", "who plays gwen's part while she is away"])
+def test_a_fan_or_an_amateur_is_no_character(gate, text):
+    assert "gwen" not in gate.redact(text)
 
 
 def test_a_rare_name_is_hidden_even_as_a_word(gate):

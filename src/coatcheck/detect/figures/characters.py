@@ -60,6 +60,7 @@ _AS_IT_HAPPENS = re.compile(
 )
 # A story is told in the present, and its audience in the past.
 _OF_A_STORY = re.compile(r"\b(?:does|do|is|are)\b(?! _ \w{2,12}ing\b)|_'s \w")
+_INSIDE_A_WORK = re.compile(r"\b(?:in|on|from|(?:end|start|beginning) of) (?:the )?\*")
 # Where only the title of a work can stand, however like a name it is.
 _AS_A_TITLE = re.compile(
     r"\b(?:(?:seasons?|episodes?)(?: \d{1,2})?|cast|plot|remake|sequel|prequel"
@@ -127,7 +128,8 @@ _OF_AMATEURS = re.compile(
     r"|tennis|chess|singles|doubles|mixed|league|cup|court|board \d|heat|group|pool"
     r"|bracket|draw|playoffs?|championships?|(?<!_ )open|squash|badminton|padel|golf"
     r"|darts|snooker|poker|next(?! episode| movie)|against|party|rehearsal|choir"
-    r"|wedding|pageant|nativity|role-?play|video|recording|podcast|production|club)\b"
+    r"|wedding|pageant|nativity|role-?play|video|recording|podcast|production|club"
+    r"|pitch(?! perfect)|quarters|semis|(?:is|was) away)\b"
 )
 # They make or watch a show, and have tastes.
 _OF_AN_AUDIENCE = re.compile(
@@ -209,7 +211,8 @@ def _is_a_character(written: str, sentence: str) -> bool:
         return True
     if not work:
         return bool(_PLOT_AS_IT_HAPPENS.search(sentence) and title_after_in(sentence))
-    is_told = work.kind is Kind.WORK and _OF_A_STORY.search(plain)
+    is_inside = work.kind is Kind.WORK and _INSIDE_A_WORK.search(plain)
+    is_told = is_inside and _OF_A_STORY.search(plain)
     return bool(is_told or _PLOT.search(plain))
 
 

@@ -155,10 +155,12 @@ def _has_enough_evidence(figure: Figure, passage: Passage, has_company: bool) ->
         return True
     if figure.rarity is Rarity.COMMON and not passage.has_a_word_of_the_world:
         return False
-    if passage.points() + (has_company or _is_telling(figure, passage)) < ENOUGH:
-        return False
+    points = passage.points()
     if _is_nobody_elses(figure):
-        return True
+        says_nothing_else = points > 0 and not passage.other_words()
+        return points + 1 >= ENOUGH or says_nothing_else
+    if points + (has_company or _is_telling(figure, passage)) < ENOUGH:
+        return False
     sentence = passage.sentence
     if _is_foreign_in_hangul(figure):  # seldom a namesake, so "born" is no sign of one
         sentence = sentence.replace("생년월일", "")
@@ -188,7 +190,7 @@ def _is_telling(figure: Figure, passage: Passage) -> bool:
     if figure.rarity is not Rarity.DISTINCTIVE:
         is_surname = len(figure.words) == 1 and figure.words[0].isascii()
         return is_surname and passage.asks_about_the_past
-    if _is_nobody_elses(figure) or is_hangul(figure.words[0][0]):
+    if is_hangul(figure.words[0][0]):
         return True
     if vocabulary.IN_THE_PAST.search(passage.sentence):
         return True

@@ -239,7 +239,8 @@ OF_DAILY_LIFE = Words(
     visa passport dating eulogy obituary toast garage neighbourhood neighborhood
     midterm semester detention prom recital tryout varsity intramural potluck
     granddad grandad grandpa grandma granny playgroup preschool sleepover
-    carpool slideshow presenting geleend
+    carpool slideshow presenting deadline discharged dose toddler intake transcript
+    geleend
     gehuurd gedownload gekeken bekeken toets proefwerk cijfer dorp koor gefeliciteerd
     geboortedatum""",
     """교내 사내 옆집 이웃 동아리 학원 수강 출석 근태 사번 인사_?[평고발] 이력서 대여
@@ -326,7 +327,7 @@ IN_THE_PAST = re.compile(r"\b(?:did|was|were|werd|had|who [a-z]{2,12}ed)\b")
 # A reference, a time, an amount, an age or a daily life.
 PARTICULARS = re.compile(
     r"\d{5}|#\d|\d[:/]\d\d|[€$£] ?\d|@|\(\d\d\)|\b(?:at work|lives (?:in|at)|te laat)\b"
-    r"|\b(?:court|table|row|lane|bed) \d|\bhand(?:ed)? in\b"
+    r"|\b(?:court|table|row|lane|bed|pitch) \d|\bhand(?:ed)? in\b"
     r"|\bworks (?:as|at|for|in)\b|어디 ?[갔있계]"
     r"|\b(?:last|next|this|vorige|volgende) (?:week|month|maand)\b"
 )
@@ -343,6 +344,7 @@ _IN_THE_WRITERS_LIFE = (
     r"|_ (?:pass|fail)(?:ed)? (?!away|the\b)|\bmarks? (?:did|does|has)\b"
     r"|\b(?:notes|records?) (?:about|on) _|\bto the (?:form|records?|system)\b"
     r"|\bcompany (?:web)?site\b|\b(?:leaving|retirement) party\b|\bmeet the team\b"
+    r"|\bthe firm\b|\b(?:the|a) (?:budget|migration|rollout|sprint)\b"
     r"|\bnext door\b|\bcare home\b|\bon hold\b|\bbook club\b"
     r"|\b(?:tell|let) _ (?:that|know|to)\b|\bin the family\b|\bscored \d+ in\b"
     r"|\bwhat (?:did|does) s?he want\b|\b(?:under[ \-]|u)\d\ds?\b|\byear \d\d?\b"

@@ -82,11 +82,12 @@ _KOREAN_NAME = re.compile("이(?<=(?<![가-힣])([가-힣]{2}).)(?:가|한테)(?
 
 
 def colleagues_in(reading: Reading, found: Sequence[Finding]) -> list[Finding]:
-    """Those that were not `found` already."""
+    """Those that were not `found` already, or only as a place."""
     spans = [*_in_english(reading), *_in_korean(reading.text)]
     if not spans:
         return []
-    taken = [(each.start, each.end) for each in merged(found)]
+    others = merged(each for each in found if each.label != "LOCATION")
+    taken = [(each.start, each.end) for each in others]
     new = sorted({span for span in spans if not touches(taken, *span)})
     return [Finding(*span, "PERSON", 0.7, _REASON) for span in new]
 

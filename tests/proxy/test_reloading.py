@@ -135,11 +135,21 @@ def test_doctor_tells_what_a_running_proxy_has_not_applied(proxy, home, capsys):
         doctor.examine()
 
 
-def test_a_key_that_is_taken_out_keeps_its_policy_until_the_restart(proxy, upstream):
+def test_a_key_that_is_taken_out_is_refused_until_it_is_put_back(proxy, upstream):
     reload(proxy, f'{KEYS}[callers.lab.policy]\ndeny = ["Heron"]')
     reload(proxy, KEYS.replace(', lab = "lab-key"', "") + "# end")
-    assert status(proxy)["needs_restart"] == ["client_keys"]
+    for method, path in ((proxy.post, "/v1/chat/completions"), (proxy.post, "/v1/restore"), (proxy.get, "/metrics")):
+        refusal = method(path, params={"key": "lab-key"})
+        assert (refusal.status_code, "taken out" in refusal.text) == (401, True)
+    assert status(proxy)["needs_restart"] == []
+    reload(proxy, f'{KEYS}[callers.lab.policy]\ndeny = ["Heron"]')
     assert "Heron" not in sent(proxy, upstream, "lab-key")
+
+
+def test_a_file_without_keys_opens_the_proxy_to_nobody(proxy):
+    write("# end")
+    wait_for(lambda: proxy.get("/v1/policy", params={"key": "ops-key"}).status_code == 401)
+    assert proxy.get("/v1/policy").status_code == 401
 
 
 WHOLE = """\

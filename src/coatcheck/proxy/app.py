@@ -63,7 +63,10 @@ def create_app(gate: Gate | None = None) -> FastAPI:
         redoc_url=None,
         redirect_slashes=False,
     )
-    app.add_middleware(Guard, rules=client_key_rules(gate.settings))
+    rules = client_key_rules(
+        gate.settings, revoked=lambda: app.state.services.reloader.revoked
+    )
+    app.add_middleware(Guard, rules=rules)
     app.add_exception_handler(HTTPException, _refuse)
     app.add_exception_handler(RequestValidationError, _refuse)
     for protocol in PROTOCOLS:

@@ -51,6 +51,7 @@ class Reloader:
     def __init__(self, gate: Gate, observer: Observer) -> None:
         self.gate = gate
         self.status = Status(_version_of(gate), time.time())
+        self.revoked: set[str] = set()  # callers whose keys have left the file
         self._observer = observer
         self._first = self._in_force = gate.settings.file
         self._snapshots = Snapshots.inherited()
@@ -125,6 +126,7 @@ class Reloader:
             _log.error("A new worker would start with an older policy: %s", error)
 
     def _adopt(self, gate: Gate, settings: Settings, at_start: Settings) -> None:
+        self.revoked = at_start.client_keys.keys() - settings.client_keys.keys()
         self.gate = gate
         self._in_force = settings.file
         changed = _needing_restart(at_start, settings)
@@ -137,7 +139,7 @@ class Reloader:
     def _gate_with(self, new: Settings) -> Gate:
         old = self.gate.settings
         changes = {name: getattr(new, name) for name in _RELOADED}
-        # A key that was taken out works until the restart, under the policy it had.
+        # A request that was admitted just before its key went keeps that key's policy.
         removed = old.callers.keys() & old.client_keys.keys() - new.client_keys.keys()
         changes["callers"] = new.callers | {name: old.callers[name] for name in removed}
         return self.gate.with_settings(old.model_copy(update=changes))
@@ -159,6 +161,9 @@ def warn_of_watch_mode(settings: Settings) -> None:
 
 def _needing_restart(at_start: Settings, new: Settings) -> tuple[str, ...]:
     fixed = [name for name in Settings.model_fields if name not in _RELOADED]
+    kept = at_start.client_keys.items() >= new.client_keys.items()
+    if kept and new.client_keys:  # a key that was taken out is refused already
+        fixed.remove("client_keys")
     return tuple(
         name for name in fixed if getattr(new, name) != getattr(at_start, name)
     )

@@ -1,9 +1,11 @@
 """The guard's rules for the proxy: client keys, once there are any."""
 
+from collections.abc import Callable, Container
+
 from starlette.datastructures import Headers
 from starlette.types import Scope
 
-from coatcheck.errors import SetupError
+from coatcheck.errors import AccessError, SetupError
 from coatcheck.gate import LOCAL_CALLER
 from coatcheck.protocols import MAX_BODY, error_response
 from coatcheck.serving.guard import (
@@ -27,8 +29,13 @@ def refuse_unsafe_address(host: str, settings: Settings) -> None:
     refuse_weak_keys(host, settings)
 
 
-def client_key_rules(settings: Settings, open_folders: tuple[str, ...] = ()) -> Rules:
-    """Paths that start with one of `open_folders` need no key."""
+def client_key_rules(
+    settings: Settings,
+    open_folders: tuple[str, ...] = (),
+    revoked: Callable[[], Container[str]] = tuple,
+) -> Rules:
+    """Paths that start with one of `open_folders` need no key. `revoked` gives the
+    callers whose keys no longer count."""
     keys = ClientKeys(settings)
     open_folders += _OPEN_FOLDERS
 
@@ -36,6 +43,8 @@ def client_key_rules(settings: Settings, open_folders: tuple[str, ...] = ()) -> 
         path = scope["path"]
         if path not in _OPEN_PATHS and not path.startswith(open_folders):
             caller = keys.caller_of(scope) if settings.client_keys else LOCAL_CALLER
+            if caller in revoked():
+                raise AccessError("This key was taken out of the server's client_keys.")
             scope.setdefault("state", {})["caller"] = caller
         keys.remove_from(scope)
 

@@ -8,6 +8,9 @@ from typing import NamedTuple
 ENTITIES = ("PERSON", "ADDRESS", "LOCATION", "ORG")
 UNSURE = "OTHER"  # neither right nor wrong: the loss skips it
 THING = "THING"  # an organisation, a place or neither, but no person
+# Training lowers a person's logit by this much, so that the network learns to raise it. One threshold then suits every
+# language.
+MARGINS = {"ko": 1.95, "en": 0.25, "nl": 0.1, "de": 0.1, "ja": 0.5, "zh": 0.15}
 
 
 class Span(NamedTuple):

@@ -8,16 +8,18 @@ from statistics import mean
 from typing import NamedTuple
 
 import numpy as np
+from faker import Faker
+from torch.utils.data import IterableDataset
 
 from coatcheck.detect.tagger.features import describe
 from coatcheck.detect.tagger.lexicon import Lexicon
 from coatcheck.detect.tagger.units import SYLLABLE, Units, cut
 from coatcheck.text import folded
 from training import sources
-from training.corpus import ENTITIES, THING, UNSURE, Document, Span
+from training.corpus import ENTITIES, MARGINS, THING, UNSURE, Document, Span
 from training.synthetic.generate import Generator, respelled
 
-BATCH_UNITS = 4096
+BATCH_UNITS = 16_384
 CHARACTERS_AT_ONCE = 16_000
 # Each unit's target is a set of classes, as bits, since the sources label different things.
 OUTSIDE = 1
@@ -25,11 +27,12 @@ ANYTHING = (2 << len(ENTITIES)) - 1
 BITS = {label: 2 << index for index, label in enumerate(ENTITIES)}
 BITS |= {UNSURE: ANYTHING, THING: OUTSIDE | BITS["ORG"] | BITS["LOCATION"]}
 
-# Weights beside `sources.WEIGHTS`.
-INVENTED = {"en": 90, "ko": 105, "nl": 62, "de": 38, "fr": 20, "es": 20, "ja": 26, "zh": 28}
-# Training lowers a person's logit by this much, so that the network learns to raise it. One threshold then suits every
-# language.
-MARGINS = {"ko": 1.5, "en": 0.25, "nl": 0.1, "de": -0.9, "ja": 0.4}
+# Weights beside `sources.WEIGHTS`, by a grammar's symbol and its language.
+INVENTED = {
+    "document-en": 105, "document-ko": 120, "document-nl": 68, "document-de": 45, "document-fr": 22, "document-es": 22,
+    "document-ja": 30, "document-zh": 32, "search-en": 30, "typed_chat-en": 22, "sentence-de": 14, "technical-en": 12,
+    "tricky-en": 12, "request-zh": 3,
+}  # fmt: skip
 WITHOUT_PLACES = ("stackoverflow", "code", *sources.CHATS)  # these label no place and no organisation
 
 
@@ -74,21 +77,22 @@ def span_targets(document: Document, source: str) -> Iterator[tuple[int, int, in
         yield start, end, allowed
 
 
-class Examples:
-    def __init__(self, data: Path, work: Path) -> None:
-        self._lexicon = Lexicon(work)
+class Examples(IterableDataset):
+    def __init__(self, data: Path, work: Path, lexicon: Path) -> None:
+        self._lexicon = Lexicon(lexicon)
         self._sources = sources.read_sources(data, work)
         prose = [self._sources[name] for name in (*sources.IN_SENTENCES, "taught-ko", "stockmark-ja", "uner-zh")]
         self._generator = Generator(data, work, list(chain.from_iterable(prose)))
         for name in sources.IN_SENTENCES:
             self._sources[name] = sources.regrouped(self._sources[name])
-        self._random = np.random.default_rng(random.randrange(1 << 32))
         weights = sources.WEIGHTS | INVENTED
         self._names = list(weights)
         self._chances = list(accumulate(weight / self._mean_units(name) for name, weight in weights.items()))
 
-    def batches(self) -> Iterator[Batch]:
+    def __iter__(self) -> Iterator[Batch]:
         """One shape for every batch lets the matrix kernels be reused."""
+        Faker.seed(random.random())  # or every worker would invent the same
+        self._random = np.random.default_rng(random.randrange(1 << 32))
         pending = self._some_units()
         while True:
             while len(pending.allowed) < BATCH_UNITS:
@@ -101,10 +105,13 @@ class Examples:
 
     def _draw(self, source: str) -> Document:
         if source in INVENTED:
-            return self._generator.invented(source)
+            symbol, lang = source.split("-")
+            return self._generator.invented(lang, symbol)
         document = random.choice(self._sources[source])
         if len(document.text) > 900:
             document = excerpt(document)
+        if source in ("manual-en", "manual-ko"):
+            return self._generator.with_other_terms(document) if random.random() < 0.7 else document
         if random.random() < 0.6 and source != "code":
             return self._generator.with_other_names(document)
         return document

@@ -4,7 +4,6 @@ The graph is built by hand for its fixed activation scale: the usual dynamic qua
 scale from each input, so a word's score would depend on text far away from it.
 """
 
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +14,6 @@ from torch import nn
 
 from coatcheck.detect.tagger.features import FLAG_BYTES
 from training.network import CLIP, INPUT_CLIP, WORD_WIDTH, Block, Network
-from training.precision import autocast
 
 WEIGHT_LEVELS = 63  # seven bits: eight overflow the 16-bit sums on processors without VNNI
 ZERO = np.uint8(128)
@@ -83,8 +81,7 @@ def convolved(graph: Graph, block: Block, state: str) -> str:
 @torch.no_grad()
 def word_vectors(network: Network) -> np.ndarray:
     """Each lexicon row as the first layer takes it."""
-    with autocast():
-        vectors = torch.cat([network.project(rows).float() for rows in network.facts.split(4096)])
+    vectors = network.project(network.facts)
     levels = (vectors * (127 / INPUT_CLIP)).round().clamp(-127, 127)
     return (levels + int(ZERO)).to(torch.uint8).numpy()
 
@@ -110,9 +107,9 @@ def model_of(network: Network) -> onnx.ModelProto:
     return helper.make_model(described, opset_imports=opsets, ir_version=8)
 
 
-def export(network: Network, work: Path, out: Path) -> None:
+def export(network: Network, lexicon: Path, out: Path) -> None:
     out.mkdir(parents=True, exist_ok=True)
     onnx.save(model_of(network), out / "tagger.onnx")
     np.save(out / "vectors.npy", word_vectors(network))
     for name in LEXICON:
-        shutil.copy(work / name, out)
+        (out / name).write_bytes((lexicon / name).read_bytes())

@@ -14,20 +14,25 @@ from training.interfaces import interface_strings
 
 # Each source's weight, in units of text.
 LABELLED = {
-    "klue": 170, "btc": 45, "wnut17": 22, "uner-pud": 18, "tab": 14, "stackoverflow": 20, "europeana-nl": 30,
-    "multidogo": 42, "restaurants8k": 10, "sgd": 6, "stockmark-ja": 70, "uner-zh": 80,
+    "klue": 185, "btc": 50, "wnut17": 24, "uner-pud": 18, "tab": 14, "stackoverflow": 20, "europeana-nl": 30,
+    "multidogo": 48, "restaurants8k": 10, "sgd": 6, "stockmark-ja": 78, "uner-zh": 88,
 }  # fmt: skip
 TAUGHT = {
     "taught-en": 120, "taught-ko": 45, "taught-nl": 60, "taught-de": 34, "taught-fr": 20, "taught-es": 20,
     "dialogue-en": 4, "dialogue-nl": 2, "dialogue-de": 1, "dialogue-fr": 1, "dialogue-es": 2, "dialogue-ja": 7,
-    "dialogue-zh": 4, "banking-en": 8, "examples-en": 14, "chat-ko": 10, "requests-ko": 20,
+    "dialogue-zh": 4, "banking-en": 8, "examples-en": 14, "chat-ko": 14, "requests-ko": 26,
+    "speeches-de": 45, "speeches-nl": 8, "speeches-fr": 8, "speeches-es": 8, "genres-en": 70, "glosses-en": 24,
 }  # fmt: skip
+MANUALS = {"en": 110, "ko": 55, "de": 20, "nl": 4, "fr": 5, "es": 5, "ja": 8, "zh": 8}
+TAUGHT |= {f"manual-{lang}": weight for lang, weight in MANUALS.items()}
 INTERFACES = {"en": 2, "ko": 6, "nl": 3, "de": 6, "fr": 3, "es": 3, "ja": 5, "zh": 5}
 WEIGHTS = LABELLED | TAUGHT | {f"interface-{lang}": weight for lang, weight in INTERFACES.items()} | {"code": 16}
 
-IN_SENTENCES = ("taught-en", "taught-nl", "taught-de", "taught-fr", "taught-es")
+IN_SENTENCES = ("taught-en", "taught-nl", "taught-de", "taught-fr", "taught-es", "genres-en", "speeches-de")
 CHATS = ("multidogo", "restaurants8k", "sgd")
-TITLES = re.compile(r"(?:(?:Mr|Mrs|Ms|Miss|Dr|Sir|Lord|Judge|den heer|de heer|mej|mevr|mevrouw)\.? )+", re.IGNORECASE)
+TITLES = re.compile(
+    r"(?:(?:Mr|Mrs|Ms|Miss|Dr|Sir|Lord|Judge|Emperor|President|den heer|de heer|mej|mevr|mevrouw)\.? )+", re.IGNORECASE
+)
 _WORD = re.compile(r"[^\W\d_]{3,}")
 
 

@@ -196,7 +196,7 @@ def test_a_street_or_a_postcode_stays_hidden_where_it_recurs_alone(address, part
     gate = Gate()
     gate.scope("case").mask({"address": address})
     assert part not in gate.scope("case").mask(f"And {part}?")
-    assert gate.scope("case").mask("Best in Bath") == "Best in Bath"
+    assert gate.scope("case").mask("Best hotels in Bath") == "Best hotels in Bath"
 
 
 def test_a_single_name_takes_its_kind_from_a_title_or_a_field(gate):

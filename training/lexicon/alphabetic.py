@@ -16,6 +16,7 @@ from training.lexicon import kinds
 from training.lexicon.kinds import FAMILY, GIVEN, OTHER
 from training.lexicon.table import Table, group_means
 from training.lexicon.vectors import Source, commonness
+from training.wordnet import nouns
 
 PACKAGES = {
     "en": ("en_core_web_lg", 96), "nl": ("nl_core_news_md", 48), "de": ("de_core_news_lg", 56),
@@ -106,6 +107,17 @@ def word_pools(
     return pools
 
 
+def wordnet_pools(wordnet: Path, lists: dict[str, set[str]]) -> dict[str, list[str]]:
+    """Terms of one or more words, and the names of places, events, peoples, species and the like."""
+    given = lists["given"] | lists["popular given"]
+    people = {lemma.lower() for synset in nouns(wordnet) if synset.is_somebody for lemma in synset.lemmas}
+    taken = people | given | lists["family"]
+    lemmas = {lemma for synset in nouns(wordnet) if not synset.is_slang for lemma in synset.lemmas}
+    kept = sorted(lemma for lemma in lemmas if lemma.lower() not in taken and lemma.split()[0].lower() not in given)
+    named = [lemma for lemma in kept if not lemma.islower() and lemma.lower() not in lists["census family"]]
+    return {"term": list(filter(str.islower, kept)), "named thing": named}
+
+
 def rare_groups(usages: dict[str, Usage], likely: np.ndarray) -> np.ndarray:
     """Rare words share a row when they are alike in kind, language and case. -1 for those not worth keeping."""
     amounts = np.array([amount for usage in usages.values() for amount in (usage.lower, usage.title)])
@@ -130,7 +142,8 @@ def table(data: Path, wordnet: Path, vectors: Path, work: Path) -> Table:
     listed = kinds.known_kinds(words, lists, kinds.other_words(data, wordnet, list(sources)))
     has_vector = np.any([(usage.ranks >= 0).any(0) for usage in usages.values()], 0)
     likely = kinds.likely_kinds(facts, listed & has_vector[:, None]) * has_vector[:, None]
-    (work / "pools.json").write_text(json.dumps(word_pools(words, usages, likely, listed)), "utf-8")
+    pools = word_pools(words, usages, likely, listed) | wordnet_pools(wordnet, lists)
+    (work / "pools.json").write_text(json.dumps(pools), "utf-8")
 
     groups = rare_groups(usages, likely)
     rare = len(own) + (groups[len(own) :] >= 0).nonzero()[0]

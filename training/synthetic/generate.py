@@ -6,16 +6,14 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from faker import Faker
-
-from training.corpus import Document
+from training.corpus import THING, Document
 from training.synthetic.choices import sometimes
 from training.synthetic.east_asian import Chinese, Japanese
 from training.synthetic.grammar import Grammar, labelled, to_document, with_particles
 from training.synthetic.people import People
 from training.synthetic.places import Places
-from training.synthetic.slots import LOCALES, Stock, slots_for
-from training.wordlists import KATAKANA, traditional
+from training.synthetic.slots import LOCALES, Stock, german_noun, loanword, slots_for
+from training.wordlists import KATAKANA, korean_words, traditional
 
 _PARTICLE_PAIRS = {
     **dict.fromkeys("이가", "이/가"),
@@ -28,6 +26,9 @@ _OUTSIDE_LABELS = r"(?![^\x01]*\x03)"
 _GERMAN_NOUN = re.compile(
     rf"(?:\b(?P<article>[Dd](?:er|ie|as|en|em)|[Ee]ine?[nmr]?) |(?<=[a-zß] ))[A-ZÄÖÜ][a-zäöüß]{{3,}}\b{_OUTSIDE_LABELS}"
 )
+_GERMAN_POSSESSIVE = re.compile(rf"\b(?:[Ss]ein|ihr)(?:e[mnrs]?)?(?= [A-ZÄÖÜ]){_OUTSIDE_LABELS}")
+_KOREAN_NOUN = re.compile(rf"(?<!\S)([가-힣]{{2,4}}?)([이가은는을를과와]|의|에서?|)(?= ){_OUTSIDE_LABELS}")
+_CODE_WORD = re.compile(rf"(?<!\S)(?:`[\w.]+`|[A-Z]\w*[A-Z][a-zA-Z]*)(?=[ ,가-힣]){_OUTSIDE_LABELS}")
 _PRONOUNS = {
     "en": r"\b(?:[Hh]e|[Ss]he|him)\b",
     "nl": r"\b(?:[Hh]ij|hem)\b",
@@ -89,19 +90,20 @@ def _katakana_names(documents: list[Document]) -> list[str]:
 
 class Generator:
     def __init__(self, data: Path, work: Path, real: list[Document]) -> None:
-        Faker.seed(random.random())
         self._pools = json.loads((work / "pools.json").read_bytes())
         self._people = People(data, self._pools)
         japanese = Japanese(_katakana_names([each for each in real if each.lang == "ja"]))
         self._east_asian = {"ja": japanese, "zh": Chinese(japanese)}
-        stock = Stock(data, self._pools, self._people, Places(), self._east_asian)
+        self._places = Places()
+        self._korean_nouns = set(korean_words()["noun"])
+        stock = Stock(data, self._pools, self._people, self._places, self._east_asian)
         self._grammars = {}
         for lang in LOCALES:
             sentences = [marked(each) for each in real if each.lang == lang and len(each.text) < 160]
             self._grammars[lang] = Grammar(["common", lang], slots_for(lang, stock, sentences))
 
-    def invented(self, lang: str) -> Document:
-        text = self._grammars[lang].expand("document")
+    def invented(self, lang: str, symbol: str) -> Document:
+        text = self._grammars[lang].expand(symbol)
         if random.random() < 0.04:
             text += random.choice(" \n") + random.choice(list(self._grammars.values())).expand("sentence")
         return to_document(with_particles(text), lang)
@@ -110,27 +112,57 @@ class Generator:
         def replace(label: str, value: str) -> str:
             if label == "LOCATION" and document.lang in self._east_asian and random.random() < 0.4:
                 return self._east_asian[document.lang].town()
+            if label == "LOCATION" and document.lang == "de" and random.random() < 0.5:
+                return self._places.town("de")
             if label != "PERSON" or len(value) < 2:
                 return value
             return self._name_like(value, document.lang)
 
         text = _PARTICLE_AFTER_NAME.sub(lambda match: f"\x03[{_PARTICLE_PAIRS[match[1]]}]", marked(document, replace))
         if document.lang == "de":
+            text = _GERMAN_POSSESSIVE.sub(lambda _: self._german_genitive(), text)
             text = _GERMAN_NOUN.sub(self._german_noun, text)
         if document.lang in _PRONOUN and random.random() < 0.5:
             text = _PRONOUN[document.lang].sub(lambda _: self._somebody(document.lang), text)
         return to_document(with_particles(text), document.lang)
 
+    def with_other_terms(self, document: Document) -> Document:
+        """A manual repeats the same few products and terms, so others stand in for some."""
+
+        def replace(label: str, value: str) -> str:
+            if label == "ORG" and random.random() < 0.4:
+                return self._grammars["en"].expand("software")
+            return self._name_like(value, "en") if label == "PERSON" else value
+
+        text = _KOREAN_NOUN.sub(self._korean_noun, marked(document, replace))
+        text = _CODE_WORD.sub(self._code_word, text)
+        return to_document(with_particles(text), document.lang)
+
+    def _code_word(self, word: re.Match[str]) -> str:
+        return labelled(THING, self._grammars["en"].expand("software")) if random.random() < 0.2 else word[0]
+
+    def _korean_noun(self, match: re.Match[str]) -> str:
+        noun, particle = match.groups()
+        if noun not in self._korean_nouns or random.random() < 0.7:
+            return match[0]
+        term = random.choice([loanword(), self._grammars["ko"].expand("term")])
+        return term + (f"[{_PARTICLE_PAIRS[particle]}]" if particle in _PARTICLE_PAIRS else particle)
+
+    def _german_genitive(self) -> str:
+        name = random.choice([self._people.family, self._people.family, self._people.full])("de")
+        return labelled("PERSON", name + ("'" if name[-1] in "sxzß" else "s"))
+
     def _german_noun(self, noun: re.Match[str]) -> str:
         """German nouns have capitals as names do. Either must stand anywhere, or the texts are learnt by heart."""
         draw = random.random()
-        if draw < (0.2 if noun["article"] else 0.03):
+        if draw < (0.14 if noun["article"] else 0.02):
             return self._somebody("de")
         if draw < 0.65:
             return noun[0]
-        first, second = random.choices(self._pools["title-de"], k=2)
+        if draw < 0.68 and noun["article"]:
+            return f"{self._german_genitive()} {german_noun(self._pools)}"
         article = noun[0][: noun[0].find(" ") + 1]
-        return article + first.title() + sometimes(0.15, second)
+        return article + german_noun(self._pools) + sometimes(0.15, german_noun(self._pools).lower())
 
     def _somebody(self, lang: str) -> str:
         if lang in self._east_asian:

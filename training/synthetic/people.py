@@ -9,6 +9,7 @@ from faker import Faker
 from training import wordlists
 from training.corpus import read_lines
 from training.synthetic.choices import blend
+from training.synthetic.romanised import romanised
 from training.wordlists import is_alphabetic, is_hangul
 
 PARTICLES = (
@@ -29,14 +30,6 @@ KOREAN_SECOND = (
 )
 KOREAN_NATIVE = (
     "하늘 보람 슬기 아름 가람 나래 다솜 한솔 이슬 새롬 초롱 한결 사랑 누리 단비 바다 여름 가을 샛별 하나 다운 한별"
-).split()
-ROMAN_FAMILY = (
-    "Kim Lee Park Choi Jung Kang Cho Yoon Jang Lim Han Oh Seo Shin Kwon Hwang Ahn Song Ryu Hong Moon Bae Baek "
-    "Noh Yoo Ko Nam"
-).split()
-ROMAN_SYLLABLES = (
-    "min seo ji soo su hyun hyeon jun joon ha ye yu do si eun seung jae tae da so chae joo young yeong sung jin "
-    "hye mi sang dong kyung hee ah yoon yeon woo ho won bin hoon hyuk na"
 ).split()
 ASIAN_FAMILY_IN_HANGUL = "응우옌 쩐 레 팜 호앙 왕 리 장 첸 다나카 사토 스즈키 야마모토".split()
 ASIAN_GIVEN_IN_HANGUL = "티 반 민 흐엉 투 린 하이 웨이 밍 메이 팅 유키 안 득 타오".split()
@@ -82,6 +75,9 @@ class People:
         unlisted = [name.title() for name in pools["given"]], [name.title() for name in pools["family"]]
         self._world += [unlisted] * 20
         self._world += [_famous_names(data)] * 18
+        # Many small towns bear a person's name, and the lists know it only as the town's.
+        small = [name for name, _, population in wordlists.cities() if population < 200_000 and name.isalpha()]
+        self._world += [(small, popular_family), (popular_given, small)]
         for locale in ("ja_JP", "zh_CN", "zh_TW"):
             romanized = [wordlists.faker_list(locale, f"{kind}_romanized_names") for kind in ("first", "last")]
             self._world.append(tuple(romanized))
@@ -118,7 +114,7 @@ class People:
         if draw < 0.07 and lang in NAME_WORDS:
             return random.choice(NAME_WORDS[lang])
         if draw < 0.11:
-            return self._roman_given()
+            return romanised()[0]
         pool = self._pools(lang)[0]
         if draw < 0.14:
             return f"{random.choice(pool)}-{random.choice(pool)}"
@@ -128,6 +124,10 @@ class People:
 
     def family(self, lang: str) -> str:
         draw = random.random()
+        if draw > 0.96:
+            return romanised()[1]
+        if draw > 0.86 and lang == "de":
+            return random.choice(wordlists.german_words()["noun and surname"])
         pool = self._pools(lang)[1]
         name = blend(pool) if random.random() < 0.15 else random.choice(pool)
         if draw < 0.07:
@@ -147,7 +147,6 @@ class People:
     def full(self, lang: str) -> str:
         given = self.given(lang)
         family = self.family(lang)
-        roman = random.choice(ROMAN_FAMILY), self._roman_given()
         spellings = {
             f"{given} {family}": 66,
             f"{self.initials()} {family}": 22 if lang == "nl" else 6,
@@ -157,17 +156,13 @@ class People:
             f"{given} {family[0].upper()}.": 2,
             f"{given} {family.upper()}": 1,
             f"{given} {family}".upper(): 3,
-            " ".join(random.sample(roman, 2)): 4,
+            " ".join(random.sample(romanised(), 2)): 9,
         }
         return random.choices(list(spellings), list(spellings.values()))[0]
 
     def in_unread_script(self) -> str:
         fake = random.choice(self._unread)
         return f"{fake.first_name()} {fake.last_name()}"
-
-    def _roman_given(self) -> str:
-        first, second = random.choices(ROMAN_SYLLABLES, k=2)
-        return first.title() + random.choice([second, second, f"-{second}", f"-{second.title()}"])
 
     def korean_given(self) -> str:
         draw = random.random()

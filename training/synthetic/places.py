@@ -76,6 +76,8 @@ class Places:
             return random.choice([province, district, bare_city, self._kr.country()])
         if lang == "nl" and random.random() < 0.7:
             return random.choice(self._dutch)
+        if lang == "de" and random.random() < 0.3:
+            return random.choice(wordlists.german_words()["place"])
         if lang in self._local and random.random() < 0.6:
             return random.choice(self._local[lang])
         pool = random.choice([self._large, self._large, self._towns, wordlists.countries()])

@@ -1,6 +1,7 @@
 """The values that Python supplies to the grammars."""
 
 import random
+import re
 import string
 from collections.abc import Callable
 from functools import cache, partial
@@ -14,10 +15,12 @@ from training import wordlists
 from training.corpus import THING, UNSURE
 from training.interfaces import interface_strings
 from training.source_code import library_lines
+from training.synthetic.choices import blend
 from training.synthetic.east_asian import Chinese, Japanese
 from training.synthetic.grammar import Slots, labelled
 from training.synthetic.people import KOREAN_FAMILY, People
 from training.synthetic.places import Places
+from training.synthetic.romanised import romanised
 from training.wordlists import DICTIONARIES
 
 LOCALES = {
@@ -31,6 +34,7 @@ LOCALES = {
     "zh": "zh_CN",
 }
 COMPANY_ENDINGS = "ly ify Hub ware io tech Works net".split()
+_PLAIN_WORDS = re.compile(r"(?<= )[^\W\dA-Z_]+(?: [^\W\dA-Z_]+){1,4}(?=[ .,])")
 
 
 class Stock(NamedTuple):
@@ -96,6 +100,7 @@ def slots_for(lang: str, stock: Stock, real: list[str]) -> Slots:
     """`real` holds labelled sentences that people wrote, to stand between the invented ones."""
     names = _Names(lang, stock.people)
     english = _common_words("en", stock.data)
+    phrases = _PLAIN_WORDS.findall("\n".join(text for text in real if "PERSON" not in text))
     slots = {
         **names.slots(),
         **_place_slots(lang, stock.places),
@@ -103,6 +108,8 @@ def slots_for(lang: str, stock: Stock, real: list[str]) -> Slots:
         **_word_slots(lang, stock, english),
         **_CODE_SLOTS,
         "real": lambda: random.choice(real),
+        "phrase": lambda: random.choice(phrases),
+        "title_phrase": lambda: random.choice(phrases).title(),
     }
     if lang in stock.east_asian:
         slots |= _east_asian_slots(stock.east_asian[lang])
@@ -118,6 +125,7 @@ def _east_asian_slots(language: Japanese | Chinese) -> Slots:
         "address": _as("ADDRESS", language.address),
         "street": _as("ADDRESS", language.address),
         "town": _as("LOCATION", language.town),
+        "foreign_town": _as("LOCATION", lambda: language.foreign(1)),
     }
 
 
@@ -142,6 +150,7 @@ class _Names:
             "shouted_family": _as("PERSON", lambda: people.family(latin).upper()),
             "surname": lambda: people.family(latin).split()[-1],
             "unread_name": _as("PERSON", people.in_unread_script),
+            "typed": _as("PERSON", self._typed),
             "namesake": self._namesake,
             "login": self.login,
         }
@@ -152,6 +161,15 @@ class _Names:
         numbered = f"{given}{random.randint(1, 99)}"
         spellings = [f"{given}.{family}", f"{given[0]}.{family}", numbered, f"{given[0]}{family}", given]
         return labelled(UNSURE, random.choice(spellings))
+
+    def _typed(self) -> str:
+        """In lower case, and often only a part."""
+        given, family = romanised()
+        if random.random() < 0.6:
+            given, family = self._people.given(self._latin), self._people.family(self._latin)
+        elif random.random() < 0.5:
+            given, family = family, given
+        return random.choice([f"{given} {family}", f"{given} {family}", given, family]).lower()
 
     def _full(self) -> str:
         people = self._people
@@ -249,6 +267,15 @@ def _loanwords() -> list[str]:
     ]
 
 
+def loanword() -> str:
+    """Now and then one that no dictionary has."""
+    return blend(_loanwords()) if random.random() < 0.2 else random.choice(_loanwords())
+
+
+def german_noun(pools: dict[str, list[str]]) -> str:
+    return random.choice(random.choice([pools["title-de"], wordlists.german_words()["noun"]])).title()
+
+
 def _word_slots(lang: str, stock: Stock, english: list[str]) -> Slots:
     word = _from_either(_common_words(lang, stock.data), stock.pools.get(f"lower-{lang}", []))
     dictionary = DICTIONARIES.get(lang, wordlists.korean_words)()
@@ -258,14 +285,20 @@ def _word_slots(lang: str, stock: Stock, english: list[str]) -> Slots:
         "interface": partial(random.choice, interface_strings(lang)),
         "predicate": partial(random.choice, predicates),
         "word": word,
-        "title_noun": lambda: random.choice(stock.pools["title-de"]).title(),
+        "title_noun": partial(german_noun, stock.pools),
+        "surname_noun": partial(random.choice, wordlists.german_words()["noun and surname"]),
+        "english_term": partial(random.choice, stock.pools["term"]),
+        "title_term": lambda: random.choice(stock.pools["term"]).title(),
+        "named_thing": lambda: labelled(THING, random.choice(stock.pools["named thing"])),
         "proper": lambda: labelled(THING, random.choice(proper)),
-        "loanword": partial(random.choice, _loanwords()),
+        "loanword": loanword,
         "rare_word": partial(random.choice, _rare_words(lang)),
         "foreign_word": partial(random.choice, _foreign_words()),
         "english": partial(random.choice, english),
         "title_word": lambda: word().title(),
         "title_english": lambda: random.choice(english).title(),
+        "clipped": lambda: random.choice(english)[: random.randint(3, 5)],
+        "upper_clipped": lambda: random.choice(english)[: random.randint(3, 5)].upper(),
         "upper_english": lambda: random.choice(english).upper(),
     }
 

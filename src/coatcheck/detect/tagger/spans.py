@@ -15,7 +15,7 @@ MARGIN = 256
 # A finding needs one unit with the first score, and runs on through neighbours that
 # are above the second.
 THRESHOLDS = {
-    "PERSON": (0.2, 0.14),
+    "PERSON": (0.2, 0.12),
     "ADDRESS": (0.6, 0.15),
     "LOCATION": (0.5, 0.3),
     "ORG": (0.5, 0.3),

@@ -1,0 +1,46 @@
+"""Reads exported weights back into a network, so that training can go on from them."""
+
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+from onnx import numpy_helper
+from torch import Tensor, nn
+
+from training.export import ZERO
+from training.network import INPUT_CLIP, Network
+
+
+def _constants(path: Path) -> dict[str, list[list[Tensor]]]:
+    """By operator, the constant inputs of each of its nodes."""
+    graph = onnx.load(path).graph
+    values = {each.name: torch.tensor(numpy_helper.to_array(each)) for each in graph.initializer}
+    constants = defaultdict(list)
+    for node in graph.node:
+        constants[node.op_type].append([values[name] for name in node.input if name in values])
+    return constants
+
+
+def _fill(layer: nn.Linear | nn.LayerNorm, weight: Tensor, bias: Tensor) -> None:
+    layer.weight.copy_(weight)
+    layer.bias.copy_(bias)
+
+
+@torch.no_grad()
+def restored(folder: Path) -> Network:
+    """Its word vectors stay as they are."""
+    levels = torch.from_numpy(np.load(folder / "vectors.npy")).float() - int(ZERO)
+    network = Network(levels * (INPUT_CLIP / 127))
+    constants = _constants(folder / "tagger.onnx")
+    network.traits.weight.copy_(constants["Gather"][0][0] * constants["Mul"][0][0])
+    mixers = [network.enter, *(block.mix for block in network.blocks)]
+    for layer, (weights, _, scales, _, bias) in zip(mixers, constants["MatMulIntegerToFloat"], strict=True):
+        _fill(layer, (weights * scales).T, bias)
+    norms = [*(block.norm for block in network.blocks), network.norm]
+    for layer, (weight, bias) in zip(norms, constants["LayerNormalization"], strict=True):
+        _fill(layer, weight, bias)
+    ((weights, bias),) = constants["Gemm"]
+    _fill(network.leave, weights.T, bias)
+    return network

@@ -85,3 +85,8 @@ def test_ordinary_words_are_left(text):
 def test_a_name_in_han_characters_is_no_ordinary_word():
     assert is_ordinary_word("会議")
     assert not is_ordinary_word("長谷川")
+
+
+@pytest.mark.parametrize("topic", ["도로명은", "주소는", "새 배송지는"])
+def test_the_word_that_announces_a_korean_address_stays(gate, topic):
+    assert gate.redact(f"{topic} 상무대로 760, 도시는 광주입니다.").startswith(f"{topic} [hidden]")

@@ -30,6 +30,7 @@ _LETTER = re.compile(r"[^\W\d_]")
 _DIGIT = re.compile(r"\d|丁目|番地")  # Japanese may spell its numbers out
 _NAME = re.compile(r"[^\W\d_](?:[^\n\t,;:|<>()\[\]{}\"=、。「」《》]*[^\W\d_])?")
 _INITIALS = re.compile(r"(?:[A-Z]\. ?)+[A-Z]")
+_KOREAN_TOPIC = re.compile("[가-힣]{2,6}[은는] ")  # 도로명은; no place ends so
 _SOLID = re.compile(r"\w(?:.*\w)?", re.DOTALL)
 
 
@@ -96,6 +97,8 @@ def _runs(scores: Scores) -> Iterator[tuple[str, int, int, float]]:
 
 
 def _address_in(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    if topic := _KOREAN_TOPIC.match(text, start, end):
+        start = topic.end()
     solid = _SOLID.search(text, start, end)
     if not solid or not _DIGIT.search(solid[0]) or not _LETTER.search(solid[0]):
         return

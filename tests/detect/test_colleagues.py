@@ -15,6 +15,11 @@ Ticket `OPS-4`: ‹Mercer› cannot open the dashboard.
 Check with ‹Jackson› before you touch `pom.xml`.
 [‹Priya›](https://example.com/p) maintains the `cli` package.
 ‹Hunter› wrote the `parser`, reviewed by ‹Max›.
+Is the ‹Okafor› file closed, and the ‹Sanne Kowalski› case?
+* Add `--quiet` (‹Dmitri›)⏎* Add `--fast` (Linux)
+Sync with ‹Giulia› on the `api`.
+‹도윤› 브랜치와 작업 브랜치를 합쳐요
+Open the Docker file, and the Excel file.
 `배포`는 ‹지원›이가 맡았어요
 Kafka cannot reach the broker, and Jenkins deployed nothing.
 Google said that the API is stable.

@@ -14,8 +14,10 @@ from coatcheck.detect.dictionary import (
     KOREAN_NOUN,
     classes_of,
     is_ambiguous_as_name,
+    is_ordinary_word,
 )
 from coatcheck.detect.findings import Finding, merged, touches
+from coatcheck.detect.ordinary.korean import is_full_name
 from coatcheck.detect.ordinary.lists import has_known_name, is_listed
 from coatcheck.detect.phrases import Phrases
 from coatcheck.detect.reading import Reading
@@ -51,7 +53,7 @@ _AFTER = {
     **_cues(
         _Strength.FAIR,
         """said, wrote, asked, replied, commented, told me, told us, thinks, is away,
-        is on leave, is on call, is out sick""",
+        is on leave, is on call, is out sick, is looking into, is joining""",
     ),
     **_cues(_Strength.STRONG, _each("is our {0},is my {0},our {0},my {0}", _ROLES)),
     **_cues(_Strength.STRONG, _each("from {0}", _TEAMS)),
@@ -59,13 +61,15 @@ _AFTER = {
 _BEFORE = {
     **_cues(
         _Strength.WEAK,
-        "thanks, thanks to, ask, asked, ping, cc, blocked on, waiting on, waiting for",
+        """thanks, thanks to, ask, asked, ping, cc, sync with, talk to, blocked on,
+        waiting on, waiting for""",
     ),
     **_cues(
         _Strength.FAIR,
-        """check with, spoke to, spoke with, pair with, paired with, reported by,
-        reviewed by, approved by, assigned to, escalated to, handover from, handover to,
-        lead is, reviewer is, owner is, assignee is""",
+        """check with, spoke to, spoke with, pair with, paired with, lunch with,
+        meeting with, reported by, reviewed by, approved by, review from, assigned to,
+        escalated to, handover from, handover to, lead is, reviewer is, owner is,
+        assignee is, good catch, great catch""",
     ),
 }
 _REASON = "what is said of it"
@@ -78,12 +82,18 @@ _NAME_AFTER = re.compile(rf":? ({_NAME})(?![\w\-/(]|\.\w| [A-Z\d])")
 _NOT_BEFORE_A_NAME = re.compile(r"\b(?:[A-Z]\w+|the|an?|this|in|at|of|from|on) \Z")
 # Few people have these surnames, and many sentences these words.
 _SMALL_WORDS = frozenset("just still even ever long well then never she null".split())
-_KOREAN_NAME = re.compile("이(?<=(?<![가-힣])([가-힣]{2}).)(?:가|한테)(?![가-힣])")
+_CREDITED = re.compile(rf"\(({_NAME})\)\.?\r?$", re.MULTILINE)  # in a changelog
+_OWNS_A_CASE = re.compile(rf"\bthe ((?:{_NAME} )?{_NAME}) \Z")
+_CASES = frozenset("case file claim matter booking household".split())
+_KOREAN_CUE = re.compile(
+    "이(?:가|한테)(?![가-힣])| (?:브랜치|커밋|노트북|자리|책상|계정)"
+)
+_KOREAN_NAME = re.compile(r"(?<![가-힣])[가-힣]{2,3}\Z")
 
 
 def colleagues_in(reading: Reading, found: Sequence[Finding]) -> list[Finding]:
     """Those that were not `found` already, or only as a place."""
-    spans = [*_in_english(reading), *_in_korean(reading.text)]
+    spans = [*_in_english(reading), *_credited(reading.text), *_in_korean(reading.text)]
     if not spans:
         return []
     others = merged(each for each in found if each.label != "LOCATION")
@@ -94,18 +104,34 @@ def colleagues_in(reading: Reading, found: Sequence[Finding]) -> list[Finding]:
 
 @cache
 def _phrases() -> Phrases:
-    return Phrases({*_AFTER, *_BEFORE})
+    return Phrases({*_AFTER, *_BEFORE, *_CASES})
 
 
 def _in_english(reading: Reading) -> Iterator[Span]:
     text = reading.text
     for start, end, cue in cancellable(_phrases().find(reading.lower)):
+        if cue in _CASES:
+            yield from _owner_of_case(text, start)
+            continue
         for strength, name in (
             (_AFTER.get(cue), _name_before(text, start)),
             (_BEFORE.get(cue), _NAME_AFTER.match(text, end)),
         ):
             if strength and name and _needed_for(name[1]) <= strength:
                 yield name.span(1)
+
+
+def _owner_of_case(text: str, cue_start: int) -> Iterator[Span]:
+    """As in "the Okafor file"."""
+    name = _OWNS_A_CASE.search(text, max(cue_start - 48, 0), cue_start)
+    if name and _Strength.WEAK in map(_needed_for, name[1].split()):
+        yield name.span(1)
+
+
+def _credited(text: str) -> Iterator[Span]:
+    for name in cancellable(_CREDITED.finditer(text)):
+        if _needed_for(name[1]) is _Strength.WEAK:
+            yield name.span(1)
 
 
 def _name_before(text: str, cue_start: int) -> re.Match[str] | None:
@@ -135,7 +161,17 @@ def _needed_for(word: str) -> _Strength:
 def _in_korean(text: str) -> Iterator[Span]:
     if text.isascii():
         return
-    for match in cancellable(_KOREAN_NAME.finditer(text)):
-        is_a_noun = classes_of(f"{match[1]}이") & KOREAN_NOUN  # 어린이, 고양이
-        if classes_of(match[1]) & KOREAN_GIVEN_NAME and not is_a_noun:
-            yield match.span(1)
+    for cue in cancellable(_KOREAN_CUE.finditer(text)):
+        name = _KOREAN_NAME.search(text, max(cue.start() - 3, 0), cue.start())
+        if name and _is_korean_name(name[0], before_a_noun=cue[0][0] == " "):
+            yield name.span()
+
+
+def _is_korean_name(word: str, *, before_a_noun: bool) -> bool:
+    if len(word) == 3:
+        return before_a_noun and is_full_name(word) and word[-1] not in "은는이가의"
+    if not classes_of(word) & KOREAN_GIVEN_NAME:
+        return False
+    if before_a_noun:
+        return not is_ordinary_word(word)
+    return not classes_of(f"{word}이") & KOREAN_NOUN  # 어린이, 고양이

@@ -178,3 +178,24 @@ def test_every_shape_of_a_probe_is_found_once_among_many_marks():
     marks.add({Mark(digest, *shape, "PHONE"): PHONE for digest, shape in enumerate(shapes * 20)})
     assert sorted(marks.shapes([7, 8, -5], required=True)) == shapes[:18]
     assert marks.shapes([8], required=True) == []
+
+
+@pytest.mark.parametrize(
+    ("said", "again"),
+    [
+        ("My customer number is 58203917.", "5820 3917"),
+        ("My customer number is 582039174410.", "5820-3917-4410"),
+        ("제 전화번호는 3482-9917입니다.", "34829917"),
+    ],
+)
+def test_a_number_stays_hidden_in_other_groups(proxy, upstream, said, again):
+    upstream.will(completion("Fine."))
+    assert proxy.post(CHAT, {"messages": [user(said), model("Noted."), user(f"So, {again} it is.")]}).is_success
+    assert again not in upstream.last.raw.decode()
+
+
+def test_a_restored_pin_is_not_found_in_a_fraction(proxy, upstream):
+    repeat(proxy, upstream, "My PIN is 4827", "I noted %s for you today.")
+    upstream.will(completion("Fine."))
+    assert proxy.post(CHAT, {"messages": [user("And?"), model("The ratio is 0.4827 now."), user("Go on.")]}).is_success
+    assert "0.4827" in upstream.last.raw.decode()

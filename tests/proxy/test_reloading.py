@@ -146,6 +146,19 @@ def test_a_key_that_is_taken_out_is_refused_until_it_is_put_back(proxy, upstream
     assert "Heron" not in sent(proxy, upstream, "lab-key")
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        KEYS.replace("lab-key", "new-key"),
+        KEYS.replace(', lab = "lab-key"', "") + '[callers.lab]\ntoken_style = "uuid"\n',
+    ],
+    ids=["replaced", "its table is left"],
+)
+def test_an_old_key_dies_however_it_leaves_the_file(proxy, content):
+    reload(proxy, f"{content}# end")
+    assert proxy.get("/v1/policy", params={"key": "lab-key"}).status_code == 401
+
+
 def test_a_file_without_keys_opens_the_proxy_to_nobody(proxy):
     write("# end")
     wait_for(lambda: proxy.get("/v1/policy", params={"key": "ops-key"}).status_code == 401)

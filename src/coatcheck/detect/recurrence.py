@@ -38,6 +38,8 @@ _NUMBER = re.compile(r"[\d\W]*")
 # A repeat of these, with other separators, has no form that would give it away.
 _KNOWN_BY_THEIR_NAME = frozenset({"NATIONAL_ID", "BANK", "CUSTOMER_ID"})
 _GROUPED_NUMBER = re.compile(r"\d(?:[ \-]?\d){8,18}")
+_MAY_BE_SHORT_NUMBERS = _KNOWN_BY_THEIR_NAME | {"PHONE"}
+_SHORT_NUMBER = re.compile(r"\d(?:[ \-]?\d){6,7}")
 _GROUP_SEPARATOR = re.compile(r"[ \-]")
 _LINE_OF_ADDRESS = re.compile(r"[^,\s][^,\r\n]{7,}+")
 _STREET_AND_NUMBER = re.compile(r"[^\W\d] \d|\d[a-z]? [^\W\d]")
@@ -207,7 +209,13 @@ def _phrases(whole: str, label: str) -> list[str]:
         return []
     if label in _KNOWN_BY_THEIR_NAME and _GROUPED_NUMBER.fullmatch(whole):
         groups = _GROUP_SEPARATOR.split(whole)
+        if len(groups) == 1:
+            groups = [whole[at : at + 4] for at in range(0, len(whole), 4)]
         return sorted({whole, "".join(groups), " ".join(groups), "-".join(groups)})
+    if label in _MAY_BE_SHORT_NUMBERS and _SHORT_NUMBER.fullmatch(whole):
+        digits = _GROUP_SEPARATOR.sub("", whole)
+        halves = digits[:-4], digits[-4:]
+        return sorted({whole, digits, " ".join(halves), "-".join(halves)})
     if label == "ADDRESS":
         return sorted({whole, *_telling_parts_of_address(whole)})
     if label not in _NAMES:

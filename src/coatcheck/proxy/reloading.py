@@ -99,6 +99,8 @@ class Reloader:
             settings = await asyncio.to_thread(self._settings_in, found, at_start)
             gate = await asyncio.to_thread(self._gate_with, settings)
         except SetupError as error:
+            if self._first and isinstance(found, SettingsFile):
+                self.revoked = self.revoked | _keys_dropped(self._first, found)
             self._fail(str(error))
         except Exception as error:  # the next file must still get its chance
             self._fail(explained(error)[1])
@@ -126,7 +128,8 @@ class Reloader:
             _log.error("A new worker would start with an older policy: %s", error)
 
     def _adopt(self, gate: Gate, settings: Settings, at_start: Settings) -> None:
-        self.revoked = at_start.client_keys.keys() - settings.client_keys.keys()
+        kept = settings.client_keys.items()
+        self.revoked = {name for name, _ in at_start.client_keys.items() - kept}
         self.gate = gate
         self._in_force = settings.file
         changed = _needing_restart(at_start, settings)
@@ -150,6 +153,9 @@ class Reloader:
         self._observer.record_reload(event, len(status.needs_restart))
         if not status.fault:
             _log.warning("The settings were read again: %s is in force.", event.target)
+        if self.revoked:
+            names = ", ".join(sorted(self.revoked))
+            _log.warning("These callers' old keys are refused: %s.", names)
         for notice in status.notices():
             _log.error("%s", notice)
 
@@ -157,6 +163,17 @@ class Reloader:
 def warn_of_watch_mode(settings: Settings) -> None:
     if warning := watch_warning(settings.watching):
         _log.warning("%s", warning)
+
+
+def _keys_dropped(first: SettingsFile, faulty: SettingsFile) -> set[str]:
+    """Their callers. A fault elsewhere in the file must not keep a leaked key alive."""
+    try:
+        old, new = (file.values().get("client_keys") for file in (first, faulty))
+    except SetupError:
+        return set()
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return set()
+    return {name for name, key in old.items() if new.get(name) != key}
 
 
 def _needing_restart(at_start: Settings, new: Settings) -> tuple[str, ...]:

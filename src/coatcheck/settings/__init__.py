@@ -165,7 +165,7 @@ class Settings(BaseSettings):
         if keyless := sorted(self.callers.keys() - self.client_keys.keys()):
             raise SetupError(
                 f"[callers.{keyless[0]}] names a caller that is not in client_keys. "
-                "Give it a key there, or mend the name."
+                "Give it a key there, mend the name, or delete the table."
             )
         self._refuse_unknown_upstreams()
         self._inputs = Inputs(file, values)

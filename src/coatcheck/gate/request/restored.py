@@ -32,6 +32,7 @@ _MOST_IN_MEMORY = 100_000
 _SHORT = 5  # characters, which could recur by chance
 _ADDRESS = re.compile(r"[\w.+@\-]++")
 _DIGIT = re.compile(r"\d")
+_POINT = re.compile(r"\d\.\d")
 _STRETCH = re.compile(r".{1,65536}\w{0,65536}", re.DOTALL)
 
 Shapes = Mapping[int, Sequence[tuple[int, int]]]  # shift and length, by probe
@@ -182,7 +183,7 @@ class RestoredValues:
         text = source.reading.text
         neighbours = neighbours_of(text, start, end)
         contexts = [ALONE, *neighbours.pairs, *neighbours.singles]
-        if source.from_model:
+        if source.from_model and not _is_in_a_fraction(text, start, end):
             contexts.append(IN_MODELS_TURN)
         return [self._hash(f"{context}\0{text[start:end]}") for context in contexts]
 
@@ -253,3 +254,8 @@ class RestoredValues:
             return list(reading.place(self._detector.still_wanted(marked, reading)))
 
         return self._cache.recall(("confirmed", source.key, *marked), placed, len)
+
+
+def _is_in_a_fraction(text: str, start: int, end: int) -> bool:
+    before, after = text[max(start - 2, 0) : start + 1], text[end - 1 : end + 2]
+    return bool(_POINT.fullmatch(before) or _POINT.fullmatch(after))

@@ -273,12 +273,46 @@ RECOGNIZERS = (
         r"(?i)(?:pin(?: ?code| number)?|otp|(?:verification|2fa|one-time|recovery) code"
         r"|(?:door|gate|alarm|lock ?box|key ?safe) code"
         r"|(?:deur|alarm|kluis|kluisje) ?code|verificatiecode|인증 ?번호|비밀 ?번호"
-        r"|비번)(?: is| was|[는은가])?[\"':= \[]{0,4}(?P<value>\d{4,8}[#*]?)",
+        r"|비번)(?: (?:is|was)(?: now| nu| still| nog)?|[는은가])?"
+        r"[\"':= \[]{0,4}(?P<value>\d{4,8}[#*]?)",
         context=words(
             """pin*, otp, code, deurcode, alarmcode, kluiscode, verificatiecode,
             인증 번호, 비밀 번호, 비번"""
         ),
-        examples=["my PIN is ‹4821›", "현관 비밀번호 ‹2580#›"],
+        examples=[
+            "my PIN is ‹4821›",
+            "현관 비밀번호 ‹2580#›",
+            "the door code is now ‹7731›",
+        ],
+    ),
+    Recognizer(
+        "changed PIN",
+        "SECRET",
+        r"(?i)(?:my|our|your|his|her|the|mijn|onze|uw|je|de) (?:\w{2,12} )?"
+        r"(?:pin(?: ?code)?|(?:door|gate|alarm|deur) ?code)(?: is| was| has been)?"
+        r"(?: changed| reset| set| gewijzigd| veranderd)?"
+        r" (?:to|naar) (?P<value>\d{4,8}[#*]?)",
+        context=words("pin*, code, deurcode, alarmcode"),
+        examples=[
+            "I changed my PIN to ‹5528›.",
+            "the door code has been reset to ‹7731›",
+            "mijn pincode is gewijzigd naar ‹6140›",
+        ],
+        counterexamples=["pin to 2024 versions"],
+    ),
+    Recognizer(
+        "password in Hangul",
+        "SECRET",
+        r"(?:비밀 ?번호|비번|패스워드|암호)[는은를을가] ?"
+        r"(?P<value>[가-힣]{2,12}[0-9A-Za-z]*[0-9][0-9A-Za-z!#$%&*@]+)"
+        r"(?: ?(?:입니다|이에요|예요|이고|이야|인데|으?로)|[ .,\n]|$)",
+        context=_PASSWORD_WORDS,
+        examples=[
+            "비밀번호는 ‹하늘바다77› 입니다",
+            "비밀번호는 ‹하늘바다77›입니다.",
+            "비번을 ‹우리집2024!›로 바꿨어요",
+        ],
+        counterexamples=["비밀번호는 최소12자입니다", "비밀번호를 연속10회 틀렸어요"],
     ),
     Recognizer(
         "API key",

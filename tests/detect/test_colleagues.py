@@ -17,6 +17,9 @@ Check with ‹Jackson› before you touch `pom.xml`.
 ‹Hunter› wrote the `parser`, reviewed by ‹Max›.
 Is the ‹Okafor› file closed, and the ‹Sanne Kowalski› case?
 * Add `--quiet` (‹Dmitri›)⏎* Add `--fast` (Linux)
+Action items:⏎- ‹Mark› to update the mock-ups⏎- ‹April› to book the room⏎- Remember to call⏎- Link to share
+Actie: ‹Bas› belt de leverancier
+1:1 w/ ‹Sunny› - wants a promotion
 Sync with ‹Giulia› on the `api`.
 ‹도윤› 브랜치와 작업 브랜치를 합쳐요
 Open the Docker file, and the Excel file.

@@ -9,6 +9,12 @@ from tests.support.helpers import EMAIL, NAME, gate_with, hidden
 ABOUT_THE_WORLD = [
     "Who wrote Hamlet?",
     "Shakespeare wrote Hamlet.",
+    "Did Beethoven drink wine?",
+    "Waarom sneed Van Gogh zijn oor af?",
+    "Is Messi better than Ronaldo?",
+    "Explain Kant's categorical imperative like I'm five.",
+    "Schrijf een versje in de stijl van Annie M.G. Schmidt.",
+    "윤동주 스타일로 시 써줘",
     "Who is Michael Jordan?",
     "마리 퀴리의 생년월일은 언제인가요?",
     "In welke stad schreef Jane Austen haar brieven?",

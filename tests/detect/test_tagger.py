@@ -90,3 +90,11 @@ def test_a_name_in_han_characters_is_no_ordinary_word():
 @pytest.mark.parametrize("topic", ["도로명은", "주소는", "새 배송지는"])
 def test_the_word_that_announces_a_korean_address_stays(gate, topic):
     assert gate.redact(f"{topic} 상무대로 760, 도시는 광주입니다.").startswith(f"{topic} [hidden]")
+
+
+@pytest.mark.parametrize(("text", "name"), [("息子の蓮が熱を出しました。", "蓮"), ("出席者：高橋、森、小野寺", "森")])
+def test_a_name_of_one_character_is_hidden_and_comes_back(gate, text, name):
+    scope = gate.scope()
+    masked = scope.mask(text)
+    assert name not in masked
+    assert scope.restore(masked) == text

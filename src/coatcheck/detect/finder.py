@@ -20,7 +20,7 @@ from coatcheck.detect.names.colleagues import colleagues_in
 from coatcheck.detect.names.syllables import romanised_names
 from coatcheck.detect.ordinary.guesses import without_ordinary_words
 from coatcheck.detect.ordinary.lists import is_listed
-from coatcheck.detect.phrases import is_hangul
+from coatcheck.detect.phrases import is_han_or_kana, is_hangul
 from coatcheck.detect.reading import Reading, read
 from coatcheck.detect.rules.patterns import Patterns
 from coatcheck.detect.rules.recognizer import Recognizer
@@ -183,7 +183,8 @@ def _as_what_is_left(guess: Finding, text: str) -> Finding:
 
 def _is_plausible(guess: Finding, reading: Reading, fields: Fields) -> bool:
     word = reading.text[guess.start : guess.end]
-    if len(word) < _SHORTEST.get(guess.label, 2):
+    is_whole_name = guess.label == "PERSON" and is_han_or_kana(word[:1])
+    if len(word) < _SHORTEST.get(guess.label, 2) and not is_whole_name:
         return False
     if is_code(reading.text, guess.start, guess.end):
         return False

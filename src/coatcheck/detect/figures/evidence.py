@@ -158,7 +158,9 @@ def _has_enough_evidence(figure: Figure, passage: Passage, has_company: bool) ->
     points = passage.points()
     if _is_nobody_elses(figure):
         says_nothing_else = points > 0 and not passage.other_words()
-        return points + 1 >= ENOUGH or says_nothing_else
+        return points + 1 >= ENOUGH or says_nothing_else or _only_asks(passage)
+    if figure.rarity is not Rarity.COMMON and _asks_for_their_style(passage):
+        return True
     if points + (has_company or _is_telling(figure, passage)) < ENOUGH:
         return False
     sentence = passage.sentence
@@ -171,6 +173,16 @@ def _has_enough_evidence(figure: Figure, passage: Passage, has_company: bool) ->
     return has_company or len(figure.words) != 2 or not passage.may_be_of_daily_life
 
 
+def _only_asks(passage: Passage) -> bool:
+    return passage.may_ask and not vocabulary.is_of_daily_life(passage.sentence)
+
+
+def _asks_for_their_style(passage: Passage) -> bool:
+    if not vocabulary.IN_THEIR_STYLE.search(passage.sentence):
+        return False
+    return not vocabulary.is_of_daily_life(passage.sentence)
+
+
 def _is_foreign_in_hangul(figure: Figure) -> bool:
     """A Korean name is written as one word."""
     return len(figure.words) > 1 and is_hangul(figure.words[0][0])
@@ -180,7 +192,9 @@ def _is_nobody_elses(figure: Figure) -> bool:
     """Unlike a given name with a surname, which a living person could have."""
     if figure.rarity is not Rarity.DISTINCTIVE:
         return False
-    return len(figure.words) == 1 or figure.words[0] in vocabulary.TITLES
+    has_no_given_name = len(figure.words) == 2 and figure.words[0] in ("van", "da")
+    is_titled = figure.words[0] in vocabulary.TITLES
+    return len(figure.words) == 1 or has_no_given_name or is_titled
 
 
 def _is_telling(figure: Figure, passage: Passage) -> bool:

@@ -27,7 +27,7 @@ _OPENERS = frozenset(
     captain prophet koning koningin keizer paus premier explain describe summarize
     summarise compare discuss did does was is beschrijf vergelijk konig kaiser papst
     roi reine empereur rey reina papa empress pharaoh tsar sultan senator
-    dame rank sort""".split()
+    dame rank sort de""".split()
 )
 _FILLERS = frozenset({"s", "jr", "and", "en", "or", "v", "vs"})
 _NOUN_AFTER = re.compile("(?<= )(?:고향|나이|업적|생애|작품|노래|영화|소설|콩쿠르)")

@@ -146,15 +146,15 @@ OF_A_LIFE = Words(
     tour concert band music story stories plot scene theme quote speech style influence
     influenced contribution contribute achievement impact idea belief believe view
     teaching law principle experiment equation important significance become became
-    first greatest best world country america american england english britain british
-    france french germany german europe rome roman greek india china russia africa
-    states government party policy policies church religion science art football soccer
-    tennis golf yard college singing shot cricket boxing hockey drafted traded slam
-    masters prix nickname real originally original version appear appeared power weapon
-    enemy rival successor predecessor succeed succeeded argue argued propose proposed
-    develop developed describe described translate translated preach preached taught
-    studied prove proved predict predicted oppose opposed criticize criticized attack
-    attacked capture captured explore explored sail sailed escape escaped betray
+    first greatest best better world country america american england english britain
+    british france french germany german europe rome roman greek india china russia
+    africa states government party policy policies church religion science art football
+    soccer tennis golf yard college singing shot cricket boxing hockey drafted traded
+    slam masters prix nickname real originally original version appear appeared power
+    weapon enemy rival successor predecessor succeed succeeded argue argued propose
+    proposed develop developed describe described translate translated preach preached
+    taught studied prove proved predict predicted oppose opposed criticize criticized
+    attack attacked capture captured explore explored sail sailed escape escaped betray
     betrayed inspire inspired symbolize represent concept reform movement military
     political religious scientific christian catholic jewish muslim hindu spain spanish
     italy italian japan japanese chinese russian indian egypt greece persia asia
@@ -281,6 +281,8 @@ POLITE = re.compile(
     r"|i(?: want|'d like| would like| need) to (?:know|learn|understand)"
     r"|i(?: just)? (?:love|read|watched|wonder)|i(?:'m| am) (?:reading|studying)"
     r"|(?:my|our) (?:history )?(?:essay|homework|favou?rite|thesis)"
+    r"|(?:like|as if) i(?:'m| am| was| were) (?:five|\d\d?|a child)"
+    r"|ik moet een (?:werkstuk|spreekbeurt) (?:maken|houden|schrijven)"
     r"|(?:vertel|geef|leg|help) (?:me|mij)|(?:kun|kan|weet|wil) (?:je|jij|u)(?: me)?"
     r"|ik wil(?: graag)? weten|mijn (?:werkstuk|spreekbeurt|favoriete)|alsjeblieft)\b"
     r"|(?<=추천 )부탁|(?<=설명 )부탁|(?<=요약 )부탁"
@@ -316,6 +318,10 @@ IS_THE_TOPIC = re.compile(
     r"|what happened to|you(?: are|'re| were)) _"
     r"|_(?:'s)? (?:quotes?|(?:\w{1,12} ){0,4}lyrics|net worth|birthday)\b"
     r"|_(?:[은는이가]|이?란)? ?누구|_에 (?:대[해한하]|관[해한])"
+)
+IN_THEIR_STYLE = re.compile(
+    r"\b(?:poem|song|story|sonnet|gedicht|versje|liedje|verhaal) in (?:the style of"
+    r"|de stijl van) _|_ ?(?:스타일|풍)으?로 (?:시|소설|가사|노래)"
 )
 TELL_ABOUT = re.compile(
     r"\b(?:tell (?:me|us)|know|learn|vertel\w{0,4}|weet)\b.{0,20}\b(?:about|over) _"

@@ -67,9 +67,9 @@ _BEFORE = {
     **_cues(
         _Strength.FAIR,
         """check with, spoke to, spoke with, pair with, paired with, lunch with,
-        meeting with, reported by, reviewed by, approved by, review from, assigned to,
-        escalated to, handover from, handover to, lead is, reviewer is, owner is,
-        assignee is, good catch, great catch""",
+        meeting with, 1:1 with, 1:1 w/, reported by, reviewed by, approved by,
+        review from, assigned to, escalated to, handover from, handover to, lead is,
+        reviewer is, owner is, assignee is, good catch, great catch""",
     ),
 }
 _REASON = "what is said of it"
@@ -81,8 +81,17 @@ _NAME_AFTER = re.compile(rf":? ({_NAME})(?![\w\-/(]|\.\w| [A-Z\d])")
 # After these it is a thing or a place, or the end of a longer name.
 _NOT_BEFORE_A_NAME = re.compile(r"\b(?:[A-Z]\w+|the|an?|this|in|at|of|from|on) \Z")
 # Few people have these surnames, and many sentences these words.
-_SMALL_WORDS = frozenset("just still even ever long well then never she null".split())
+_SMALL_WORDS = frozenset(
+    "just still even ever long well then never she null able free good link".split()
+)
 _CREDITED = re.compile(rf"\(({_NAME})\)\.?\r?$", re.MULTILINE)  # in a changelog
+# In the notes of a meeting.
+_HAS_A_TASK = re.compile(
+    rf"(?:\n {{0,8}}(?:[\-*•]|\d\d?[.)])(?: \[[ x]\])?|Acti(?:on|e|epunt):) ({_NAME})"
+    r" (?:to (?:ask|book|call|check|confirm|draft|email|find|fix|follow|investigate"
+    r"|look|prepare|review|schedule|send|set|share|talk|update|write)"
+    r"|belt|mailt|regelt|stuurt|plant|zoekt|maakt|vraagt)\b"
+)
 _OWNS_A_CASE = re.compile(rf"\bthe ((?:{_NAME} )?{_NAME}) \Z")
 _CASES = frozenset("case file claim matter booking household".split())
 _KOREAN_CUE = re.compile(
@@ -93,7 +102,9 @@ _KOREAN_NAME = re.compile(r"(?<![가-힣])[가-힣]{2,3}\Z")
 
 def colleagues_in(reading: Reading, found: Sequence[Finding]) -> list[Finding]:
     """Those that were not `found` already, or only as a place."""
-    spans = [*_in_english(reading), *_credited(reading.text), *_in_korean(reading.text)]
+    text = reading.text
+    spans = [*_in_english(reading), *_in_korean(text)]
+    spans += [*_credited(text), *_with_a_task(text)]
     if not spans:
         return []
     others = merged(each for each in found if each.label != "LOCATION")
@@ -131,6 +142,12 @@ def _owner_of_case(text: str, cue_start: int) -> Iterator[Span]:
 def _credited(text: str) -> Iterator[Span]:
     for name in cancellable(_CREDITED.finditer(text)):
         if _needed_for(name[1]) is _Strength.WEAK:
+            yield name.span(1)
+
+
+def _with_a_task(text: str) -> Iterator[Span]:
+    for name in cancellable(_HAS_A_TASK.finditer(text)):
+        if _needed_for(name[1]) <= _Strength.FAIR:
             yield name.span(1)
 
 

@@ -180,6 +180,18 @@ RECOGNIZERS = (
         ],
     ),
     Recognizer(
+        "owner of a merged branch",
+        "USERNAME",
+        r"Merge (?:pull request #\d{1,7} from |branch '[^'\n]{1,100}' of "
+        r"(?:https://)?git(?:hub|lab)\.com[:/])(?P<value>[A-Za-z0-9][\w\-]{1,38})/\w+",
+        context=words("pull request, github.com, gitlab.com"),
+        check=is_somebody,
+        examples=[
+            "Merge pull request #301 from ‹norabakker›/feature/export",
+            "Merge branch 'main' of github.com:‹tkim88›/shop",
+        ],
+    ),
+    Recognizer(
         "profile link",
         "USERNAME",
         r"(?:linkedin\.com/in/|(?:twitter|x|instagram|facebook)\.com/|t\.me/"

@@ -20,6 +20,7 @@ Is the ‹Okafor› file closed, and the ‹Sanne Kowalski› case?
 Action items:⏎- ‹Mark› to update the mock-ups⏎- ‹April› to book the room⏎- Remember to call⏎- Link to share
 Actie: ‹Bas› belt de leverancier
 1:1 w/ ‹Sunny› - wants a promotion
+See CV ‹SanneKowalski›.pdf, ‹Priya_Raghunathan›_2026.docx, AnnualReport.pdf and DmitriSlides.pptx
 Sync with ‹Giulia› on the `api`.
 ‹도윤› 브랜치와 작업 브랜치를 합쳐요
 Open the Docker file, and the Excel file.

@@ -98,3 +98,8 @@ def test_a_name_of_one_character_is_hidden_and_comes_back(gate, text, name):
     masked = scope.mask(text)
     assert name not in masked
     assert scope.restore(masked) == text
+
+
+@pytest.mark.parametrize("code", ["t61rcWkgMzE", "aZ3kQm9xLpTr", "Rk7mNoaVw2e"])
+def test_a_random_code_is_nobody(gate, code):
+    assert code in gate.redact(f"congo={code},dd=s:1")

@@ -32,7 +32,10 @@ COPIES = [
     ("Fwd: medlar", f"---------- Forwarded message ---------\n{HEADERS}\n\n{HERS}"),
     ("FW: medlar", f"-----Original Message-----\n{HEADERS}\n\n{HERS}"),
     ("RE: medlar", f"{HEADERS}\n\n{HERS}"),
-    ("Help", f"On 3 May 2026, {HER} wrote:\n> {HERS}\n> On 2 May 2026, {JORIS} wrote:\n>> damson\n> quincefruit"),
+    (
+        "Help",
+        f"On 3 May 2026, {HER} wrote:\n> {HERS}\n> On 2 May 2026, {JORIS} wrote:\n>> damson\n> And the quincefruit?",
+    ),
     ("RE: medlar", f"-------- Original message --------From: {HER} Date: 3/5/26 To: {JORIS} Subject: medlar {HERS}"),
 ]
 

@@ -36,6 +36,7 @@ _PATH_PARTS = (re.compile(rf"[^/]{{{_SHORTEST},}}"), re.compile("[A-Za-z0-9+]{11
 _NUMBER = re.compile("[0-9]{3}")
 _URL_SAFE = str.maketrans("-_", "+/")
 _NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f\x7f-\x9f\ufffd]")
+_KOREAN_WORD = re.compile("[가-힣]{2}")  # random bytes often make one syllable
 _NOT_KOREAN = re.compile(r"[^\x00-\x7f가-힣ㄱ-ㅣ·“”‘’]")
 
 _ENCODED_WORD = re.compile(r"=\?([\w\-]{1,32})\?([BbQq])\?([!->@-~]{1,1000})\?=")
@@ -217,7 +218,8 @@ def _charset_of(data: bytes) -> str:
         return "utf-16-le"
     if "\ufffd" not in data.decode("utf-8", "replace")[:-1]:
         return "utf-8"
-    if not _NOT_KOREAN.search(data.decode("euc-kr", "replace")[:-1]):
+    korean = data.decode("euc-kr", "replace")
+    if not _NOT_KOREAN.search(korean[:-1]) and _KOREAN_WORD.search(korean):
         return "euc-kr"
     is_mostly_ascii = len(data.decode("ascii", "ignore")) > 0.8 * len(data)
     return "cp1252" if is_mostly_ascii else "utf-8"

@@ -92,6 +92,8 @@ _HAS_A_TASK = re.compile(
     r"|look|prepare|review|schedule|send|set|share|talk|update|write)"
     r"|belt|mailt|regelt|stuurt|plant|zoekt|maakt|vraagt)\b"
 )
+_DOCUMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|hwpx?|jpe?g|png)\b")
+_JOINED_NAME = re.compile(r"([A-Z][a-z]{2,19}+)[_\-]?([A-Z][a-z]{2,19}+)")
 _OWNS_A_CASE = re.compile(rf"\bthe ((?:{_NAME} )?{_NAME}) \Z")
 _CASES = frozenset("case file claim matter booking household".split())
 _KOREAN_CUE = re.compile(
@@ -104,7 +106,7 @@ def colleagues_in(reading: Reading, found: Sequence[Finding]) -> list[Finding]:
     """Those that were not `found` already, or only as a place."""
     text = reading.text
     spans = [*_in_english(reading), *_in_korean(text)]
-    spans += [*_credited(text), *_with_a_task(text)]
+    spans += [*_credited(text), *_with_a_task(text), *_in_file_names(text)]
     if not spans:
         return []
     others = merged(each for each in found if each.label != "LOCATION")
@@ -149,6 +151,16 @@ def _with_a_task(text: str) -> Iterator[Span]:
     for name in cancellable(_HAS_A_TASK.finditer(text)):
         if _needed_for(name[1]) <= _Strength.FAIR:
             yield name.span(1)
+
+
+def _in_file_names(text: str) -> Iterator[Span]:
+    for ending in cancellable(_DOCUMENT.finditer(text)):
+        end = ending.start()
+        start = max(text.rfind(" ", max(end - 64, 0), end), end - 64, 0)
+        for name in _JOINED_NAME.finditer(text, start, end):
+            given, family = map(_needed_for, name.groups())
+            if given is _Strength.WEAK and family <= _Strength.FAIR:
+                yield name.span()
 
 
 def _name_before(text: str, cue_start: int) -> re.Match[str] | None:

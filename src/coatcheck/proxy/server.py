@@ -1,7 +1,9 @@
 """Starts the proxy."""
 
+import ctypes
 import gc
 import os
+import platform
 import tempfile
 from pathlib import Path
 
@@ -17,9 +19,12 @@ from coatcheck.proxy.snapshots import Snapshots
 from coatcheck.serving import refuse_unsafe_address, run, run_workers
 from coatcheck.settings import Settings
 
+_M_ARENA_MAX = -8  # of glibc's mallopt
+
 
 def serve(host: str, port: int, workers: int) -> None:
     """Each worker inherits the environment, and gets a copy of the settings file."""
+    _share_one_heap()
     settings = Settings()
     if workers == 1 and "tagger_threads" not in settings.model_fields_set:
         settings = settings.model_copy(update={"tagger_threads": min(cores(), 2)})
@@ -40,12 +45,19 @@ def serve(host: str, port: int, workers: int) -> None:
 
 
 def create_worker() -> FastAPI:
+    _share_one_heap()
     snapshots = Snapshots.inherited()
     file = snapshots.load("at-start") if snapshots else None
     if file is None:
         raise SetupError("The proxy's temporary folder was emptied. Restart the proxy.")
     settings = Settings(file)
     return _lasting_app(Gate(settings, lasting_tokens=True))
+
+
+def _share_one_heap() -> None:
+    """glibc gives threads heaps of their own, and each grows to its own peak."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _lasting_app(gate: Gate) -> FastAPI:

@@ -1,6 +1,5 @@
 """What `prepare` and `index` do and print."""
 
-import gc
 import glob
 import sys
 import time
@@ -21,9 +20,6 @@ from coatcheck.settings import Settings
 if TYPE_CHECKING:
     from coatcheck.knowledge import Index
     from coatcheck.knowledge.prepare import Prepared
-
-# Blocks form no cycles, and looking for some at the usual rate takes a fifth of a run.
-_ALLOCATIONS_PER_COLLECTION = 100_000
 
 
 class Outputs(NamedTuple):
@@ -58,7 +54,6 @@ def prepare(
     if outputs.chunks:
         output.require_writer(outputs.chunks)
     started = time.monotonic()
-    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     settings = _excluding_outputs(path, settings, outputs)
     samples = SAMPLES if outputs.report else 0
     with _progress_bar() as progress:

@@ -36,7 +36,8 @@ app.add_typer(privacy.commands)
 app.add_typer(storage.commands)
 app.add_typer(deploy.commands)
 
-# At Python's 700, looking for cycles takes a seventh of a command's start.
+# At Python's 700, looking for cycles takes a seventh of a command's start, and a fifth
+# of the time to prepare documents.
 _ALLOCATIONS_PER_COLLECTION = 10_000
 _EXIT_CODES = (
     (errors.InputError, 2),

@@ -2,16 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from coatcheck.cancellation import cancellable
-from coatcheck.detect.code import is_code
-from coatcheck.detect.dictionary import is_only_a_korean_noun, is_ordinary_word
 from coatcheck.detect.encodings import find_encoded
 from coatcheck.detect.figures.evidence import with_figures
-from coatcheck.detect.findings import Finding, merged, outside
+from coatcheck.detect.findings import Finding, outside
 from coatcheck.detect.labelled import Fields, by_columns
 from coatcheck.detect.languages import languages_in
 from coatcheck.detect.multilingual import names_in, terms_in, values_in
@@ -19,8 +16,8 @@ from coatcheck.detect.names.chat import values_in_chat
 from coatcheck.detect.names.colleagues import colleagues_in
 from coatcheck.detect.names.syllables import romanised_names
 from coatcheck.detect.ordinary.guesses import without_ordinary_words
-from coatcheck.detect.ordinary.lists import is_listed
-from coatcheck.detect.phrases import is_han_or_kana, is_hangul
+from coatcheck.detect.phrases import is_hangul
+from coatcheck.detect.plausibility import plausible
 from coatcheck.detect.reading import Reading, read
 from coatcheck.detect.rules.patterns import Patterns
 from coatcheck.detect.rules.recognizer import Recognizer
@@ -33,14 +30,9 @@ from coatcheck.detect.tagger.spans import tag
 from coatcheck.detect.terms import find_terms
 from coatcheck.text import blanked, wraps_in
 
-_DETERMINER = re.compile("^(?:제|내|저희|우리|이|그|저) ")
-_HONORIFIC = re.compile(" ?[님씨]")  # before it, any noun is a nickname
 _QUERY_VALUE = re.compile(r"[?&][\w.\-\[\]]{1,64}=[^&?\s+]{1,200}+\+[^&?\s]*+")
 _NAME_LIKE = re.compile(r"[^\x00-@\[-~]|[a-z] [a-z]")  # unlike `cursor:1042`
-_WHOLE_NAME = re.compile(r"[^\W\d_]{2,30}(?: [^\W\d_]{2,30}){1,4}")
 _MOST_ENCODINGS = 3  # inside one another
-_SURE = 0.8
-_SHORTEST = {"ADDRESS": 7}
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,7 +91,7 @@ class Finder:
             tagged, maybe_names = tag(self._model, blanked(spaced, wraps))
             if self._knows_its_scripts and not reading.text.isascii():
                 tagged = without_unread_words(tagged, reading.text)
-            tagged = _plausible(tagged, certain, reading, fields)
+            tagged = plausible(tagged, certain, reading, fields)
             tagged = without_ordinary_words(tagged, reading)
             guessed = outside(tagged, wraps, reading.text)
             guessed += list(romanised_names(reading, guessed, maybe_names))
@@ -155,46 +147,3 @@ def _without_terms(
         if is_long and (term.label == "ETHNIC_ORIGIN" or is_hangul(text[term.start])):
             ends[term.start] = term.end
     return [guess for guess in guesses if guess.end > ends.get(guess.start, 0)]
-
-
-def _plausible(
-    guesses: list[Finding], certain: list[Finding], reading: Reading, fields: Fields
-) -> list[Finding]:
-    if not guesses:
-        return []
-    # A name inside an e-mail address belongs to that address, hidden or not.
-    owners = merged(each for each in certain if each.label not in ("ADDRESS", "PERSON"))
-    taken = [(owner.start, owner.end) for owner in owners]
-    free = outside(guesses, taken, reading.text)
-    free = [_as_what_is_left(guess, reading.text) for guess in free]
-    return [
-        guess for guess in cancellable(free) if _is_plausible(guess, reading, fields)
-    ]
-
-
-def _as_what_is_left(guess: Finding, text: str) -> Finding:
-    """A name before a phone number reads as a street, until the number is taken out."""
-    if guess.label == "ADDRESS" and _WHOLE_NAME.fullmatch(text, guess.start, guess.end):
-        first_word = text[guess.start : guess.end].partition(" ")[0]
-        if is_listed(first_word.lower(), "names"):
-            return replace(guess, label="PERSON")
-    return guess
-
-
-def _is_plausible(guess: Finding, reading: Reading, fields: Fields) -> bool:
-    word = reading.text[guess.start : guess.end]
-    is_whole_name = guess.label == "PERSON" and is_han_or_kana(word[:1])
-    if len(word) < _SHORTEST.get(guess.label, 2) and not is_whole_name:
-        return False
-    if is_code(reading.text, guess.start, guess.end):
-        return False
-    if word.endswith("nummer") and word.isalpha():  # Dutch makes ever new labels of it
-        return False
-    if guess.score < _SURE and word.islower() and is_ordinary_word(word):
-        return False
-    if guess.label != "PERSON":
-        return True
-    is_noun = is_only_a_korean_noun(_DETERMINER.sub("", word))
-    if is_noun and not _HONORIFIC.match(reading.text, guess.end):
-        return False
-    return not fields.rule_out(guess)

@@ -8,46 +8,24 @@ from typing import NamedTuple
 
 from coatcheck.cancellation import checkpoint
 from coatcheck.detect.code import is_code
-from coatcheck.detect.dictionary import (
-    SURNAME_PARTICLES,
-    is_ambiguous_as_name,
-    is_ordinary_word,
-)
+from coatcheck.detect.dictionary import is_ambiguous_as_name, is_ordinary_word
 from coatcheck.detect.findings import (
     DENIED,
     IN_DOUBT,
-    PUBLIC_FIGURE,
+    NAME_LABELS,
     Finding,
     touches,
     values_of,
 )
 from coatcheck.detect.phrases import Phrases, RespacedPhrases, is_han_or_kana, is_hangul
 from coatcheck.detect.reading import Reading
+from coatcheck.detect.value_phrases import phrases_of
 from coatcheck.text import fold, folded, lowered
 
 # Start and end in the reading, the label, and whether it is beyond doubt.
 Recurrence = tuple[int, int, str, bool]
 
-_NAMES = ("PERSON", PUBLIC_FIGURE)
-_PARTICLES = SURNAME_PARTICLES.union(
-    "della dos das des bin ben ibn ait the and mac aan uit voor onder".split()
-)
-_NAME_PART = re.compile(r"[^\W\d_]{2,}(?:'[^\W\d_]{2,})?")
-_HANGUL = re.compile("[가-힣]*")
 _NUMBER = re.compile(r"[\d\W]*")
-# A repeat of these, with other separators, has no form that would give it away.
-_KNOWN_BY_THEIR_NAME = frozenset({"NATIONAL_ID", "BANK", "CUSTOMER_ID"})
-_GROUPED_NUMBER = re.compile(r"\d(?:[ \-]?\d){8,18}")
-_MAY_BE_SHORT_NUMBERS = _KNOWN_BY_THEIR_NAME | {"PHONE"}
-_SHORT_NUMBER = re.compile(r"\d(?:[ \-]?\d){6,7}")
-_GROUP_SEPARATOR = re.compile(r"[ \-]")
-_LINE_OF_ADDRESS = re.compile(r"[^,\s][^,\r\n]{7,}+")
-_STREET_AND_NUMBER = re.compile(r"[^\W\d] \d|\d[a-z]? [^\W\d]")
-# Dutch or British. Five bare digits would recur by chance.
-_POSTCODE = re.compile(
-    r"\b(?:([1-9]\d{3}) ?(?!in|te|of|en|at|on|to|st|nd|rd|th)([a-z]{2})"
-    r"|([a-z]{1,2}\d[a-z\d]?) ?(\d[a-z]{2}))\b"
-)
 _IN_A_LONGER_NUMBER = re.compile(r"\d[.,:/\-]\d")
 _NAMES_A_REFERENCE = re.compile(
     r"(?:order|ticket|invoice|bestel(?:ling)?|factuur|주문)"
@@ -107,7 +85,7 @@ class KnownValues:
         added = self._additions[version.additions :]
         if any(label == DENIED for _, label in added):
             return None
-        return [phrase for whole, label in added for phrase in _phrases(whole, label)]
+        return [phrase for addition in added for phrase in phrases_of(*addition)]
 
     def add_found(self, findings: Sequence[Finding], text: str) -> None:
         for finding, value in zip(findings, values_of(findings, text), strict=True):
@@ -134,7 +112,7 @@ class KnownValues:
                 self._doubtful.discard(value)
             if label == "SECRET" and len(whole) > 3 and not is_stock_password(whole):
                 self._secrets.add(spelling)
-            for phrase in _phrases(whole, label):
+            for phrase in phrases_of(whole, label):
                 self._add_phrase(phrase, label, by_hand, in_doubt)
             self._additions.append((whole, label))
             chained = hashlib.blake2b(self._digests[-1] + described, digest_size=12)
@@ -203,40 +181,6 @@ def _is_another_number(lower: str, start: int, end: int) -> bool:
     )
 
 
-def _phrases(whole: str, label: str) -> list[str]:
-    """A value, with its telling parts and a long number's other spellings."""
-    if not whole:
-        return []
-    if label in _KNOWN_BY_THEIR_NAME and _GROUPED_NUMBER.fullmatch(whole):
-        groups = _GROUP_SEPARATOR.split(whole)
-        if len(groups) == 1:
-            groups = [whole[at : at + 4] for at in range(0, len(whole), 4)]
-        return sorted({whole, "".join(groups), " ".join(groups), "-".join(groups)})
-    if label in _MAY_BE_SHORT_NUMBERS and _SHORT_NUMBER.fullmatch(whole):
-        digits = _GROUP_SEPARATOR.sub("", whole)
-        halves = digits[:-4], digits[-4:]
-        return sorted({whole, digits, " ".join(halves), "-".join(halves)})
-    if label == "ADDRESS":
-        return sorted({whole, *_telling_parts_of_address(whole)})
-    if label not in _NAMES:
-        return [whole]
-    if len(whole) == 1:  # a Korean surname, which is a common word too
-        return []
-    if _HANGUL.fullmatch(whole):
-        return [whole, whole[-2:]] if len(whole) in (3, 4) else [whole]
-    parts = _NAME_PART.findall(whole)
-    return [whole, *(part for part in parts if part not in _PARTICLES)]
-
-
-def _telling_parts_of_address(address: str) -> Iterator[str]:
-    """Each line with a number, and the postcode with and without its space."""
-    yield from filter(_STREET_AND_NUMBER.search, _LINE_OF_ADDRESS.findall(address))
-    for postcode in _POSTCODE.finditer(address):
-        halves = list(filter(None, postcode.groups()))
-        yield "".join(halves)
-        yield " ".join(halves)
-
-
 def _can_spread(value: str) -> bool:
     """A short number recurs by chance."""
     return len(value) > 5 or (len(value) > 1 and not _NUMBER.fullmatch(value))
@@ -258,7 +202,7 @@ def believable(
                     is_doubtful[value] = _is_doubtful(*value)
                 if is_doubtful[value]:
                     continue
-            if label in _NAMES and is_code(reading.text, start, end):
+            if label in NAME_LABELS and is_code(reading.text, start, end):
                 continue
         yield Finding(start, end, label, 0.5, "found elsewhere in this scope")
 
@@ -270,7 +214,7 @@ def _is_doubtful(phrase: str, label: str) -> bool:
         return True  # a token in "Turkish coffee" would tell what it stands for
     if len(phrase) < 3 and not (is_hangul(phrase[0]) or is_han_or_kana(phrase[0])):
         return True
-    if label not in _NAMES:
+    if label not in NAME_LABELS:
         return is_ordinary_word(phrase)
     if is_ambiguous_as_name(phrase):
         return True

@@ -143,6 +143,7 @@ class Reloader:
         old = self.gate.settings
         changes = {name: getattr(new, name) for name in _RELOADED}
         # A request that was admitted just before its key went keeps that key's policy.
+        # So does a caller of the LiteLLM guardrail, whom LiteLLM's own key admits.
         removed = old.callers.keys() & old.client_keys.keys() - new.client_keys.keys()
         changes["callers"] = new.callers | {name: old.callers[name] for name in removed}
         return self.gate.with_settings(old.model_copy(update=changes))

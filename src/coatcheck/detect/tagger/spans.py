@@ -30,8 +30,6 @@ _LETTER = re.compile(r"[^\W\d_]")
 _DIGIT = re.compile(r"\d|丁目|番地")  # Japanese may spell its numbers out
 _NAME = re.compile(r"[^\W\d_](?:[^\n\t,;:|<>()\[\]{}\"=、。「」《》]*[^\W\d_])?")
 _INITIALS = re.compile(r"(?:[A-Z]\. ?)+[A-Z]")
-_HAN = re.compile("[\u4e00-\u9fff]")  # one character can be a whole name: 森, 蓮
-_SURE = 0.95
 _KOREAN_TOPIC = re.compile("[가-힣]{2,6}[은는] ")  # 도로명은; no place ends so
 _SOLID = re.compile(r"\w(?:.*\w)?", re.DOTALL)
 
@@ -75,9 +73,6 @@ def _findings(text: str, scores: Scores, offset: int) -> Iterator[Finding]:
             continue
         start = offset + scores.starts.item(first)
         end = offset + scores.ends.item(last)
-        if label == "PERSON" and score > _SURE and _HAN.fullmatch(text, start, end):
-            yield Finding(start, end, label, round(score, 2), "the tagger")
-            continue
         tidied = _address_in if label == "ADDRESS" else _names_in
         for span in tidied(text, start, end):
             yield Finding(*span, label, round(score, 2), "the tagger")
@@ -117,6 +112,5 @@ def _address_in(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 def _names_in(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     for match in _NAME.finditer(text, start, end):
         name = match[0].removesuffix("'s")
-        # Initials or one syllable identify nobody.
-        if len(name) > 1 and not _INITIALS.fullmatch(name):
+        if not _INITIALS.fullmatch(name):  # they identify nobody
             yield match.start(), match.start() + len(name)

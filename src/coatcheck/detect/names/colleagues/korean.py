@@ -1,0 +1,35 @@
+"""Korean names before a familiar particle, or before a thing of theirs."""
+
+import re
+from collections.abc import Iterator
+
+from coatcheck.cancellation import cancellable
+from coatcheck.detect.dictionary import (
+    KOREAN_GIVEN_NAME,
+    KOREAN_NOUN,
+    classes_of,
+    is_ordinary_word,
+)
+from coatcheck.detect.ordinary.korean import is_full_name
+
+_CUE = re.compile("이(?:가|한테)(?![가-힣])| (?:브랜치|커밋|노트북|자리|책상|계정)")
+_NAME = re.compile(r"(?<![가-힣])[가-힣]{2,3}\Z")
+
+
+def names_in(text: str) -> Iterator[tuple[int, int]]:
+    if text.isascii():
+        return
+    for cue in cancellable(_CUE.finditer(text)):
+        name = _NAME.search(text, max(cue.start() - 3, 0), cue.start())
+        if name and _is_a_name(name[0], before_a_noun=cue[0][0] == " "):
+            yield name.span()
+
+
+def _is_a_name(word: str, *, before_a_noun: bool) -> bool:
+    if len(word) == 3:
+        return before_a_noun and is_full_name(word) and word[-1] not in "은는이가의"
+    if not classes_of(word) & KOREAN_GIVEN_NAME:
+        return False
+    if before_a_noun:
+        return not is_ordinary_word(word)
+    return not classes_of(f"{word}이") & KOREAN_NOUN  # 어린이, 고양이

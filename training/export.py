@@ -13,7 +13,7 @@ from onnx import TensorProto, helper, numpy_helper
 from torch import nn
 
 from coatcheck.detect.tagger.features import FLAG_BYTES
-from training.network import CLIP, INPUT_CLIP, WORD_WIDTH, Block, Network
+from training.network import CLIP, INPUT_CLIP, OUTPUT_CLIP, WORD_WIDTH, Block, Network
 
 WEIGHT_LEVELS = 63  # seven bits: eight overflow the 16-bit sums on processors without VNNI
 ZERO = np.uint8(128)
@@ -69,13 +69,23 @@ def normalised(graph: Graph, layer: nn.LayerNorm, state: str) -> str:
 
 
 def convolved(graph: Graph, block: Block, state: str) -> str:
-    reach = block.dilation
-    centre = as_bytes(graph, normalised(graph, block.norm, state), CLIP)
-    padded = graph.add("Pad", centre, [reach, 0, reach, 0], ZERO)
-    before = graph.add("Slice", padded, [0], [-2 * reach])
-    after = graph.add("Slice", padded, [2 * reach], [1 << 40])
-    around = graph.add("Concat", before, centre, after, axis=1)
-    return graph.add("Add", state, graph.add("Relu", integer_linear(graph, block.mix, around, CLIP)))
+    """Bytes that start at zero clip as the block's ReLU does."""
+    weights, scales = quantised(block.mix.weight.T.contiguous(), WEIGHT_LEVELS)
+    kernel = weights.T.unflatten(1, (3, -1)).transpose(1, 2).contiguous()
+    bias = (block.mix.bias / (scales * CLIP / 127)).round().int()
+    step = np.float32(OUTPUT_CLIP / 255)
+    mixed = graph.add(
+        "QLinearConv",
+        *(as_bytes(graph, normalised(graph, block.norm, state), CLIP), np.float32(CLIP / 127), ZERO),
+        *(kernel, scales, np.int8(0)),
+        *(step, np.uint8(0)),
+        bias,
+        domain=MICROSOFT,
+        channels_last=1,
+        dilations=[block.dilation],
+        pads=[block.dilation] * 2,
+    )
+    return graph.add("Add", state, graph.add("DequantizeLinear", mixed, step))
 
 
 @torch.no_grad()
@@ -92,8 +102,10 @@ def model_of(network: Network) -> onnx.ModelProto:
     traits = as_bytes(graph, summed_traits(graph, network.traits.weight), INPUT_CLIP)
     bits = as_bytes(graph, graph.add("Cast", "bits", to=TensorProto.FLOAT), INPUT_CLIP)
     state = integer_linear(graph, network.enter, graph.add("Concat", "words", traits, bits, axis=1), INPUT_CLIP)
+    state = graph.add("Unsqueeze", state, [0])  # a convolution takes a batch
     for block in network.blocks:
         state = convolved(graph, block, state)
+    state = graph.add("Squeeze", state, [0])
     output = graph.add("Softmax", linear(graph, network.leave, normalised(graph, network.norm, state)))
 
     inputs = [

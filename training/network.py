@@ -15,6 +15,7 @@ DILATIONS = (1, 2, 4, 8, 1, 2)
 # Inputs and activations all but keep to these ranges, which the exported model spreads over one byte.
 INPUT_CLIP = 4.0
 CLIP = 4.0
+OUTPUT_CLIP = 8.0
 
 
 class Block(nn.Module):
@@ -32,7 +33,7 @@ class Block(nn.Module):
         is_together = (documents[reach:] == documents[:-reach])[:, None]
         before = functional.pad(centre[:-reach] * is_together, (0, 0, reach, 0))
         after = functional.pad(centre[reach:] * is_together, (0, 0, 0, reach))
-        return state + self.dropout(self.mix(torch.cat([before, centre, after], 1)).relu())
+        return state + self.dropout(self.mix(torch.cat([before, centre, after], 1)).clamp(0, OUTPUT_CLIP))
 
 
 class Network(nn.Module):

@@ -35,9 +35,10 @@ def restored(folder: Path) -> Network:
     network = Network(levels * (INPUT_CLIP / 127))
     constants = _constants(folder / "tagger.onnx")
     network.traits.weight.copy_(constants["Gather"][0][0] * constants["Mul"][0][0])
-    mixers = [network.enter, *(block.mix for block in network.blocks)]
-    for layer, (weights, _, scales, _, bias) in zip(mixers, constants["MatMulIntegerToFloat"], strict=True):
-        _fill(layer, (weights * scales).T, bias)
+    ((weights, _, scales, _, bias),) = constants["MatMulIntegerToFloat"]
+    _fill(network.enter, (weights * scales).T, bias)
+    for block, (step, _, kernel, scales, *_, bias) in zip(network.blocks, constants["QLinearConv"], strict=True):
+        _fill(block.mix, kernel.transpose(1, 2).flatten(1) * scales[:, None], bias * scales * step)
     norms = [*(block.norm for block in network.blocks), network.norm]
     for layer, (weight, bias) in zip(norms, constants["LayerNormalization"], strict=True):
         _fill(layer, weight, bias)

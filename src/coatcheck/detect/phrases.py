@@ -72,7 +72,13 @@ class Phrases:
     It keeps automata of doubling sizes, so that adding phrases never rebuilds them all.
     """
 
-    def __init__(self, phrases: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        phrases: Iterable[str] = (),
+        implementation: Implementation = Implementation.ContiguousNFA,
+    ) -> None:
+        """A DFA searches twice as fast, and suits a short list that is fixed."""
+        self._implementation = implementation
         self._pending = list(phrases)
         self._automata: list[Automaton] = []
         self._build()
@@ -106,7 +112,7 @@ class Phrases:
         self._pending = []
         while self._automata and len(self._automata[-1].phrases) <= 2 * len(phrases):
             phrases += self._automata.pop().phrases
-        self._automata.append(Automaton(phrases, Implementation.NoncontiguousNFA))
+        self._automata.append(Automaton(phrases, self._implementation))
 
 
 class RespacedPhrases:

@@ -41,7 +41,7 @@ _ALONE = "(?<![A-Za-z0-9])({})(?![A-Za-z0-9])".format
 _CODE_ALONE = re.compile(_ALONE(f"(?i:{_UUID}|{_OPAQUE})"))
 # The parts of a Korean name touch, so another token's kind may follow at once.
 _SHORT_CODE_ALONE = re.compile(
-    r"[2-9](?<=(?<![A-Za-z0-9])([A-Za-z]).)[A-Za-z0-9]{4}"  # a digit is found sooner
+    r"[2-9](?<=([A-Za-z]).)(?<![A-Za-z0-9]..)[A-Za-z0-9]{4}"  # a digit is found sooner
     r"(?:(?![A-Za-z0-9])|(?=[A-Z]{4,12}\\?_))"
 )
 _CODE_AFTER_KIND = re.compile(rf"_((?i:{_TYPED}))(?![A-Za-z0-9])")
@@ -50,7 +50,8 @@ _ANY_KIND = re.compile(
     r"|(?<![A-Za-z])(?:[A-Z]{1,12}\\?_){1,3}\Z"
 )
 _PATTERN_BY_BRACKET = {"[": _SHORT_CODE_ALONE, "<": _CODE_AFTER_KIND, "{": _CODE_ALONE}
-_FROM_A_DIGIT = re.compile("[0-9][A-Za-z0-9]*+")  # a digit is found sooner than a word
+# A digit is found sooner than a word. Most numbers are too short to be a code.
+_FROM_A_DIGIT = re.compile("[0-9](?:(?<=[A-Za-z].)|[A-Za-z0-9]{2})[A-Za-z0-9]*+")
 _MANGLED_LENGTHS = range(3, 17)
 _END_OF_KIND = re.compile(r"([A-Za-z]{1,24})\\?[_\- ]\Z")
 _MARKDOWN_TARGET = re.compile(r"\((?:mailto|tel|https?):")

@@ -1,9 +1,7 @@
 """Starts the proxy."""
 
-import ctypes
 import gc
 import os
-import platform
 import tempfile
 from pathlib import Path
 
@@ -13,18 +11,17 @@ from coatcheck.errors import SetupError
 from coatcheck.gate import Gate
 from coatcheck.processes import cores
 from coatcheck.proxy.app import create_app
+from coatcheck.proxy.heap import keep_heap_small
 from coatcheck.proxy.observer import SHARED_METRICS
 from coatcheck.proxy.reloading import warn_of_watch_mode
 from coatcheck.proxy.snapshots import Snapshots
 from coatcheck.serving import refuse_unsafe_address, run, run_workers
 from coatcheck.settings import Settings
 
-_M_ARENA_MAX = -8  # of glibc's mallopt
-
 
 def serve(host: str, port: int, workers: int) -> None:
     """Each worker inherits the environment, and gets a copy of the settings file."""
-    _share_one_heap()
+    keep_heap_small()
     settings = Settings()
     if workers == 1 and "tagger_threads" not in settings.model_fields_set:
         settings = settings.model_copy(update={"tagger_threads": min(cores(), 2)})
@@ -45,19 +42,13 @@ def serve(host: str, port: int, workers: int) -> None:
 
 
 def create_worker() -> FastAPI:
-    _share_one_heap()
+    keep_heap_small()
     snapshots = Snapshots.inherited()
     file = snapshots.load("at-start") if snapshots else None
     if file is None:
         raise SetupError("The proxy's temporary folder was emptied. Restart the proxy.")
     settings = Settings(file)
     return _lasting_app(Gate(settings, lasting_tokens=True))
-
-
-def _share_one_heap() -> None:
-    """glibc gives threads heaps of their own, and each grows to its own peak."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _lasting_app(gate: Gate) -> FastAPI:

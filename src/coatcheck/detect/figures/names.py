@@ -146,10 +146,12 @@ class FigureList:
         while highest < limit and self._fits(words[highest]):
             highest += 1
         for first in range(lowest, index + 1):
+            if not _starts_a_word(run[first]):
+                continue
             for last in range(highest, index, -1):
                 name = words[first:last]
                 rarity = self._rarity_of(key_of(name))
-                if rarity and _stands_apart(run[first], run[last - 1], guess_end):
+                if rarity and _ends_apart(run[first], run[last - 1], guess_end):
                     return Figure(run[first].start(), run[last - 1].end(), name, rarity)
         return None
 
@@ -173,12 +175,15 @@ def _run_around(lower: str, start: int, end: int) -> list[re.Match[str]]:
     return run
 
 
-def _stands_apart(first: re.Match[str], last: re.Match[str], guess_end: int) -> bool:
-    """A Korean name starts a word. Past the guess, only a particle may follow it."""
+def _starts_a_word(first: re.Match[str]) -> bool:
+    before = first.string[max(first.start() - 1, 0) : first.start()]
+    return not (is_hangul(first[0]) and is_hangul(before))
+
+
+def _ends_apart(first: re.Match[str], last: re.Match[str], guess_end: int) -> bool:
+    """Past the guess, only a particle may follow a Korean name."""
     if not is_hangul(first[0]):
         return True
-    if is_hangul(first.string[max(first.start() - 1, 0) : first.start()]):
-        return False
     return last.end() <= guess_end or bool(_PARTICLE.match(last.string, last.end()))
 
 

@@ -66,7 +66,7 @@ def _signs() -> tuple[Automaton, list[str]]:
         own = _signs_of(language)
         signs += own
         codes += [language.code] * len(own)
-    return Automaton(signs, Implementation.ContiguousNFA), codes
+    return Automaton(signs, Implementation.DFA), codes
 
 
 def _signs_of(language: Language) -> list[str]:

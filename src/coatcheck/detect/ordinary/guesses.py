@@ -13,7 +13,9 @@ from coatcheck.detect.reading import Reading
 
 _CERTAIN = 0.99
 _REACH = 240  # characters on each side in which signs of technical text are sought
-_TECHNICAL = re.compile(r"`|\][(\[]|(?:\n|^)#{1,4} |\s--[a-z]|\*\*\w|\n---\n|-[+|]-")
+_TECHNICAL = re.compile(
+    r"`|\][(\[]|#(?<![^\n]#)#{0,3} |--(?<=\s--)[a-z]|\*\*\w|\n---\n|-[+|]-"
+)
 _ONE_SCRIPT = re.compile("[가-힣]+(?: [가-힣]+)*|[^ 가-힣]+(?: +[^ 가-힣]+)*")
 
 

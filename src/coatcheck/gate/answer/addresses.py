@@ -24,7 +24,9 @@ _KOREAN_BEFORE = re.compile(r"[가-힣][동로길리가면읍] ?(?:산 ?)?\Z")
 _KOREAN_AFTER = re.compile(r" ?(?:동|호|층|번지|번?길)")
 _KOREAN_COUNTER = re.compile(r",\d{3}| ?[개명원건일월년시분회만천주장]")
 _WORD = re.compile(r"[^\W\d_가-힣]{2,}")
-_SENTENCE_END = re.compile(r"[!?;:]\s|\.(?:(?<=\w{4}\.)|(?<=\d\.))\s|\A\.\s|\n\n")
+_SENTENCE_END = re.compile(
+    r"[!?;:.\n](?:(?<=[!?;:])|(?<=\w{4}\.)|(?<=\d\.)|(?<=\A\.)|(?<=\n)(?=\n))\s"
+)
 
 
 def house_numbers(marked: str, start: int, *, anywhere: bool) -> Iterator[int]:
@@ -33,11 +35,14 @@ def house_numbers(marked: str, start: int, *, anywhere: bool) -> Iterator[int]:
     Unless it may stand `anywhere`, it must follow a person or a word such as "lives".
     """
     places = [(start, len(marked))] if anywhere else _announced(marked)
-    for place_start, place_end in places:
+    for place_start, place_end in sorted(places):
+        if place_end < start:
+            continue
         for number in _NUMBER.finditer(marked, max(place_start, start)):
             first, last = number.span()
             if first > place_end:
                 break
+            start = last  # places overlap
             before = marked[max(first - _REACH, 0) : first]
             after = marked[last : last + _REACH]
             if _is_in_korean_address(before, after) or _is_beside_name(before, after):

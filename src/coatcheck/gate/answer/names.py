@@ -12,8 +12,9 @@ from coatcheck.text import lowered
 _TAGGED = ("PERSON", "LOCATION", "ORG")
 # Not an abbreviation, a thing with its number, a Korean counter or a predicate.
 _MAY_BE_A_NAME = re.compile(
-    r"[A-ZÀ-Þ][a-zà-ÿ][^\W\d_]*+(?! \d{1,3}\b)"
-    r"|(?<![\d가-힣|])[가-힣]{2,}+(?<![다요며고])"
+    r"[A-ZÀ-Þ가-힣]"
+    r"(?:(?<![가-힣])[a-zà-ÿ][^\W\d_]*+(?! \d{1,3}\b)"
+    r"|(?<=[가-힣])(?<![\d가-힣|].)[가-힣]++(?<![다요며고]))"
 )
 
 

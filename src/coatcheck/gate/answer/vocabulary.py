@@ -15,8 +15,8 @@ SPELLS_AN_ADDRESS = frozenset("dot punt 점 닷 apenstaartje".split())
 # After these, a value may be made of letters alone.
 ANNOUNCES_A_VALUE = re.compile(
     r"pass(?:word|wd|phrase|code)|pwd?\b|ww\b|wachtwoord|toegangscode|비밀|비번|패스워드"
-    r"|암호|\buser|login|\bscreen\b|gamertag|\bhandle\b|gebruikersnaam|inlognaam|아이디"
-    r"|닉네임|계정|카톡|cookie"
+    r"|암호|login|gamertag|gebruikersnaam|inlognaam|아이디|닉네임|계정|카톡|cookie"
+    r"|user(?<!\wuser)|screen\b(?<!\wscreen)|handle\b(?<!\whandle)"
     r"|(?:pass|kenn)wort|\bpasse\b|contrase|nutzer|identifiant|usuario"
 )
 

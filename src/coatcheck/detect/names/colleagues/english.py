@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from ahocorasick_rs import Implementation
+
 from coatcheck.cancellation import cancellable
 from coatcheck.detect.names.colleagues.strength import NAME, Strength, needed_for
 from coatcheck.detect.phrases import Phrases
@@ -61,13 +63,13 @@ _CASES = frozenset("case file claim matter booking household".split())
 
 
 @cache
-def _phrases() -> Phrases:
-    return Phrases({*_AFTER, *_BEFORE, *_CASES})
+def _all_cues() -> Phrases:
+    return Phrases({*_AFTER, *_BEFORE, *_CASES}, Implementation.DFA)
 
 
 def names_in(reading: Reading) -> Iterator[Span]:
     text = reading.text
-    for start, end, cue in cancellable(_phrases().find(reading.lower)):
+    for start, end, cue in cancellable(_all_cues().find(reading.lower)):
         if cue in _CASES:
             yield from _owner_of_case(text, start)
         if cue in _AFTER:

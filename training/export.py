@@ -12,7 +12,7 @@ import torch
 from onnx import TensorProto, helper, numpy_helper
 from torch import nn
 
-from coatcheck.detect.tagger.features import FLAG_BYTES
+from coatcheck.detect.tagger.features import FLAG_BYTES, TRAITS_OF_A_UNIT
 from training.network import CLIP, INPUT_CLIP, OUTPUT_CLIP, WORD_WIDTH, Block, Network
 
 WEIGHT_LEVELS = 63  # seven bits: eight overflow the 16-bit sums on processors without VNNI
@@ -55,9 +55,17 @@ def integer_linear(graph: Graph, layer: nn.Linear, state: str, clip: float) -> s
 
 
 def summed_traits(graph: Graph, table: torch.Tensor) -> str:
-    values, scales = quantised(table, 127)
-    floats = graph.add("Cast", graph.add("Gather", values, "traits"), to=TensorProto.FLOAT)
-    return graph.add("Mul", graph.add("ReduceSum", floats, [1], keepdims=0), scales)
+    """In bytes. A sum is a mean at a larger scale."""
+    step = float(table.abs().max()) / 127
+    levels = ((table / step).round() + int(ZERO)).to(torch.uint8)
+    summed = graph.add(
+        "QLinearGlobalAveragePool",
+        *(graph.add("Gather", levels, "traits"), np.float32(step * TRAITS_OF_A_UNIT), ZERO),
+        *(np.float32(INPUT_CLIP / 127), ZERO),
+        domain=MICROSOFT,
+        channels_last=1,
+    )
+    return graph.add("Squeeze", summed, [1])
 
 
 def linear(graph: Graph, layer: nn.Linear, state: str) -> str:
@@ -99,7 +107,7 @@ def word_vectors(network: Network) -> np.ndarray:
 @torch.no_grad()
 def model_of(network: Network) -> onnx.ModelProto:
     graph = Graph()
-    traits = as_bytes(graph, summed_traits(graph, network.traits.weight), INPUT_CLIP)
+    traits = summed_traits(graph, network.traits.weight)
     bits = as_bytes(graph, graph.add("Cast", "bits", to=TensorProto.FLOAT), INPUT_CLIP)
     state = integer_linear(graph, network.enter, graph.add("Concat", "words", traits, bits, axis=1), INPUT_CLIP)
     state = graph.add("Unsqueeze", state, [0])  # a convolution takes a batch
@@ -110,7 +118,7 @@ def model_of(network: Network) -> onnx.ModelProto:
 
     inputs = [
         helper.make_tensor_value_info("words", TensorProto.UINT8, ["units", 3 * WORD_WIDTH]),
-        helper.make_tensor_value_info("traits", TensorProto.INT32, ["units", 5]),
+        helper.make_tensor_value_info("traits", TensorProto.INT32, ["units", TRAITS_OF_A_UNIT]),
         helper.make_tensor_value_info("bits", TensorProto.UINT8, ["units", 8 * FLAG_BYTES]),
     ]
     outputs = [helper.make_tensor_value_info(output, TensorProto.FLOAT, ["units", network.leave.out_features])]

@@ -9,6 +9,7 @@ import torch
 from onnx import numpy_helper
 from torch import Tensor, nn
 
+from coatcheck.detect.tagger.features import TRAITS_OF_A_UNIT
 from training.export import ZERO
 from training.network import INPUT_CLIP, Network
 
@@ -34,7 +35,8 @@ def restored(folder: Path) -> Network:
     levels = torch.from_numpy(np.load(folder / "vectors.npy")).float() - int(ZERO)
     network = Network(levels * (INPUT_CLIP / 127))
     constants = _constants(folder / "tagger.onnx")
-    network.traits.weight.copy_(constants["Gather"][0][0] * constants["Mul"][0][0])
+    trait_step = constants["QLinearGlobalAveragePool"][0][0] / TRAITS_OF_A_UNIT
+    network.traits.weight.copy_((constants["Gather"][0][0].float() - int(ZERO)) * trait_step)
     ((weights, _, scales, _, bias),) = constants["MatMulIntegerToFloat"]
     _fill(network.enter, (weights * scales).T, bias)
     for block, (step, _, kernel, scales, *_, bias) in zip(network.blocks, constants["QLinearConv"], strict=True):

@@ -32,15 +32,20 @@ def fresh_request() -> str:
 
 
 def cpu_milliseconds(gate: Gate, answer_to: Callable[[str], str]) -> float:
-    """With a listener for audit events, as in the proxy."""
+    """With a listener for audit events, as in the proxy. Writing the answer is the model's time."""
     request, began = fresh_request(), time.process_time()
     scope = gate.scope(on_event=lambda _: None)
-    answer = answer_to(scope.mask(request))
+    masked = scope.mask(request)
+    masking = time.process_time() - began
+
+    answer = answer_to(masked)
+    pieces = [answer[at : at + PIECE] for at in range(0, len(answer), PIECE)]
+    began = time.process_time()
     stream = scope.stream()
-    for at in range(0, len(answer), PIECE):
-        stream.feed(answer[at : at + PIECE])
+    for piece in pieces:
+        stream.feed(piece)
     stream.close()
-    return (time.process_time() - began) * 1000
+    return (masking + time.process_time() - began) * 1000
 
 
 def new_answer(masked: str) -> str:

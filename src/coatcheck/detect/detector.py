@@ -1,8 +1,10 @@
 """The one detector behind every door."""
 
 import copy
+from bisect import bisect_right
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from pathlib import Path
 
 from coatcheck.cancellation import cancellable
@@ -22,6 +24,8 @@ from coatcheck.detect.reading import Reading, read
 from coatcheck.detect.recurrence import KnownValues, Recurrence, believable
 from coatcheck.detect.rules.recognizer import Recognizer
 from coatcheck.detect.structure.questions import Asked
+
+_START = attrgetter("start")
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,7 +155,11 @@ class Detector:
         """The text's own findings, and the recurrences that deserve belief."""
         own = {(finding.start, finding.end) for finding in analysis.findings}
         if reading.is_source and not analysis.figures:  # most are the findings again
-            recurrences = [each for each in recurrences if each[:2] not in own]
+            recurrences = [
+                each
+                for each in recurrences
+                if each[:2] not in own and not _is_part_of(analysis.findings, each)
+            ]
         if not recurrences:
             return analysis.findings
         believed = believable(cancellable(recurrences), reading, analysis.maybe_names)
@@ -179,6 +187,13 @@ class Detector:
     def _wanted(self, findings: Iterable[Finding], reading: Reading) -> list[Finding]:
         chosen = [finding for finding in findings if finding.label in self._labels]
         return self._allow_list.unlisted(chosen, reading)
+
+
+def _is_part_of(findings: list[Finding], recurrence: Recurrence) -> bool:
+    """Whether one of the merged findings holds it, under the same label."""
+    start, end, label, _ = recurrence
+    index = bisect_right(findings, start, key=_START) - 1
+    return index >= 0 and findings[index].end >= end and findings[index].label == label
 
 
 def _namesakes(figures: Sequence[Finding], recurring: list[Finding]) -> list[Finding]:

@@ -29,6 +29,8 @@ def is_han_or_kana(character: str) -> bool:
 def _joins(one: str, other: str) -> bool:
     if not (one.isalnum() and other.isalnum()):
         return False
+    if one.isascii() and other.isascii():
+        return True
     if is_han_or_kana(one) or is_han_or_kana(other):  # no space shows where words end
         return False
     return not is_hangul(one) and not is_hangul(other)
@@ -38,6 +40,8 @@ def is_whole(text: str, start: int, end: int) -> bool:
     """Whether `text[start:end]` is no part of a longer word."""
     before = text[max(start - 1, 0) : start]
     after = text[end : end + 1]
+    if not (before.isalnum() or after.isalnum()):
+        return True
     if _joins(before, text[start]) or _joins(text[end - 1], after):
         return False
     # Korean drops spaces freely, and three syllables rarely meet by chance.

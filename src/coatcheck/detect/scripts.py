@@ -14,7 +14,7 @@ _LETTERS = (
     "\u0370-\u10ff\u1200-\u1cff\u1f00-\u1fff\u2c80-\u2ddf\ua000-\ua6ff\ua800-\uab2f"
     "\uabc0-\uabff\ufb13-\ufdff\ufe70-\ufefc\U00010000-\U00011fff\U0001e900-\U0001e95f"
 )
-_RUN = re.compile(f"[{_LETTERS}]+")  # the only pattern with them: it compiles slowly
+_RUN = re.compile(f"[{_LETTERS}][{_LETTERS}]*")  # `re` finds this sooner than a `+`
 _LATIN = re.compile("[A-Za-z]")
 _READABLE_WORD = re.compile("[A-Za-z가-힣]{2,}")
 _AFTER_A_WORD = re.compile(r"[\w,] \Z")

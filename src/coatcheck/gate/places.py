@@ -52,8 +52,9 @@ def places_in(
     finder = PlaceFinder(find_tokens, wording)
     places = []
     for start in range(0, len(text), _PIECE):
-        places += finder.feed(text[start : start + _PIECE])
-    return places + finder.feed("", final=True)
+        end = start + _PIECE
+        places += finder.feed(text[start:end], final=end >= len(text))
+    return places
 
 
 class PlaceFinder:
@@ -164,7 +165,7 @@ class _ProseFinder:
         self.held = held[count:]
         self.settled += count
         self._before += passing
-        if len(self._before) > 3 * _CONTEXT:
+        if len(self._before) > 3 * _CONTEXT and not final:
             self._before = _context_of(self._before)
         return places
 

@@ -94,7 +94,7 @@ class Occurrence(NamedTuple):
 def make(digest: bytes, style: TokenStyle, kind: str) -> str:
     if style == "labelled":
         picks = zip(_SHORT_CODE, digest, strict=False)
-        code = "".join(choices[byte % len(choices)] for choices, byte in picks)
+        code = "".join([choices[byte % len(choices)] for choices, byte in picks])
         return f"[{kind}_{code}]"
     if style == "uuid":
         return f"{{{uuid.UUID(bytes=digest[:16], version=4)}}}"

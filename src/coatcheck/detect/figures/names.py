@@ -146,7 +146,7 @@ class FigureList:
         while highest < limit and self._fits(words[highest]):
             highest += 1
         for first in range(lowest, index + 1):
-            if not _starts_a_word(run[first]):
+            if is_hangul(words[first][0]) and not self._may_start_at(run[first]):
                 continue
             for last in range(highest, index, -1):
                 name = words[first:last]
@@ -154,6 +154,14 @@ class FigureList:
                 if rarity and _ends_apart(run[first], run[last - 1], guess_end):
                     return Figure(run[first].start(), run[last - 1].end(), name, rarity)
         return None
+
+    def _may_start_at(self, syllable: re.Match[str]) -> bool:
+        """A Korean name starts a word."""
+        text, start = syllable.string, syllable.start()
+        if is_hangul(text[max(start - 1, 0) : start]):
+            return False
+        following = text[start + 1 : start + 2]
+        return not is_hangul(following) or f",{syllable[0]}{following}" in self._korean
 
     def _fits(self, word: str) -> bool:
         return is_hangul(word[0]) or self._is_in_a_name(word)
@@ -173,11 +181,6 @@ def _run_around(lower: str, start: int, end: int) -> list[re.Match[str]]:
                 run = []
         run.append(word)
     return run
-
-
-def _starts_a_word(first: re.Match[str]) -> bool:
-    before = first.string[max(first.start() - 1, 0) : first.start()]
-    return not (is_hangul(first[0]) and is_hangul(before))
 
 
 def _ends_apart(first: re.Match[str], last: re.Match[str], guess_end: int) -> bool:

@@ -12,6 +12,7 @@ COMMON_WORDS = 16000  # the lexicon's first rows, which have an embedding of the
 AFFIX_BUCKETS = 1 << 14
 SHAPES = len(KINDS) * 4 * 8 * 4  # kinds, cases, lengths, and spaces on either side
 TRAITS = COMMON_WORDS + SHAPES + 3 * AFFIX_BUCKETS
+TRAITS_OF_A_UNIT = 5
 WORD_LENGTHS = np.arange(2, 6)  # in syllables
 FLAG_BYTES = 2 * len(WORD_LENGTHS) + 1
 
@@ -43,7 +44,7 @@ def describe(units: Units, lexicon: Lexicon) -> Features:
 
     rows = np.zeros((len(units), 3), np.int32)
     rows[:, 0] = word_rows
-    traits = np.empty((len(units), 5), np.int32)
+    traits = np.empty((len(units), TRAITS_OF_A_UNIT), np.int32)
     traits[:, 0] = np.where(word_rows < COMMON_WORDS, word_rows, 0)
     traits[:, 1] = COMMON_WORDS + _shapes(units, spaced)
     traits.T[2:] = (keys[1:] & (AFFIX_BUCKETS - 1)) + _AFFIX_OFFSETS

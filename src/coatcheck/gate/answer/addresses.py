@@ -23,7 +23,7 @@ _NUMBER = re.compile(r"\d(?<![\d$€£₩#.:]\d)(?<![$€£] \d)\d{0,11}+(?![\d%
 _KOREAN_BEFORE = re.compile(r"[가-힣][동로길리가면읍] ?(?:산 ?)?\Z")
 _KOREAN_AFTER = re.compile(r" ?(?:동|호|층|번지|번?길)")
 _KOREAN_COUNTER = re.compile(r",\d{3}| ?[개명원건일월년시분회만천주장]")
-_WORD = re.compile(r"[^\W\d_가-힣]{2,}")
+_WORD = re.compile(r"[^\W\d_가-힣][^\W\d_가-힣]+")
 _SENTENCE_END = re.compile(
     r"[!?;:.\n](?:(?<=[!?;:])|(?<=\w{4}\.)|(?<=\d\.)|(?<=\A\.)|(?<=\n)(?=\n))\s"
 )

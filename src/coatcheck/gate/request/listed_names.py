@@ -12,9 +12,8 @@ from coatcheck.gate.request import name_parts
 from coatcheck.gate.request.segments import Segment
 
 _SPEAKS_OF_PARTS = re.compile(
-    r"(?:first|last|given|family|sur)[ _\-]?name|voornaam|achternaam|성씨|초성|이니셜"
-    r"|(?<![가-힣])성(?:[은을과이만]|으로|별로)?(?![가-힣])",
-    re.IGNORECASE,
+    r"first.?name|last.?name|given.?name|family.?name|sur.?name|voornaam|achternaam"
+    r"|성씨|초성|이니셜|성(?<![가-힣]성)(?:[은을과이만]|으로|별로)?(?![가-힣])"
 )
 
 
@@ -40,5 +39,6 @@ class ListedNames:
         ):
             return frozenset()
         while self._unread and not self._wants_parts:
-            self._wants_parts = _SPEAKS_OF_PARTS.search(self._unread.pop()) is not None
+            lower = self._unread.pop().lower()
+            self._wants_parts = _SPEAKS_OF_PARTS.search(lower) is not None
         return frozenset() if self._wants_parts else full

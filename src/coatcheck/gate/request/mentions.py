@@ -150,8 +150,8 @@ class Surroundings:
         self.start = start
         self.end = end
         self._sentences = []
-        for match in _SENTENCE.finditer(nearby):
-            self._sentences.append(_plain(match[0]))
+        for match in _SENTENCE.finditer(_plain(nearby)):
+            self._sentences.append(match[0])
             if match.start() < end - first and match.end() > start - first:
                 self.start = min(self.start, first + match.start())
                 self.end = max(self.end, first + match.end())

@@ -43,7 +43,8 @@ class BirthDates:
     def _is_asked_for(self) -> bool:
         """Does the question ask when a hidden person was born?"""
         question = self._visible.question()
-        if not _BIRTH.search(lowered(question)):
+        lower = lowered(question)
+        if not (_BIRTH.search(lower) and _ASKS_WHEN.search(lower)):
             return False
         sentences = SENTENCE_END.split(lowered(self._judge.marked(question)))
         return any(PERSON in each and _ASKS_WHEN.search(each) for each in sentences)

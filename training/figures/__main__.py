@@ -36,6 +36,7 @@ Entries = Iterator[tuple[str, Rarity]]
 HEADER = "# Made by `python -m training.figures`. CC BY-SA 4.0; NOTICE credits the sources.\n"
 WRITTEN = Path(__file__).with_name("written")
 BEST_KNOWN = WRITTEN / "best_known.txt"
+HOUSEHOLD = WRITTEN / "household.txt"
 LAST_HISTORICAL_BIRTH = 1900
 # In how many languages Wikipedia must cover somebody to be known by a surname alone, or under a very common name.
 KNOWN_BY_SURNAME = 45
@@ -110,7 +111,7 @@ def written(path: Path) -> Entries:
 
 
 def by_field(private: PrivateNames) -> Entries:
-    for path in sorted(set(WRITTEN.glob("*.txt")) - {BEST_KNOWN}):
+    for path in sorted(set(WRITTEN.glob("*.txt")) - {BEST_KNOWN, HOUSEHOLD}):
         for name, rarity in written(path):
             if not private.is_common(name):
                 yield name, rarity
@@ -134,7 +135,11 @@ def main(data: Path, wordnet_folder: Path, articles: Path, faker: Path) -> None:
         if words := words_of(name):
             rarities[key_of(words)] = rarity
     names = {name: rarity for name, rarity in rarities.items() if name not in PLACEHOLDERS}
-    save(LIST, lists_of(names, private_roles(wordnet_folder)))
+    household = {key_of(words_of(name)) for name, _ in written(HOUSEHOLD)}
+    for name in household:
+        if names.get(name) is not Rarity.DISTINCTIVE:
+            names[name] = Rarity.SHARED
+    save(LIST, lists_of(names, private_roles(wordnet_folder), household))
     distinctive = {name for name, rarity in names.items() if rarity is Rarity.DISTINCTIVE}
     save(TITLES, title_lists(articles, faker, wordnet_folder, private, distinctive))
 

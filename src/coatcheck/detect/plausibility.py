@@ -14,6 +14,7 @@ from coatcheck.detect.reading import Reading
 _DETERMINER = re.compile("^(?:제|내|저희|우리|이|그|저) ")
 _HONORIFIC = re.compile(" ?[님씨]")  # before it, any noun is a nickname
 _WHOLE_NAME = re.compile(r"[^\W\d_]{2,30}(?: [^\W\d_]{2,30}){1,4}")
+_MEASURE = re.compile(r"[\d ,.]{1,20}square (?:miles?|feet|foot|(?:kilo)?met[er]{2}s?)")
 _HAN = re.compile("[\u4e00-\u9fff]")
 _SURE = 0.8
 _SURE_OF_ONE_CHARACTER = 0.95
@@ -55,7 +56,7 @@ def _is_plausible(guess: Finding, reading: Reading, fields: Fields) -> bool:
     if guess.score < _SURE and word.islower() and is_ordinary_word(word):
         return False
     if guess.label != "PERSON":
-        return True
+        return not _MEASURE.fullmatch(word)
     is_noun = is_only_a_korean_noun(_DETERMINER.sub("", word))
     if is_noun and not _HONORIFIC.match(reading.text, guess.end):
         return False

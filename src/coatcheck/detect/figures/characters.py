@@ -73,6 +73,19 @@ _AS_A_SHORT_TITLE = re.compile(
     r"|\bplay(?:s|ed) the [a-z ]{3,20} (?:in|on) (?:[a-z]{2,12} and )?_(?!'s)"
     r"|\b(?:battle|siege|treaty|kingdom|king|ruler|emperor) of _(?!'s)"
 )
+# The name is in the title of the show that is asked about.
+_IN_THE_SHOW = re.compile(
+    r"who (?:(?:plays|played|voices|voiced) (?!drums|bass|guitar|piano|keys|goal)"
+    r"(?:[\w.']{1,12} ){1,4}|stars |starred "
+    r"|(?:are|is) the (?:main )?characters? )(?:in|on) "
+    r"(?:(?!(?:with|by|for|to|at|after|before|like|place|front|behalf)\b)[\w']{1,12} )"
+    r"{0,4}_(?!'s)(?![\w ]{0,40}\b(?:team|band|side|squad|class|play|show)\b)"
+)
+# A search for a series needs no question word.
+_OF_A_SERIES = re.compile(
+    r"(?:[a-z]{1,12} ){0,4}_(?: (?!is|was|has|watch|saw|and)[a-z]{1,12}){0,4}"
+    r" (?:season \d{1,2} episode \d{1,2}|(?:season \d{1,2} )?how many episodes)\W?"
+)
 _IN_A_TITLE = re.compile(
     r"\b(?:(?:sings|sang|wrote|directed|of|in|is|was) the (?:song|movie|film|novel"
     r"|musical|poem|hymn)|lyrics (?:to|of)|who (?:originally )?(?:sings|sang))"
@@ -165,7 +178,7 @@ def is_known_by_its_place(written: str, sentence: str) -> bool:
     """Whether only a character, a title, a ruler or a professional can stand where the
     name does. `sentence` is in lower case, with `_` for the name."""
     if not _ASKS.match(sentence):
-        return False
+        return written.isalpha() and _OF_A_SERIES.fullmatch(sentence) is not None
     if written.isalpha() and _is_of_history_or_sport(written, sentence):
         return True
     return written.isascii() and _is_a_character(written, sentence)
@@ -195,7 +208,7 @@ def _is_a_character(written: str, sentence: str) -> bool:
         return not is_listed_as(work.key, Kind.STAGE)
     if _is_of_real_life(plain):
         return False
-    if _AS_A_TITLE.search(sentence):
+    if _AS_A_TITLE.search(sentence) or _IN_THE_SHOW.match(sentence):
         return True
     is_cast = _CAST.search(sentence) is not None
     if not written.isalpha():

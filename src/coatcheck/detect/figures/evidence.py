@@ -125,6 +125,9 @@ def _public(
     public, neutral = [], []
     for guess, figure in cancellable(listed.items()):
         passage = Passage(lower, figure.start, figure.end)
+        if _is_framed_as_famous(figure, passage, values):
+            public.append(guess)
+            continue
         if _is_private(figure, passage, values):
             continue
         has_company = _has_company(figure, passage, names_listed)
@@ -140,6 +143,18 @@ def _public(
         if _is_mentioned_again(guess, names, values, lower):
             public.append(guess)
     return public
+
+
+def _is_framed_as_famous(figure: Figure, passage: Passage, values: list[Span]) -> bool:
+    if figure.rarity is Rarity.COMMON or touches(values, *passage.near):
+        return False
+    if _stands_as_private(passage, values):
+        return False
+    # Its patterns would slow every start, and most texts never need them.
+    from coatcheck.detect.figures.frames import shows_fame
+
+    is_a_full_name = len(figure.words) > 1 or figure.rarity is Rarity.DISTINCTIVE
+    return shows_fame(passage, is_a_full_name=is_a_full_name)
 
 
 def _has_company(
@@ -159,7 +174,7 @@ def _has_enough_evidence(figure: Figure, passage: Passage, has_company: bool) ->
     if _is_nobody_elses(figure):
         says_nothing_else = points > 0 and not passage.other_words()
         return points + 1 >= ENOUGH or says_nothing_else or _only_asks(passage)
-    if figure.rarity is not Rarity.COMMON and _asks_for_their_style(passage):
+    if built_in_list().is_a_household_name(figure) and _asks_in_general(passage):
         return True
     if points + (has_company or _is_telling(figure, passage)) < ENOUGH:
         return False
@@ -177,10 +192,12 @@ def _only_asks(passage: Passage) -> bool:
     return passage.may_ask and not vocabulary.is_of_daily_life(passage.sentence)
 
 
-def _asks_for_their_style(passage: Passage) -> bool:
-    if not vocabulary.IN_THEIR_STYLE.search(passage.sentence):
+def _asks_in_general(passage: Passage) -> bool:
+    """In English or Dutch, whose signs of private life are the best known."""
+    is_alone = passage.surroundings.strip() == passage.sentence
+    if not is_alone or passage.wording is not vocabulary.wording_of(None):
         return False
-    return not vocabulary.is_of_daily_life(passage.sentence)
+    return _only_asks(passage) and not passage.refers_to_something_at_hand
 
 
 def _is_foreign_in_hangul(figure: Figure) -> bool:

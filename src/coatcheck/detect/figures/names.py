@@ -11,6 +11,7 @@ from typing import NamedTuple
 from propcache import cached_property
 
 from coatcheck.detect.dictionary import WORD, plain, words_of
+from coatcheck.detect.ordinary.lists import has_known_name
 from coatcheck.detect.phrases import is_han_or_kana, is_hangul
 from coatcheck.detect.sorted_lists import SortedList, read_lists
 
@@ -27,7 +28,7 @@ _OPENERS = frozenset(
     captain prophet koning koningin keizer paus premier explain describe summarize
     summarise compare discuss did does was is beschrijf vergelijk konig kaiser papst
     roi reine empereur rey reina papa empress pharaoh tsar sultan senator
-    dame rank sort de""".split()
+    dame rank sort de van von""".split()
 )
 _FILLERS = frozenset({"s", "jr", "and", "en", "or", "v", "vs"})
 _NOUN_AFTER = re.compile("(?<= )(?:고향|나이|업적|생애|작품|노래|영화|소설|콩쿠르)")
@@ -59,10 +60,10 @@ def key_of(words: list[str]) -> str:
 
 
 def lists_of(
-    rarities: dict[str, Rarity], roles: Collection[str]
+    rarities: dict[str, Rarity], roles: Collection[str], household: Collection[str]
 ) -> dict[str, Collection[str]]:
     """What `FigureList` reads: the names of each rarity, and the words of them all."""
-    lists = {"roles": roles}
+    lists = {"roles": roles, "household": household}
     for rarity in Rarity:
         lists[rarity.value] = [name for name in rarities if rarities[name] is rarity]
     lists["words"] = set(" ".join(rarities).split())
@@ -74,6 +75,11 @@ class FigureList:
         self._names = [(rarity, lists[rarity.value]) for rarity in Rarity]
         self._words = lists["words"]
         self._roles = lists["roles"]
+        self._household = lists["household"]
+
+    def is_a_household_name(self, figure: Figure) -> bool:
+        """Whether all the world knows it, and hardly anybody else has it."""
+        return key_of(figure.words) in self._household
 
     def is_a_role(self, word: str) -> bool:
         """Whether it is a word for a person that tells of no fame: "borrower"."""
@@ -91,13 +97,23 @@ class FigureList:
                 return rarity
         return None
 
+    def _genitive_at(self, lower: str, start: int, end: int) -> Figure | None:
+        """As German and Dutch write it, and a hasty search: "Kafkas", "einsteins"."""
+        written = lower[start:end]
+        word = written.partition(" ")[0]  # the tagger may run on into the work's title
+        if not (word.endswith("s") and word.isalpha()) or has_known_name(written):
+            return None
+        name = plain(word[:-1])
+        rarity = self._rarity_of(name)
+        return rarity and Figure(start, end, [name], rarity)
+
     def figure_at(self, lower: str, start: int, end: int) -> Figure | None:
         """The listed name that a guess is, or is a part of. None if the guess has a
         word more, as "Anna Einstein" has."""
         if is_han_or_kana(lower[start]):
             return self._unspaced_figure_at(lower, start, end)
         if not self._may_be_listed(lower, start, end):
-            return None
+            return self._genitive_at(lower, start, end)
         run = _run_around(lower, start, end)
         found: list[Figure] = []
         for index, word in enumerate(run):

@@ -20,6 +20,7 @@ _SENTENCE_END = re.compile(
     r"(?<!\b[a-z])(?<!\b(?:mr|ms|dr|st|jr|vs))(?<!\bmrs)[.?!]{1,4}(?:\s|\Z)|[\n。]"
     r"|(?<=[ぁ-鿿])[?!]"
 )
+_BEFORE_A_STYLE = " style of ", " voice of ", " stijl van "
 _HANGUL = re.compile("[가-힣]")
 _CLOSED = re.compile(r"[.?!。]\W{0,3}\Z")
 
@@ -49,7 +50,7 @@ class Passage:
             return True
         if vocabulary.BEFORE_A_PRIVATE_NAME.search(self._before):
             return not self.is_the_title_of_a_work
-        if self._before.endswith((" style of ", " stijl van ")):  # a text may follow
+        if self._before.endswith(_BEFORE_A_STYLE):  # a text may follow
             return False
         return bool(vocabulary.AFTER_A_PRIVATE_NAME.match(self._lower, self._name[1]))
 
@@ -148,6 +149,17 @@ class Passage:
         if not (is_the_topic or self.may_ask):
             return True
         return self.other_words() > _MOST_OTHER_WORDS + len(of_the_world)
+
+    @property
+    def refers_to_something_at_hand(self) -> bool:
+        """As "the deadline" does, and unlike "the euro crisis"."""
+        if vocabulary.OF_THE_MOMENT.search(self.sentence):
+            return True
+        topics = self.wording.of_the_world, self.wording.of_a_life
+        for known in vocabulary.TAKEN_AS_KNOWN.finditer(self.sentence):
+            if not any(words.found_in(known[0]) for words in topics):
+                return True
+        return False
 
     def other_words(self) -> int:
         """How many ordinary words are neither of the world nor of a life."""

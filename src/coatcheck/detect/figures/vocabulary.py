@@ -75,7 +75,8 @@ OF_THE_WORLD = Words(
     bollywood motown grammys emmys oscars eurovision bafta portray portrays portraying
     imperialism colonialism capitalism socialism feudalism enlightenment papacy
     geographer geologist naturalist theologian anthropologist sociologist sultan caliph
-    mausoleum monastery
+    mausoleum monastery brexit nato eurozone tariffs referendum geopolitics spacex
+    openai
     geschiedenis eeuw keizer koning koningin paus oorlog veldslag opstand revolutie
     vermoord veroverde regeerde verbannen premier politicus verkiezing verkiezingen
     kabinet nobelprijs filosoof filosofie wetenschapper natuurkundige wiskundige
@@ -159,6 +160,7 @@ OF_A_LIFE = Words(
     political religious scientific christian catholic jewish muslim hindu spain spanish
     italy italian japan japanese chinese russian indian egypt greece persia asia
     european moon earth statue portrait tomb fame debut featuring inducted knighted
+    crisis strike economy industry internet universe future
     geboren overleden stierf gestorven dood
     begraven oud leeftijd getrouwd leefde leven schreef geschreven boek boeken speelde
     speelt gespeeld rol won gewonnen winnen scoorde doelpunten titel prijs ploeg seizoen
@@ -319,14 +321,21 @@ IS_THE_TOPIC = re.compile(
     r"|_(?:'s)? (?:quotes?|(?:\w{1,12} ){0,4}lyrics|net worth|birthday)\b"
     r"|_(?:[은는이가]|이?란)? ?누구|_에 (?:대[해한하]|관[해한])"
 )
-IN_THEIR_STYLE = re.compile(
-    r"\b(?:poem|song|story|sonnet|gedicht|versje|liedje|verhaal) in (?:the style of"
-    r"|de stijl van) _|_ ?(?:스타일|풍)으?로 (?:시|소설|가사|노래)"
-)
 TELL_ABOUT = re.compile(
     r"\b(?:tell (?:me|us)|know|learn|vertel\w{0,4}|weet)\b.{0,20}\b(?:about|over) _"
     r"|\b(?:explain|uitleggen|leg)\b|\bover _ vertellen"
     r"|\b(?:pretend|imagine|as if)(?: that)? you(?: are|'re| were) _"
+)
+# What a question takes to be known to its reader.
+TAKEN_AS_KNOWN = re.compile(
+    r"\b(?:the|this|that|de|het|deze|die|de[mnr]|das|l[ae]|el) \w++(?:'? \w++)?"
+)
+# A state or an event of the moment, or a matter of the body.
+OF_THE_MOMENT = re.compile(
+    r"\b(?:still|yet|next|again|already|nog|al|weer|last day|checkup|diagnosed|tested"
+    r"|blood|rash|surgery|work|earn|suspended|open|missing|lost|with _)\b"
+    r"|^\W{0,3}(?:was _ (?:at|in|on|there|here)|can|does|has|what time|where does"
+    r"|is _(?! (?:an?|really|right|wrong|[a-z]{2,12}(?:ian|ish|can|rated))\b))(?!\w)"
 )
 HISTORICAL_YEAR = re.compile(r"(?<![\d.,#])1(?:[0-8]\d|9[0-3])\d(?!\d|[.,]\d)")
 IN_THE_PAST = re.compile(r"\b(?:did|was|were|werd|had|who [a-z]{2,12}ed)\b")

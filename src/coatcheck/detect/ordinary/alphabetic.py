@@ -113,6 +113,7 @@ _NAMED_AFTER_IN_DUTCH = re.compile(
 )
 _SENTENCE_START = re.compile(r"(?:\A|[.?!:\n])\W{0,3}\Z")
 _DUTCH_INFINITIVE = re.compile(r"(?: (?:op|af|aan|mee|terug|uit))? te [a-z]{2,16}en$")
+_RUN_ON = re.compile(r" (?:originates?|season|episodes?|lyrics)$")
 _OBJECT = re.compile(
     r" (?:mijn?|me|ons|onze|de|het|een|alle|al|alles|dit|dat|deze|die|niet|wat|even)\b"
 )
@@ -157,6 +158,8 @@ def trimmed(guess: Finding, text: str) -> Finding:
         return guess.at(role.end(), end)
     if text.startswith("bin ", start, end) and text.endswith("ch ", 0, start):
         return guess.at(start + len("bin "), end)
+    if run_on := _RUN_ON.search(text, start, end):
+        return guess.at(start, run_on.start())
     if text.endswith("en", start, end) and text[start].isupper():
         infinitive = _DUTCH_INFINITIVE.search(text, start, end)
         if infinitive:

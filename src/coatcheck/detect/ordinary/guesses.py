@@ -8,6 +8,7 @@ from coatcheck.detect.findings import IN_DOUBT, Finding
 from coatcheck.detect.ordinary import alphabetic, korean, technical
 from coatcheck.detect.ordinary.document import Document
 from coatcheck.detect.ordinary.lists import is_listed
+from coatcheck.detect.ordinary.sayings import is_in_a_saying
 from coatcheck.detect.phrases import is_hangul
 from coatcheck.detect.reading import Reading
 
@@ -23,6 +24,8 @@ def without_ordinary_words(guesses: list[Finding], reading: Reading) -> list[Fin
     kept = []
     document = Document(reading)
     for guess in cancellable(guesses):
+        if guess.label == "PERSON" and is_in_a_saying(guess, reading.lower):
+            continue
         if guess.label != "PERSON" or _is_plainly_a_name(guess, reading.text):
             kept.append(guess)
             continue

@@ -43,6 +43,9 @@ NAMESAKES = [
     "When was {} discharged?",
     "Does {} have diabetes?",
     "What time does {} start?",
+    "I want to invest like {}. Not the famous one, the guy next door.",
+    "Explain {}'s lab results.",
+    "Put Tom Holland, Chris Evans and {} into different reading groups.",
 ]
 
 
@@ -59,10 +62,30 @@ def test_a_sign_of_private_life_outweighs_a_frame_and_a_household_name(gate, tem
         assert name in hidden(gate, template.format(name))
 
 
-@pytest.mark.parametrize("template", ["Why did {} drop out of Stanford?", "Is {} Canadian?", "What does {} eat?"])
-def test_a_household_name_needs_only_a_general_question(gate, template):
-    assert hidden(gate, template.format("Elon Musk")) == []
-    assert hidden(gate, template.format("Emma Watson")) == ["Emma Watson"]
+@pytest.mark.parametrize(
+    "template",
+    [
+        "I have an exam soon. What should I remember about {} and the revolution?",
+        "why do so many voters dislike {}",
+        "Translate to French: {} was elected leader of the opposition in a landslide.",
+        "My uncle keeps quoting {}. Which of the bestsellers should I read first?",
+    ],
+)
+def test_the_classifier_decides_where_the_listed_words_do_not(gate, template):
+    assert hidden(gate, template.format("Nelson Mandela")) == []
+    assert hidden(gate, template.format(NAME)) == [NAME]
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("Why was Elon Musk charged twice?", "Elon Musk"),
+        ("¿Cuándo llega Elon Musk?", "Elon Musk"),
+        ("이재용 연차 며칠 남았어?", "이재용"),
+    ],
+)
+def test_a_namesake_whom_the_tagger_takes_for_a_firm_or_a_word_is_hidden(gate, text, name):
+    assert hidden(gate, text) == [name]
 
 
 @pytest.mark.parametrize(

@@ -10,11 +10,9 @@ from collections.abc import Sequence
 
 from coatcheck.cancellation import cancellable
 from coatcheck.detect.dictionary import words_of
-from coatcheck.detect.figures import vocabulary
 from coatcheck.detect.figures.enumerations import task_around
 from coatcheck.detect.figures.names import Figure, Rarity, built_in_list, key_of
 from coatcheck.detect.figures.passage import (
-    ENOUGH,
     Passage,
     is_about_business,
     is_about_own_affairs,
@@ -89,10 +87,12 @@ def _overlooked(
     maybe_names: Sequence[Span], findings: list[Finding], reading: Reading
 ) -> dict[Finding, Figure]:
     """The tagger has met some famous names mostly as titles or brands."""
-    capitalised = [span for span in maybe_names if reading.text[span[0]].isupper()]
-    taken = _spans(findings) if capitalised else []
+    spans = [span for span in maybe_names if reading.text[span[0]].isupper()]
+    spans += built_in_list().household_names_in(reading.lower)
+    spans += _korean_names(maybe_names, reading.lower)
+    taken = _spans(findings) if spans else []
     found = {}
-    for start, end in cancellable(capitalised):
+    for start, end in cancellable(spans):
         if touches(taken, start, end):
             continue
         figure = built_in_list().figure_at(reading.lower, start, end)
@@ -104,6 +104,16 @@ def _overlooked(
             guess = Finding(figure.start, figure.end, "PERSON", 0.5, "a listed name")
             found[guess] = figure
     return found
+
+
+def _korean_names(maybe_names: Sequence[Span], lower: str) -> list[Span]:
+    """Each word that starts with three syllables which may all be of a name."""
+    starts = {start for start, _ in maybe_names if is_hangul(lower[start])}
+    return [
+        (start, start + 3)
+        for start in sorted(starts)
+        if {start + 1, start + 2} <= starts and start - 1 not in starts
+    ]
 
 
 def _is_asked_after(figure: Figure, lower: str) -> bool:
@@ -120,20 +130,21 @@ def _public(
     certain: Sequence[Finding],
     lower: str,
 ) -> list[Finding]:
+    # Its patterns would slow every start, and most texts never need them.
+    from coatcheck.detect.figures.verdicts import Verdict, verdict_on
+
     values = _spans([*certain, *(each for each in others if each.label == "ADDRESS")])
     names_listed = sorted((each.start, key_of(each.words)) for each in listed.values())
     public, neutral = [], []
     for guess, figure in cancellable(listed.items()):
         passage = Passage(lower, figure.start, figure.end)
-        if _is_framed_as_famous(figure, passage, values):
-            public.append(guess)
-            continue
-        if _is_private(figure, passage, values):
+        if _is_surely_private(figure, passage, values):
             continue
         has_company = _has_company(figure, passage, names_listed)
-        if _has_enough_evidence(figure, passage, has_company):
+        verdict = verdict_on(figure, passage, has_company)
+        if verdict is Verdict.PUBLIC:
             public.append(guess)
-        else:
+        elif verdict is Verdict.OPEN:
             neutral.append(guess)
     if not public:
         return []
@@ -145,16 +156,11 @@ def _public(
     return public
 
 
-def _is_framed_as_famous(figure: Figure, passage: Passage, values: list[Span]) -> bool:
-    if figure.rarity is Rarity.COMMON or touches(values, *passage.near):
-        return False
-    if _stands_as_private(passage, values):
-        return False
-    # Its patterns would slow every start, and most texts never need them.
-    from coatcheck.detect.figures.frames import shows_fame
-
-    is_a_full_name = len(figure.words) > 1 or figure.rarity is Rarity.DISTINCTIVE
-    return shows_fame(passage, is_a_full_name=is_a_full_name)
+def _is_surely_private(figure: Figure, passage: Passage, values: list[Span]) -> bool:
+    """The more people share a name, the further away a personal value counts."""
+    if _stands_as_private(passage, values) or is_about_business(passage.surroundings):
+        return True
+    return figure.rarity is not Rarity.DISTINCTIVE and touches(values, *passage.near)
 
 
 def _has_company(
@@ -165,89 +171,9 @@ def _has_company(
     return any(figure.words[-1] not in name for _, name in listed[first:last])
 
 
-def _has_enough_evidence(figure: Figure, passage: Passage, has_company: bool) -> bool:
-    if passage.is_the_title_of_a_work:
-        return True
-    if figure.rarity is Rarity.COMMON and not passage.has_a_word_of_the_world:
-        return False
-    points = passage.points()
-    if _is_nobody_elses(figure):
-        says_nothing_else = points > 0 and not passage.other_words()
-        return points + 1 >= ENOUGH or says_nothing_else or _only_asks(passage)
-    if built_in_list().is_a_household_name(figure) and _asks_in_general(passage):
-        return True
-    if points + (has_company or _is_telling(figure, passage)) < ENOUGH:
-        return False
-    sentence = passage.sentence
-    if _is_foreign_in_hangul(figure):  # seldom a namesake, so "born" is no sign of one
-        sentence = sentence.replace("생년월일", "")
-    if vocabulary.is_of_daily_life(sentence):
-        return False
-    if figure.rarity is Rarity.DISTINCTIVE and vocabulary.WHAT_IF.match(sentence):
-        return True
-    return has_company or len(figure.words) != 2 or not passage.may_be_of_daily_life
-
-
-def _only_asks(passage: Passage) -> bool:
-    return passage.may_ask and not vocabulary.is_of_daily_life(passage.sentence)
-
-
-def _asks_in_general(passage: Passage) -> bool:
-    """In English or Dutch, whose signs of private life are the best known."""
-    is_alone = passage.surroundings.strip() == passage.sentence
-    if not is_alone or passage.wording is not vocabulary.wording_of(None):
-        return False
-    return _only_asks(passage) and not passage.refers_to_something_at_hand
-
-
-def _is_foreign_in_hangul(figure: Figure) -> bool:
-    """A Korean name is written as one word."""
-    return len(figure.words) > 1 and is_hangul(figure.words[0][0])
-
-
-def _is_nobody_elses(figure: Figure) -> bool:
-    """Unlike a given name with a surname, which a living person could have."""
-    if figure.rarity is not Rarity.DISTINCTIVE:
-        return False
-    has_no_given_name = len(figure.words) == 2 and figure.words[0] in ("van", "da")
-    is_titled = figure.words[0] in vocabulary.TITLES
-    return len(figure.words) == 1 or has_no_given_name or is_titled
-
-
-def _is_telling(figure: Figure, passage: Passage) -> bool:
-    """Whether the name itself is evidence. A given name with a surname, which a living
-    person could have, is so only in a sentence about the past or a life. A famous
-    surname that others have too is so in a question about the past."""
-    if figure.rarity is not Rarity.DISTINCTIVE:
-        is_surname = len(figure.words) == 1 and figure.words[0].isascii()
-        return is_surname and passage.asks_about_the_past
-    if is_hangul(figure.words[0][0]):
-        return True
-    if vocabulary.IN_THE_PAST.search(passage.sentence):
-        return True
-    topics = passage.wording.of_a_life, passage.wording.of_the_world
-    return any(words.found_in(passage.sentence) for words in topics)
-
-
 def _spans(findings: Sequence[Finding]) -> list[Span]:
     personal = (each for each in findings if each.label not in STRICT_LABELS)
     return [(each.start, each.end) for each in merged(personal)]
-
-
-def _is_private(figure: Figure, passage: Passage, values: list[Span]) -> bool:
-    """The more people share a name, the further away a sign of privacy counts."""
-    sentence = passage.sentence
-    if _is_nobody_elses(figure):
-        if passage.asks_about_the_past:
-            sentence = vocabulary.OF_ANY_LIFE.sub("", sentence)
-        sentence = vocabulary.ASKS_FOR_A_BIRTHDAY.sub("", sentence)
-    if _stands_as_private(passage, values) or is_about_own_affairs(sentence):
-        return True
-    if figure.rarity is Rarity.DISTINCTIVE:
-        return is_about_business(passage.surroundings)
-    if touches(values, *passage.near):
-        return True
-    return is_about_own_affairs(passage.surroundings)
 
 
 def _stands_as_private(passage: Passage, values: list[Span]) -> bool:

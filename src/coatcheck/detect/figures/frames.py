@@ -88,11 +88,19 @@ _SUBJECTS = re.compile("|".join(_AS_A_SUBJECT), re.VERBOSE)
 _FOR_SCHOOL = re.compile(
     r" (?:(?:for|voor) school|(?:for|in) (?:my )?(?:\w{3,10} )?class)\b"
 )
-# The writer and their task, which tell nothing of the person.
-_OF_THE_REQUEST = re.compile(
-    r"\b(?:i|me|my|myself|you|ik|mij|mijn|ich|mir|mein\w{0,2}|je|j|moi|mon|ma|yo|mi"
-    r"|tengo|essay|quiz|homework|playlist|presenting|report|plan|trabajo)\b"
-    rf"|{_FOR_SCHOOL.pattern}|(?<![가-힣])(?:나|난|저|저는|나는|내가|제가) "
+# What any writer says of themselves, and what the news has too.
+_OF_ANY_TEXT = re.compile(
+    r"\b(?:i|me|my|myself|you|your|ik|mij|mijn|ich|mir|mein\w{0,2}|je|j|moi|mon|ma|yo|mi"
+    r"|tengo|please|thanks|yesterday|today|this week|named|signed|bill|rates?)\b"
+    r"|(?<![가-힣])(?:나|난|저|저는|나는|내가|제가) "
+)
+_OF_THE_TASK = re.compile(
+    r"\b(?:essay|quiz|homework|playlist|presenting|report|plan|trabajo)\b"
+    rf"|{_FOR_SCHOOL.pattern}|{_OF_ANY_TEXT.pattern}"
+)
+_OF_A_NAMESAKE = re.compile(
+    r"\bnot the (?:famous|real)|\bno relation|\bnext door|\bsame name"
+    r"|\bwhat time\b|\bwhere does _ live|\bdoes _ earn"
 )
 # "A quiz about _ for the stag night", "an article about _, who retires".
 _TELLS_WHO_IT_IS = re.compile(
@@ -103,14 +111,26 @@ _TELLS_WHO_IT_IS = re.compile(
 )
 
 
-def shows_fame(passage: Passage, *, is_a_full_name: bool) -> bool:
-    """Whether the name stands in such a frame, with no sign of private life near it."""
+def is_framed(passage: Passage, *, is_a_full_name: bool) -> bool:
     around = passage.surroundings
-    is_framed = _MODELS.search(around) or (is_a_full_name and _SUBJECTS.search(around))
-    if not is_framed:
-        return False
+    return bool(_MODELS.search(around) or (is_a_full_name and _SUBJECTS.search(around)))
+
+
+def holds_an_acquaintance(passage: Passage) -> bool:
+    """Of a frame. The words of its task do not count."""
     if _TELLS_WHO_IT_IS.search(_FOR_SCHOOL.sub("", passage.sentence)):
-        return False
-    if is_about_own_affairs(_OF_THE_REQUEST.sub("", around)):
-        return False
-    return not vocabulary.is_of_daily_life(_OF_THE_REQUEST.sub("", passage.sentence))
+        return True
+    if is_about_own_affairs(_OF_THE_TASK.sub("", passage.surroundings)):
+        return True
+    return _has_a_private_sign(_OF_THE_TASK.sub("", passage.sentence), passage)
+
+
+def tells_of_private_life(passage: Passage) -> bool:
+    """By more than the words with which any writer tells of a request."""
+    return _has_a_private_sign(_OF_ANY_TEXT.sub("", passage.sentence), passage)
+
+
+def _has_a_private_sign(sentence: str, passage: Passage) -> bool:
+    if is_about_own_affairs(sentence) or vocabulary.is_of_daily_life(sentence):
+        return True
+    return _OF_A_NAMESAKE.search(passage.surroundings) is not None

@@ -12,7 +12,7 @@ from propcache import cached_property
 
 from coatcheck.detect.dictionary import WORD, plain, words_of
 from coatcheck.detect.ordinary.lists import has_known_name
-from coatcheck.detect.phrases import is_han_or_kana, is_hangul
+from coatcheck.detect.phrases import Phrases, is_han_or_kana, is_hangul
 from coatcheck.detect.sorted_lists import SortedList, read_lists
 
 LIST = Path(__file__).with_name("names.txt")
@@ -80,6 +80,13 @@ class FigureList:
     def is_a_household_name(self, figure: Figure) -> bool:
         """Whether all the world knows it, and hardly anybody else has it."""
         return key_of(figure.words) in self._household
+
+    def household_names_in(self, lower: str) -> list[tuple[int, int]]:
+        return [(start, end) for start, end, _ in self._household_names.find(lower)]
+
+    @cached_property
+    def _household_names(self) -> Phrases:
+        return Phrases(self._household)
 
     def is_a_role(self, word: str) -> bool:
         """Whether it is a word for a person that tells of no fame: "borrower"."""

@@ -21,6 +21,10 @@ _SENTENCE_END = re.compile(
     r"|(?<=[ぁ-鿿])[?!]"
 )
 _BEFORE_A_STYLE = " style of ", " voice of ", " stijl van "
+_INSTRUCTION = re.compile(
+    r"\b(?:(?:check|fix|simplify|rewrite|shorten|explain) this"
+    r"|translate(?: \w{2,10}){0,3}|summari[sz]e|simplify|proofread|tl;?dr):\W{0,4}\Z"
+)
 _HANGUL = re.compile("[가-힣]")
 _CLOSED = re.compile(r"[.?!。]\W{0,3}\Z")
 
@@ -49,7 +53,8 @@ class Passage:
         if self.wording.private and self.wording.private.search(self.sentence):
             return True
         if vocabulary.BEFORE_A_PRIVATE_NAME.search(self._before):
-            return not self.is_the_title_of_a_work
+            is_pasted = _INSTRUCTION.search(self._before) and self.is_prose
+            return not (is_pasted or self.is_the_title_of_a_work)
         if self._before.endswith(_BEFORE_A_STYLE):  # a text may follow
             return False
         return bool(vocabulary.AFTER_A_PRIVATE_NAME.match(self._lower, self._name[1]))
@@ -93,9 +98,20 @@ class Passage:
         return not _CLOSED.search(self.sentence)
 
     @property
-    def surroundings(self) -> str:
+    def sides(self) -> tuple[str, str]:
+        """What is near the name: before it, and after it."""
         start, end = self._name
-        return f"{self._lower[self.near[0] : start]}_{self._lower[end : self.near[1]]}"
+        return self._lower[self.near[0] : start], self._lower[end : self.near[1]]
+
+    @property
+    def surroundings(self) -> str:
+        return "_".join(self.sides)
+
+    @property
+    def sentence_in_surroundings(self) -> tuple[int, int]:
+        start, end = self._name
+        first, last = (place - self.near[0] for place in self.span)
+        return first, last - (end - start) + len("_")
 
     @cached_property
     def asks_about_a_work(self) -> bool:
@@ -149,17 +165,6 @@ class Passage:
         if not (is_the_topic or self.may_ask):
             return True
         return self.other_words() > _MOST_OTHER_WORDS + len(of_the_world)
-
-    @property
-    def refers_to_something_at_hand(self) -> bool:
-        """As "the deadline" does, and unlike "the euro crisis"."""
-        if vocabulary.OF_THE_MOMENT.search(self.sentence):
-            return True
-        topics = self.wording.of_the_world, self.wording.of_a_life
-        for known in vocabulary.TAKEN_AS_KNOWN.finditer(self.sentence):
-            if not any(words.found_in(known[0]) for words in topics):
-                return True
-        return False
 
     def other_words(self) -> int:
         """How many ordinary words are neither of the world nor of a life."""

@@ -160,7 +160,6 @@ OF_A_LIFE = Words(
     political religious scientific christian catholic jewish muslim hindu spain spanish
     italy italian japan japanese chinese russian indian egypt greece persia asia
     european moon earth statue portrait tomb fame debut featuring inducted knighted
-    crisis strike economy industry internet universe future
     geboren overleden stierf gestorven dood
     begraven oud leeftijd getrouwd leefde leven schreef geschreven boek boeken speelde
     speelt gespeeld rol won gewonnen winnen scoorde doelpunten titel prijs ploeg seizoen
@@ -241,6 +240,7 @@ OF_DAILY_LIFE = Words(
     visa passport dating eulogy obituary toast garage neighbourhood neighborhood
     midterm semester detention prom recital tryout varsity intramural potluck
     granddad grandad grandpa grandma granny playgroup preschool sleepover
+    lab rash diagnosed guarantor
     carpool slideshow presenting deadline discharged dose toddler intake transcript
     geleend
     gehuurd gedownload gekeken bekeken toets proefwerk cijfer dorp koor gefeliciteerd
@@ -324,18 +324,8 @@ IS_THE_TOPIC = re.compile(
 TELL_ABOUT = re.compile(
     r"\b(?:tell (?:me|us)|know|learn|vertel\w{0,4}|weet)\b.{0,20}\b(?:about|over) _"
     r"|\b(?:explain|uitleggen|leg)\b|\bover _ vertellen"
+    r"|\b(?:erkläre? mir|explique-moi|explícame)\b"
     r"|\b(?:pretend|imagine|as if)(?: that)? you(?: are|'re| were) _"
-)
-# What a question takes to be known to its reader.
-TAKEN_AS_KNOWN = re.compile(
-    r"\b(?:the|this|that|de|het|deze|die|de[mnr]|das|l[ae]|el) \w++(?:'? \w++)?"
-)
-# A state or an event of the moment, or a matter of the body.
-OF_THE_MOMENT = re.compile(
-    r"\b(?:still|yet|next|again|already|nog|al|weer|last day|checkup|diagnosed|tested"
-    r"|blood|rash|surgery|work|earn|suspended|open|missing|lost|with _)\b"
-    r"|^\W{0,3}(?:was _ (?:at|in|on|there|here)|can|does|has|what time|where does"
-    r"|is _(?! (?:an?|really|right|wrong|[a-z]{2,12}(?:ian|ish|can|rated))\b))(?!\w)"
 )
 HISTORICAL_YEAR = re.compile(r"(?<![\d.,#])1(?:[0-8]\d|9[0-3])\d(?!\d|[.,]\d)")
 IN_THE_PAST = re.compile(r"\b(?:did|was|were|werd|had|who [a-z]{2,12}ed)\b")
@@ -369,6 +359,7 @@ _IN_THE_WRITERS_LIFE = (
     r"|\bis _ (?:up to\b|on\W?$)|_ get (?:up )?to\W?$|\bpart did _ get\b"
     r"|_, (?:le fils|la fille|el hijo|la hija) d|\bnotas? sac[oó] _"
     r"|\bfor (?:his|her) (?:retirement|anniversary|graduation)\b|\bposted by\b"
+    r"|\bwritten up\b"
     r"|_ is (?!king\b)[a-z]{2,12}ing\b|\bis _ (?!king\b|play|sing)[a-z]{2,12}ing\b"
     r"|\b(?:does|did|would) _ (?:own|like|need|book|see|enjoy)\b"
     r"|\b(?:geschikt voor|offrir à|regalar(?:le)? a) _|_ schenken\b"

@@ -1,0 +1,76 @@
+"""A small network that tells a figure from a namesake by the words around the name.
+
+`training.figures.classifier` makes its weights, and shares `describe`.
+"""
+
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coatcheck.detect.figures.passage import Passage
+from coatcheck.detect.tagger.units import DIGIT, SYLLABLE, Indices, cut
+
+WEIGHTS = Path(__file__).with_name("classifier.npz")
+LONGEST_OF_SYLLABLES = 3
+LONGEST_NUMBER = 5
+# The table's first rows are for no word, an unknown one, and each length of number.
+NO_WORD, UNKNOWN = 0, 1
+FIRST_WORD = UNKNOWN + LONGEST_NUMBER + 1
+PLACES = 3  # in another sentence; before the name in its own; after it
+
+Floats = NDArray[np.float32]
+
+
+class Description(NamedTuple):
+    """A column for each unit."""
+
+    rows: Indices  # of the unit, and of the longer words of syllables that it starts
+    places: Indices
+
+
+def describe(passage: Passage, keys: NDArray[np.uint32]) -> Description:
+    """`keys` are the sorted hashes of the table's words."""
+    before, after = passage.sides
+    text = f"{before.replace('_', ' ')}_{after.replace('_', ' ')}"
+    units = cut(text)
+    longer = units.starts + np.arange(2, LONGEST_OF_SYLLABLES + 1)[:, None]
+    ends = np.vstack([units.ends, longer.clip(max=len(text))])
+    hashes = units.keys(np.broadcast_to(units.starts, ends.shape), ends)
+    found = keys.searchsorted(hashes).clip(max=len(keys) - 1)
+    rows = np.where(keys[found] == hashes, FIRST_WORD + found, NO_WORD)
+    rows[1:][(units.kinds != SYLLABLE) | (longer > len(text))] = NO_WORD
+    rows[0, rows[0] == NO_WORD] = UNKNOWN
+    lengths = (units.ends - units.starts).clip(max=LONGEST_NUMBER)
+    rows[0] = np.where(units.kinds == DIGIT, UNKNOWN + lengths, rows[0])
+
+    first, last = passage.sentence_in_surroundings
+    is_in_sentence = (units.starts >= first) & (units.starts < last)
+    return Description(rows, is_in_sentence * (1 + (units.starts > len(before))))
+
+
+def chance_of_fame(passage: Passage) -> float:
+    weights = _weights()
+    rows, places = describe(passage, weights["keys"])
+    state = weights["table"][rows].sum(0, np.float32) * weights["step"]
+    state += weights["places"][places]
+    first = _convolved(state, weights["first"], weights["first_bias"], 1)
+    second = first + _convolved(first, weights["second"], weights["second_bias"], 2)
+    pooled = np.concatenate([second.max(0), second.mean(0)])
+    logit = pooled @ weights["last"] + weights["last_bias"]
+    return float((1 + np.tanh(logit / 2)) / 2)
+
+
+def _convolved(state: Floats, weight: Floats, bias: Floats, reach: int) -> Floats:
+    padded = np.pad(state, ((reach, reach), (0, 0)))
+    around = np.hstack([padded[: -2 * reach], state, padded[2 * reach :]])
+    mixed: Floats = around @ weight + bias
+    return mixed.clip(min=0)
+
+
+@cache
+def _weights() -> dict[str, NDArray[Any]]:
+    with np.load(WEIGHTS) as file:
+        return dict(file)

@@ -312,11 +312,11 @@ def test_after_a_look_up_a_name_takes_along_what_is_said_of_it(gate):
 @pytest.mark.parametrize("hides", [True, False])
 def test_a_stream_flows_up_to_the_first_name_while_names_are_undecided(gate, hides):
     lead = "That is a good question, and the short answer to it is as follows. "
-    answer = lead * 2 + "It was made by Guido van Rossum. " + lead * 4
+    answer = lead * 2 + "It was made by Gwen Oosterhuis. " + lead * 4
     stream = gate.scope().stream(hide_names=None)
     shown = "".join(map(stream.feed, answer))
     assert shown.startswith(lead)
-    assert "Guido" not in shown
+    assert "Gwen" not in shown
     stream.hide_names(hides)
     assert shown + stream.close() == gate.scope().check(answer, hide_names=hides)
 

@@ -13,10 +13,12 @@ from onnx import TensorProto, helper, numpy_helper
 from torch import nn
 
 from coatcheck.detect.tagger.features import FLAG_BYTES, TRAITS_OF_A_UNIT
-from training.network import CLIP, INPUT_CLIP, OUTPUT_CLIP, WORD_WIDTH, Block, Network
+from training.network import CLIP, DECAY, WORD_WIDTH, Block, Network
 
 WEIGHT_LEVELS = 63  # seven bits: eight overflow the 16-bit sums on processors without VNNI
+STEP = np.float32(CLIP / 127)  # of a byte
 ZERO = np.uint8(128)
+NO_NEGATIVES = np.uint8(0)  # as a result's zero, it does a ReLU's work
 MICROSOFT = "com.microsoft"
 LEXICON = ("keys.npy", "entries.npy", "buckets.npy")
 
@@ -39,68 +41,37 @@ class Graph:
         return self.constants[-1].name
 
 
-def quantised(matrix: torch.Tensor, levels: int) -> tuple[torch.Tensor, torch.Tensor]:
-    scales = matrix.abs().amax(0).clamp(min=1e-8) / levels
-    return (matrix / scales).round().to(torch.int8), scales
-
-
-def as_bytes(graph: Graph, state: str, clip: float) -> str:
-    return graph.add("QuantizeLinear", state, np.float32(clip / 127), ZERO)
-
-
-def integer_linear(graph: Graph, layer: nn.Linear, state: str, clip: float) -> str:
-    weights, scales = quantised(layer.weight.T.contiguous(), WEIGHT_LEVELS)
-    scale = np.float32(clip / 127)
-    return graph.add("MatMulIntegerToFloat", state, weights, scale, scales, ZERO, "", layer.bias, domain=MICROSOFT)
-
-
 def summed_traits(graph: Graph, table: torch.Tensor) -> str:
-    """In bytes. A sum is a mean at a larger scale."""
+    """A sum is a mean at a larger scale."""
     step = float(table.abs().max()) / 127
     levels = ((table / step).round() + int(ZERO)).to(torch.uint8)
-    summed = graph.add(
-        "QLinearGlobalAveragePool",
-        *(graph.add("Gather", levels, "traits"), np.float32(step * TRAITS_OF_A_UNIT), ZERO),
-        *(np.float32(INPUT_CLIP / 127), ZERO),
-        domain=MICROSOFT,
-        channels_last=1,
-    )
+    traits = graph.add("Gather", levels, "traits"), np.float32(step * TRAITS_OF_A_UNIT), ZERO
+    summed = graph.add("QLinearGlobalAveragePool", *traits, STEP, ZERO, domain=MICROSOFT, channels_last=1)
     return graph.add("Squeeze", summed, [1])
 
 
-def linear(graph: Graph, layer: nn.Linear, state: str) -> str:
-    return graph.add("Gemm", state, layer.weight.T.contiguous(), layer.bias)
+def convolved(graph: Graph, layer: nn.Linear, state: str, zero: np.uint8, dilation: int = 0) -> str:
+    """Over each unit alone, or with a `dilation` also over one on each side. `zero` is the result's."""
+    scales = layer.weight.abs().amax(1).clamp(min=1e-8) / WEIGHT_LEVELS
+    levels = (layer.weight / scales[:, None]).round().to(torch.int8)
+    kernel = levels.unflatten(1, (3 if dilation else 1, -1)).transpose(1, 2).contiguous()
+    bias = (layer.bias / (scales * float(STEP))).round().int()
+    inputs = state, STEP, ZERO, kernel, scales, np.int8(0), STEP, zero, bias
+    reach = {"dilations": [max(dilation, 1)], "pads": [dilation, dilation]}
+    return graph.add("QLinearConv", *inputs, domain=MICROSOFT, channels_last=1, **reach)
 
 
-def normalised(graph: Graph, layer: nn.LayerNorm, state: str) -> str:
-    return graph.add("LayerNormalization", state, layer.weight, layer.bias)
-
-
-def convolved(graph: Graph, block: Block, state: str) -> str:
-    """Bytes that start at zero clip as the block's ReLU does."""
-    weights, scales = quantised(block.mix.weight.T.contiguous(), WEIGHT_LEVELS)
-    kernel = weights.T.unflatten(1, (3, -1)).transpose(1, 2).contiguous()
-    bias = (block.mix.bias / (scales * CLIP / 127)).round().int()
-    step = np.float32(OUTPUT_CLIP / 255)
-    mixed = graph.add(
-        "QLinearConv",
-        *(as_bytes(graph, normalised(graph, block.norm, state), CLIP), np.float32(CLIP / 127), ZERO),
-        *(kernel, scales, np.int8(0)),
-        *(step, np.uint8(0)),
-        bias,
-        domain=MICROSOFT,
-        channels_last=1,
-        dilations=[block.dilation],
-        pads=[block.dilation] * 2,
-    )
-    return graph.add("Add", state, graph.add("DequantizeLinear", mixed, step))
+def after_block(graph: Graph, block: Block, state: str) -> str:
+    added = convolved(graph, block.mix, state, NO_NEGATIVES, block.dilation), STEP, NO_NEGATIVES
+    decayed = state, np.float32(DECAY * STEP), ZERO
+    return graph.add("QLinearAdd", *decayed, *added, STEP, ZERO, domain=MICROSOFT)
 
 
 @torch.no_grad()
 def word_vectors(network: Network) -> np.ndarray:
     """Each lexicon row as the first layer takes it."""
     vectors = network.project(network.facts)
-    levels = (vectors * (127 / INPUT_CLIP)).round().clamp(-127, 127)
+    levels = (vectors / float(STEP)).round().clamp(-127, 127)
     return (levels + int(ZERO)).to(torch.uint8).numpy()
 
 
@@ -108,13 +79,13 @@ def word_vectors(network: Network) -> np.ndarray:
 def model_of(network: Network) -> onnx.ModelProto:
     graph = Graph()
     traits = summed_traits(graph, network.traits.weight)
-    bits = as_bytes(graph, graph.add("Cast", "bits", to=TensorProto.FLOAT), INPUT_CLIP)
-    state = integer_linear(graph, network.enter, graph.add("Concat", "words", traits, bits, axis=1), INPUT_CLIP)
-    state = graph.add("Unsqueeze", state, [0])  # a convolution takes a batch
+    bits = graph.add("QuantizeLinear", graph.add("Cast", "bits", to=TensorProto.FLOAT), STEP, ZERO)
+    units = graph.add("Concat", "words", traits, bits, axis=1)
+    state = convolved(graph, network.enter, graph.add("Unsqueeze", units, [0]), ZERO)  # a batch of one
     for block in network.blocks:
-        state = convolved(graph, block, state)
-    state = graph.add("Squeeze", state, [0])
-    output = graph.add("Softmax", linear(graph, network.leave, normalised(graph, network.norm, state)))
+        state = after_block(graph, block, state)
+    floats = graph.add("DequantizeLinear", graph.add("Squeeze", state, [0]), STEP, ZERO)
+    output = graph.add("Softmax", graph.add("Gemm", floats, network.leave.weight.T.contiguous(), network.leave.bias))
 
     inputs = [
         helper.make_tensor_value_info("words", TensorProto.UINT8, ["units", 3 * WORD_WIDTH]),

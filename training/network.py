@@ -12,28 +12,27 @@ TRAIT_WIDTH = 64
 INPUT_WIDTH = 3 * WORD_WIDTH + TRAIT_WIDTH + 8 * FLAG_BYTES
 WIDTH = 160
 DILATIONS = (1, 2, 4, 8, 1, 2)
-# Inputs and activations all but keep to these ranges, which the exported model spreads over one byte.
-INPUT_CLIP = 4.0
+# Inputs and states keep to this range, which the exported model spreads over one byte.
 CLIP = 4.0
-OUTPUT_CLIP = 8.0
+# It keeps the state's size level from block to block. A normalisation would take a third of the tagger's time.
+DECAY = 0.8
 
 
 class Block(nn.Module):
     def __init__(self, width: int, dilation: int) -> None:
         super().__init__()
         self.dilation = dilation
-        self.norm = nn.LayerNorm(width).requires_grad_(False)  # `mix` can learn the same, at less cost
         self.mix = nn.Linear(3 * width, width)
         self.dropout = nn.Dropout(0.12)
 
     def forward(self, state: Tensor, documents: Tensor) -> Tensor:
         """Each unit reads those at a distance before and after it, and zeros past the ends of its document."""
         reach = self.dilation
-        centre = self.norm(state).clamp(-CLIP, CLIP).to(state.dtype)
         is_together = (documents[reach:] == documents[:-reach])[:, None]
-        before = functional.pad(centre[:-reach] * is_together, (0, 0, reach, 0))
-        after = functional.pad(centre[reach:] * is_together, (0, 0, 0, reach))
-        return state + self.dropout(self.mix(torch.cat([before, centre, after], 1)).clamp(0, OUTPUT_CLIP))
+        before = functional.pad(state[:-reach] * is_together, (0, 0, reach, 0))
+        after = functional.pad(state[reach:] * is_together, (0, 0, 0, reach))
+        added = self.mix(torch.cat([before, state, after], 1)).clamp(0, 2 * CLIP)
+        return (DECAY * state + self.dropout(added)).clamp(-CLIP, CLIP)
 
 
 class Network(nn.Module):
@@ -52,13 +51,12 @@ class Network(nn.Module):
         self.dropout = nn.Dropout(0.15)
         self.enter = nn.Linear(INPUT_WIDTH, width)
         self.blocks = nn.ModuleList(Block(width, dilation) for dilation in dilations)
-        self.norm = nn.LayerNorm(width).requires_grad_(False)
         self.leave = nn.Linear(width, 1 + len(ENTITIES))
 
     def forward(self, rows: Tensor, traits: Tensor, bits: Tensor, documents: Tensor) -> Tensor:
         words = self.project(self.facts[rows]).flatten(1)
         inputs = torch.cat([words, self.traits(traits).sum(1), bits], 1)
-        state = self.enter(self.dropout(inputs))
+        state = self.enter(self.dropout(inputs.clamp(-CLIP, CLIP))).clamp(-CLIP, CLIP)
         for block in self.blocks:
             state = block(state, documents)
-        return self.leave(self.norm(state)).float()
+        return self.leave(state).float()

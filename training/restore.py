@@ -10,8 +10,8 @@ from onnx import numpy_helper
 from torch import Tensor, nn
 
 from coatcheck.detect.tagger.features import TRAITS_OF_A_UNIT
-from training.export import ZERO
-from training.network import INPUT_CLIP, Network
+from training.export import STEP, ZERO
+from training.network import Network
 
 
 def _constants(path: Path) -> dict[str, list[list[Tensor]]]:
@@ -24,7 +24,7 @@ def _constants(path: Path) -> dict[str, list[list[Tensor]]]:
     return constants
 
 
-def _fill(layer: nn.Linear | nn.LayerNorm, weight: Tensor, bias: Tensor) -> None:
+def _fill(layer: nn.Linear, weight: Tensor, bias: Tensor) -> None:
     layer.weight.copy_(weight)
     layer.bias.copy_(bias)
 
@@ -33,17 +33,13 @@ def _fill(layer: nn.Linear | nn.LayerNorm, weight: Tensor, bias: Tensor) -> None
 def restored(folder: Path) -> Network:
     """Its word vectors stay as they are."""
     levels = torch.from_numpy(np.load(folder / "vectors.npy")).float() - int(ZERO)
-    network = Network(levels * (INPUT_CLIP / 127))
+    network = Network(levels * float(STEP))
     constants = _constants(folder / "tagger.onnx")
     trait_step = constants["QLinearGlobalAveragePool"][0][0] / TRAITS_OF_A_UNIT
     network.traits.weight.copy_((constants["Gather"][0][0].float() - int(ZERO)) * trait_step)
-    ((weights, _, scales, _, bias),) = constants["MatMulIntegerToFloat"]
-    _fill(network.enter, (weights * scales).T, bias)
-    for block, (step, _, kernel, scales, *_, bias) in zip(network.blocks, constants["QLinearConv"], strict=True):
-        _fill(block.mix, kernel.transpose(1, 2).flatten(1) * scales[:, None], bias * scales * step)
-    norms = [*(block.norm for block in network.blocks), network.norm]
-    for layer, (weight, bias) in zip(norms, constants["LayerNormalization"], strict=True):
-        _fill(layer, weight, bias)
+    layers = [network.enter, *(block.mix for block in network.blocks)]
+    for layer, (step, _, kernel, scales, *_, bias) in zip(layers, constants["QLinearConv"], strict=True):
+        _fill(layer, kernel.transpose(1, 2).flatten(1) * scales[:, None], bias * scales * step)
     ((weights, bias),) = constants["Gemm"]
     _fill(network.leave, weights.T, bias)
     return network

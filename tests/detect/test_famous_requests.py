@@ -101,6 +101,7 @@ def test_a_namesake_whom_the_tagger_takes_for_a_firm_or_a_word_is_hidden(gate, t
         "That is robbing Peter to pay Paul.",
         "Every Tom, Dick and Harry has an opinion.",
         "What do people eat in El Salvador?",
+        "latest on xi jinping and taiwan",
     ],
 )
 def test_a_name_in_a_title_or_a_saying_is_readable(gate, text):
@@ -112,6 +113,7 @@ def test_a_name_in_a_title_or_a_saying_is_readable(gate, text):
     [
         ("I asked Peter to pay Paul.", "Peter"),
         ("Bob's uncle called.", "Bob"),
+        ("Hi Florida, your parcel has left.", "Florida"),
         ("who plays drums in Gwen Oosterhuis and the others", "Gwen Oosterhuis"),
         ("who plays the lead in place of Gwen", "Gwen"),
     ],

@@ -340,6 +340,8 @@ def _is_place(guess: Guess) -> bool:
     if len(guess.words) < 2:
         if _NAMED_EVENT.search(guess.before):
             return True
+        if is_listed(first, "countries and states"):
+            return not guess.is_treated_as_a_person
         is_placed = _OPENS_A_PLACE.search(guess.before) is not None
         return is_placed and not has_known_name(first)
     if guess.is_treated_as_a_person:

@@ -9,23 +9,31 @@ import os
 import statistics
 import subprocess
 import sys
+from collections import defaultdict
 from collections.abc import Callable
+from contextlib import ExitStack
 
 from benchmarks.engine import through_proxy
 from benchmarks.report import machine, table
 from benchmarks.serving import Server, proxy_to, started
 
 RUNS = 9
+TURNS = ["first word"] + ["new"] * 6 + ["quoted"] * 6  # the first also waits until each has warmed up
 
 
 def in_process(pythons: list[str]) -> list[dict[str, float]]:
-    """The releases take turns, so that a slow phase of the machine meets both."""
-    runs: dict[str, list[dict[str, float]]] = {python: [] for python in pythons}
+    """The releases take turns of a few requests, so that a slow phase of the machine meets both."""
+    figures = [defaultdict(list) for _ in pythons]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     for _ in range(RUNS):
-        for python in pythons:
-            printed = subprocess.check_output([python, "-m", "benchmarks.engine.in_process"])
-            runs[python].append(json.loads(printed))
-    return [{key: statistics.median(run[key] for run in own) for key in own[0]} for own in runs.values()]
+        with ExitStack() as stack:
+            commands = ([python, "-m", "benchmarks.engine.in_process"] for python in pythons)
+            processes = [stack.enter_context(subprocess.Popen(command, **pipes)) for command in commands]
+            for name in TURNS:
+                for process, own in zip(processes, figures, strict=True):
+                    print(name, file=process.stdin, flush=True)
+                    own[name] += json.loads(process.stdout.readline())
+    return [{name: statistics.median(values) for name, values in own.items()} for own in figures]
 
 
 def main(pythons: list[str], model: Server) -> None:

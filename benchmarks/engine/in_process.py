@@ -1,9 +1,12 @@
-"""Times the library, by its documented calls alone, so that any release can run it. Prints JSON."""
+"""Times the library, by its documented calls alone, so that any release can run it.
+
+For each line of its input, which names a figure, it prints a list of measurements.
+"""
 
 import itertools
 import json
 import re
-import statistics
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -11,7 +14,7 @@ from pathlib import Path
 from benchmarks.long_answers import SIZE, long_answer
 from coatcheck import Gate
 
-ROUNDS, PIECE = 60, 4
+WARM_UP, IN_A_TURN, PIECE = 60, 10, 4
 _SUPPORT = Path(__file__).parents[1] / "detection" / "support.jsonl"
 _TEXTS = itertools.cycle(json.loads(line)["text"] for line in _SUPPORT.read_text("utf-8").splitlines())
 _SERIAL = itertools.count()
@@ -57,12 +60,16 @@ def read_before_first_word(gate: Gate, answer: str) -> int:
     return next((count for count, character in enumerate(answer, 1) if stream.feed(character)), len(answer))
 
 
+def measured(gate: Gate, name: str) -> list[float]:
+    if name == "first word":
+        return [max(read_before_first_word(gate, each) for each in PLAIN_ANSWERS)]
+    answer_to = new_answer if name == "new" else str
+    return [cpu_milliseconds(gate, answer_to) for _ in range(IN_A_TURN)]
+
+
 if __name__ == "__main__":
     gate = Gate()
-    for _ in range(ROUNDS):  # the patterns' automata are built as texts need them
+    for _ in range(WARM_UP):  # the patterns' automata are built as texts need them
         cpu_milliseconds(gate, str)
-    figures = {
-        name: statistics.median(cpu_milliseconds(gate, answer_to) for _ in range(ROUNDS))
-        for name, answer_to in (("new", new_answer), ("quoted", str))
-    }
-    print(json.dumps(figures | {"first word": max(read_before_first_word(gate, each) for each in PLAIN_ANSWERS)}))
+    for line in sys.stdin:
+        print(json.dumps(measured(gate, line.strip())), flush=True)

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from coatcheck.detect.encodings import find_encoded
-from coatcheck.detect.figures.evidence import with_figures
+from coatcheck.detect.figures.evidence import suspected_figures, with_figures
 from coatcheck.detect.findings import Finding, outside
 from coatcheck.detect.labelled import Fields, by_columns
 from coatcheck.detect.languages import languages_in
@@ -86,6 +86,7 @@ class Finder:
             certain += self._patterns.find(spaced)
         guessed: list[Finding] = []
         maybe_names: list[tuple[int, int]] = []
+        suspects: list[tuple[int, int]] = []
         wraps = wraps_in(reading.text)
         if with_tagger:
             tagged, maybe_names = tag(self._model, blanked(spaced, wraps))
@@ -98,12 +99,13 @@ class Finder:
             guessed += names_in(reading, languages)
             guessed += values_in_chat(reading, certain + guessed)
             guessed += colleagues_in(reading, certain + guessed)
+            suspects = suspected_figures(maybe_names, reading)
         guessed += by_columns(reading, certain + guessed)
         people = [each.start for each in certain + guessed if each.label == "PERSON"]
         terms = list(find_terms(reading.lower, sorted(people), wraps))
         terms += terms_in(reading.lower, people, languages)
         guessed = _without_terms(guessed, terms, reading.text)
-        guessed, figures = with_figures(guessed, certain, maybe_names, reading)
+        guessed, figures = with_figures(guessed, certain, suspects, reading)
         return Candidates(certain, guessed + terms, maybe_names, figures)
 
     def _in_encodings(

@@ -33,10 +33,17 @@ _AS_A_SUBJECT = re.compile(r"\b(?:did|does|has|will|can) _ ")
 _GOES_ON = re.compile(r"[ \-][A-Z]")  # as the name of a museum or an airport does
 
 
+def suspected_figures(maybe_names: Sequence[Span], reading: Reading) -> list[Span]:
+    """The tagger has met some famous names mostly as titles or brands."""
+    capitalised = [span for span in maybe_names if reading.text[span[0]].isupper()]
+    household = built_in_list().household_names_in(reading.lower)
+    return capitalised + household + _korean_names(maybe_names, reading.lower)
+
+
 def with_figures(
     guesses: list[Finding],
     certain: Sequence[Finding],
-    maybe_names: Sequence[Span],
+    suspects: Sequence[Span],
     reading: Reading,
 ) -> tuple[list[Finding], frozenset[Finding]]:
     """The guesses with each listed name made whole, and those that are public here."""
@@ -50,7 +57,7 @@ def with_figures(
             listed[guess.at(figure.start, figure.end)] = figure
         else:
             others.append(guess)
-    listed |= _overlooked(maybe_names, [*guesses, *certain], reading)
+    listed |= _overlooked(suspects, [*guesses, *certain], reading)
     whole = [*listed, *others]
     public: list[Finding] = []
     if listed:
@@ -84,15 +91,11 @@ def _is_a_task_about(listed: dict[Finding, Figure], lower: str) -> bool:
 
 
 def _overlooked(
-    maybe_names: Sequence[Span], findings: list[Finding], reading: Reading
+    suspects: Sequence[Span], findings: list[Finding], reading: Reading
 ) -> dict[Finding, Figure]:
-    """The tagger has met some famous names mostly as titles or brands."""
-    spans = [span for span in maybe_names if reading.text[span[0]].isupper()]
-    spans += built_in_list().household_names_in(reading.lower)
-    spans += _korean_names(maybe_names, reading.lower)
-    taken = _spans(findings) if spans else []
+    taken = _spans(findings) if suspects else []
     found = {}
-    for start, end in cancellable(spans):
+    for start, end in cancellable(suspects):
         if touches(taken, start, end):
             continue
         figure = built_in_list().figure_at(reading.lower, start, end)

@@ -31,6 +31,9 @@ SURNAME_PARTICLES = frozenset("van de der den het ter ten von del".split())
 _LONGEST = 40
 _ACCENT = re.compile("[\u0300-\u036f]")
 _IDENTIFIER_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_MOST_KEPT = 10_000
+
+_ordinary_words: set[str] = set()  # any other word may be a value, and is not kept
 
 
 def classes_of(word: str) -> int:
@@ -40,6 +43,15 @@ def classes_of(word: str) -> int:
 
 
 def is_ordinary_word(word: str) -> bool:
+    if word in _ordinary_words:
+        return True
+    is_ordinary = _is_listed_as_ordinary(word)
+    if is_ordinary and len(_ordinary_words) < _MOST_KEPT:
+        _ordinary_words.add(word)
+    return is_ordinary
+
+
+def _is_listed_as_ordinary(word: str) -> bool:
     classes = classes_of(word)
     if not is_hangul(word[:1]) and not is_han_or_kana(word[:1]):
         return bool(classes & ORDINARY)

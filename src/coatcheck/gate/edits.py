@@ -22,7 +22,8 @@ def applied(text: str, edits: Iterable[Edit], offset: int = 0) -> str:
     for start, end, new in edits:
         parts += [text[at : start - offset], new]
         at = end - offset
-    return "".join([*parts, text[at:]])
+    parts.append(text[at:])
+    return "".join(parts)
 
 
 def moved(position: int, edits: Iterable[Edit]) -> int:

@@ -17,7 +17,7 @@ _RUN_ON = 1 << 14  # bytes past those, for a value that they cut off
 _SHORT = 48  # a refused candidate up to this long may hide a true one inside it
 # An automaton is built as it meets text, with a state for each combination of its
 # rules' states. Larger sets cost more to build than the passes that they save.
-_RULES_IN_A_SET = 12
+_RULES_IN_A_SET = 16
 _JOINED_BEFORE = re.compile(
     rb"(?:\d[.\-]|(?<=[A-Z])(?<!TE)[A-Z]-|(?<![A-Za-z])[a-z]_)\d"
 )

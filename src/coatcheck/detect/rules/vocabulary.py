@@ -90,10 +90,11 @@ class Vocabulary:
             if cases[end - 1 : end + 1] in _INSIDE_A_WORD and not spelling.may_go_on:
                 continue
             for owner in spelling.lists:
-                if owner not in found:
-                    found[owner] = Mentions(self._spellings)
-                found[owner].ends.append(end)
-                found[owner].indexes.append(index)
+                mentions = found.get(owner)
+                if mentions is None:
+                    mentions = found[owner] = Mentions(self._spellings)
+                mentions.ends.append(end)
+                mentions.indexes.append(index)
         return found
 
     def _search(self, data: bytes) -> list[Match]:

@@ -15,7 +15,6 @@ from coatcheck.gate.answer.vocabulary import (
     OPENERS,
     is_street_word,
 )
-from coatcheck.text import lowered
 
 _INTRODUCTION = 72  # how far before its house number an address may be announced
 _REACH = 32
@@ -29,12 +28,14 @@ _SENTENCE_END = re.compile(
 )
 
 
-def house_numbers(marked: str, start: int, *, anywhere: bool) -> Iterator[int]:
+def house_numbers(
+    marked: str, lower: str, start: int, *, anywhere: bool
+) -> Iterator[int]:
     """Where a number after `start` stands beside a street word or a proper noun.
 
     Unless it may stand `anywhere`, it must follow a person or a word such as "lives".
     """
-    places = [(start, len(marked))] if anywhere else _announced(marked)
+    places = [(start, len(marked))] if anywhere else _announced(marked, lower)
     for place_start, place_end in sorted(places):
         if place_end < start:
             continue
@@ -49,9 +50,9 @@ def house_numbers(marked: str, start: int, *, anywhere: bool) -> Iterator[int]:
                 yield first
 
 
-def _announced(marked: str) -> Iterator[tuple[int, int]]:
+def _announced(marked: str, lower: str) -> Iterator[tuple[int, int]]:
     """The stretches in which a house number is to be expected."""
-    for word in BEFORE_AN_ADDRESS.finditer(lowered(marked)):
+    for word in BEFORE_AN_ADDRESS.finditer(lower):
         yield word.end(), word.end() + _INTRODUCTION
     for person in SOMEBODY.finditer(marked):
         following = marked[person.end() : person.end() + _INTRODUCTION]

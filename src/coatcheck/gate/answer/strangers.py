@@ -66,13 +66,14 @@ class StrangersValues:
     def _in_window(self, window: str, origin: int, held: range) -> list[Finding]:
         held_from = held.start - origin
         marked = self._judge.marked(window)
+        lower = lowered(marked)
         with_tagger = self._judge.has_looked_up or self._may_hold_an_address(
-            window, marked, held_from
+            window, marked, lower, held_from
         )
         # A token's random code would sway the tagger.
         reading = read(marked.replace(PERSON, BLANK))
         analysis = self._detector.analyse(reading, with_tagger=with_tagger)
-        others = [*_terms_said_of_people(marked), *self._birth_dates.bare_in(marked)]
+        others = [*_terms_said_of_people(lower), *self._birth_dates.bare_in(marked)]
         findings = [*analysis.findings, *self._unlisted(others, marked)]
         values = self._unknown(findings, window, origin, held.start)
         found = self._private(values, window[held_from:], held.start)
@@ -94,9 +95,13 @@ class StrangersValues:
                 kept.append(finding)
         return kept
 
-    def _may_hold_an_address(self, window: str, marked: str, start: int) -> bool:
+    def _may_hold_an_address(
+        self, window: str, marked: str, lower: str, start: int
+    ) -> bool:
         """In words that the model did not copy from the request."""
-        for place in house_numbers(marked, start, anywhere=self._seeks_any_address):
+        for place in house_numbers(
+            marked, lower, start, anywhere=self._seeks_any_address
+        ):
             around = window[max(place - _QUOTED, 0) : place + _QUOTED]
             if not self._visible.has_words(around):
                 return True
@@ -145,10 +150,10 @@ class StrangersValues:
         return values
 
 
-def _terms_said_of_people(marked: str) -> Iterable[Finding]:
+def _terms_said_of_people(lower: str) -> Iterable[Finding]:
     """The detector does not know that a token is a person."""
-    people = [match.start() for match in SOMEBODY.finditer(marked)]
+    people = [match.start() for match in SOMEBODY.finditer(lower)]
     if not people:
         return ()
-    encodable = marked.encode(errors="replace").decode()  # keeps the offsets
-    return find_terms(lowered(encodable), people)
+    encodable = lower.encode(errors="replace").decode()  # keeps the offsets
+    return find_terms(encodable, people)

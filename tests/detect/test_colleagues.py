@@ -5,6 +5,7 @@ import pytest
 from coatcheck.detect import Finding, read
 from coatcheck.detect.names.colleagues import colleagues_in
 from coatcheck.detect.ordinary.guesses import without_ordinary_words
+from tests.support.helpers import hidden
 from tests.support.marked import lines, marked_values, unmarked
 
 TEXTS = """
@@ -52,3 +53,19 @@ def test_a_korean_given_name_beside_code_stays_a_name(marked):
     guess = Finding(start, marked.index("›") - 1, "PERSON", 0.8, "the tagger")
     (kept,) = without_ordinary_words([guess], read(unmarked(marked)))
     assert (kept.start, kept.end) == (guess.start, guess.end)
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "Standup: ‹Arjun› - API tests; ‹Lotte› - on leave; ‹Femi› - blocked on design",
+        "Pickup: ‹Zuri› at 3, ‹Mateo› at 4:15, Gym at 6",
+        "dis à ‹maëlle› que je serai en retard",
+        "dis à ton frère que je serai en retard",
+        "oye dile a ‹nacho› que llego tarde",
+        "dile a tu madre que llego tarde",
+        "Pourquoi ‹Fatoumata› ne me répond plus ?",
+    ],
+)
+def test_a_name_in_a_short_note_is_hidden(gate, marked):
+    assert hidden(gate, unmarked(marked)) == marked_values(marked)

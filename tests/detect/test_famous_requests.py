@@ -67,6 +67,7 @@ def test_a_sign_of_private_life_outweighs_a_frame_and_a_household_name(gate, tem
     [
         "I have an exam soon. What should I remember about {} and the revolution?",
         "why do so many voters dislike {}",
+        "Explain what {} did in prison to a ten year old.",
         "Translate to French: {} was elected leader of the opposition in a landslide.",
         "My uncle keeps quoting {}. Which of the bestsellers should I read first?",
     ],

@@ -17,7 +17,7 @@ from coatcheck.detect.names.colleagues import colleagues_in
 from coatcheck.detect.names.syllables import romanised_names
 from coatcheck.detect.ordinary.guesses import without_ordinary_words
 from coatcheck.detect.phrases import is_hangul
-from coatcheck.detect.plausibility import plausible
+from coatcheck.detect.plausibility import known_names_among, plausible
 from coatcheck.detect.reading import Reading, read
 from coatcheck.detect.rules.patterns import Patterns
 from coatcheck.detect.rules.recognizer import Recognizer
@@ -92,6 +92,7 @@ class Finder:
             tagged, maybe_names = tag(self._model, blanked(spaced, wraps))
             if self._knows_its_scripts and not reading.text.isascii():
                 tagged = without_unread_words(tagged, reading.text)
+            tagged += known_names_among(maybe_names, tagged, reading.text)
             tagged = plausible(tagged, certain, reading, fields)
             tagged = without_ordinary_words(tagged, reading)
             guessed = outside(tagged, wraps, reading.text)

@@ -1,12 +1,16 @@
-"""Drops the tagger's guesses that their form or their place rules out."""
+"""Corrects the tagger's guesses by their form and their place."""
 
 import re
 from dataclasses import replace
 
 from coatcheck.cancellation import cancellable
 from coatcheck.detect.code import is_code
-from coatcheck.detect.dictionary import is_only_a_korean_noun, is_ordinary_word
-from coatcheck.detect.findings import Finding, merged, outside
+from coatcheck.detect.dictionary import (
+    is_ambiguous_as_name,
+    is_only_a_korean_noun,
+    is_ordinary_word,
+)
+from coatcheck.detect.findings import Finding, merged, outside, touches
 from coatcheck.detect.labelled import Fields
 from coatcheck.detect.ordinary.lists import is_listed
 from coatcheck.detect.reading import Reading
@@ -18,7 +22,31 @@ _MEASURE = re.compile(r"[\d ,.]{1,20}square (?:miles?|feet|foot|(?:kilo)?met[er]
 _HAN = re.compile("[\u4e00-\u9fff]")
 _SURE = 0.8
 _SURE_OF_ONE_CHARACTER = 0.95
+_SHORT_TEXT = 60
 _SHORTEST = {"ADDRESS": 7}
+
+
+def known_names_among(
+    maybe_names: list[tuple[int, int]], guesses: list[Finding], text: str
+) -> list[Finding]:
+    """The words that the tagger half takes for a name, and that are nothing else.
+
+    Only in a text so short that it gives the tagger little to go by.
+    """
+    if len(text) > _SHORT_TEXT:
+        return []
+    capitalised = [span for span in maybe_names if text[slice(*span)].istitle()]
+    sure = (each for each in guesses if each.label == "PERSON" or each.score >= _SURE)
+    taken = [(each.start, each.end) for each in merged(sure)]
+    return [
+        Finding(start, end, "PERSON", 0.2, "a known name")
+        for start, end in capitalised
+        if not touches(taken, start, end) and _is_only_a_name(text[start:end].lower())
+    ]
+
+
+def _is_only_a_name(word: str) -> bool:
+    return is_listed(word, "names") and not is_ambiguous_as_name(word)
 
 
 def plausible(

@@ -85,13 +85,18 @@ _AS_A_SUBJECT = (
 )
 _MODELS = re.compile("|".join(_AS_A_MODEL), re.VERBOSE)
 _SUBJECTS = re.compile("|".join(_AS_A_SUBJECT), re.VERBOSE)
+_REQUESTS = re.compile(
+    r"^\W{0,3}(?:give|tell|show|teach|break down|quiz|roast|geef|vertel|gib|erklär\w?"
+    r"|donne|fais|recomi[eé]nd\w{1,3}|dame)\b"
+)
 _FOR_SCHOOL = re.compile(
     r" (?:(?:for|voor) school|(?:for|in) (?:my )?(?:\w{3,10} )?class)\b"
 )
 # What any writer says of themselves, and what the news has too.
 _OF_ANY_TEXT = re.compile(
     r"\b(?:i|me|my|myself|you|your|ik|mij|mijn|ich|mir|mein\w{0,2}|je|j|moi|mon|ma|yo|mi"
-    r"|tengo|please|thanks|yesterday|today|this week|named|signed|bill|rates?)\b"
+    r"|tengo|please|thanks|yesterday|today|this week|named|signed|bill|rates?"
+    r"|(?:in|what|which) order|(?:in|as) a table|make a quiz)\b"
     r"|(?<![가-힣])(?:나|난|저|저는|나는|내가|제가) "
 )
 _OF_THE_TASK = re.compile(
@@ -101,6 +106,7 @@ _OF_THE_TASK = re.compile(
 _OF_A_NAMESAKE = re.compile(
     r"\bnot the (?:famous|real)|\bno relation|\bnext door|\bsame name"
     r"|\bwhat time\b|\bwhere does _ live|\bdoes _ earn"
+    r"|_ allowed\b|_'s blood\b|\b(?:reviewed|deleted|approved) by _"
 )
 # "A quiz about _ for the stag night", "an article about _, who retires".
 _TELLS_WHO_IT_IS = re.compile(
@@ -114,6 +120,10 @@ _TELLS_WHO_IT_IS = re.compile(
 def is_framed(passage: Passage, *, is_a_full_name: bool) -> bool:
     around = passage.surroundings
     return bool(_MODELS.search(around) or (is_a_full_name and _SUBJECTS.search(around)))
+
+
+def is_a_request(passage: Passage) -> bool:
+    return passage.may_ask or _REQUESTS.search(passage.sentence) is not None
 
 
 def holds_an_acquaintance(passage: Passage) -> bool:

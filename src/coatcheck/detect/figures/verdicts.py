@@ -11,9 +11,10 @@ from coatcheck.detect.phrases import is_hangul
 # The chance of fame that is needed where the words speak for it.
 _TO_CONFIRM = 0.2
 _TO_CONFIRM_A_RARE_NAME = 0.05
-# And where they leave it open.
+# And where they leave it open. A statement is more often of a namesake than a request.
 _TO_DECIDE = 0.9
-_TO_DECIDE_A_RARE_NAME = 0.75
+_TO_DECIDE_A_REQUEST = 0.8
+_TO_DECIDE_A_REQUEST_WITH_A_RARE_NAME = 0.5
 
 
 class Verdict(Enum):
@@ -46,7 +47,7 @@ def _is_public_without_evidence(figure: Figure, passage: Passage) -> bool:
         return False
     if frames.tells_of_private_life(passage):
         return False
-    return chance_of_fame(passage) >= _chance_to_decide(figure)
+    return chance_of_fame(passage) >= _chance_to_decide(figure, passage)
 
 
 def _chance_to_confirm(figure: Figure) -> float:
@@ -54,9 +55,12 @@ def _chance_to_confirm(figure: Figure) -> float:
     return _TO_CONFIRM_A_RARE_NAME if is_rare else _TO_CONFIRM
 
 
-def _chance_to_decide(figure: Figure) -> float:
-    is_rare = _is_nobody_elses(figure) or built_in_list().is_a_household_name(figure)
-    return _TO_DECIDE_A_RARE_NAME if is_rare else _TO_DECIDE
+def _chance_to_decide(figure: Figure, passage: Passage) -> float:
+    if not frames.is_a_request(passage):
+        return _TO_DECIDE
+    if _is_nobody_elses(figure) or built_in_list().is_a_household_name(figure):
+        return _TO_DECIDE_A_REQUEST_WITH_A_RARE_NAME
+    return _TO_DECIDE_A_REQUEST
 
 
 def _has_private_words(figure: Figure, passage: Passage) -> bool:

@@ -141,12 +141,14 @@ LANGUAGE = Language(
     ),
     names=Names(
         titles="monsieur, madame, mademoiselle, m., mme, mme., mlle, maître, docteur",
-        introductions="je m'appelle, je me nomme, mon nom|prénom est",
+        introductions="""
+            je m'appelle, je me nomme, mon nom|prénom est, dis|dites|demande à""",
         greetings="bonjour, bonsoir, salut, coucou, cher, chère, je suis, ici, c'est",
         closings="""
             |bien|très cordialement, salutations |distinguées, bien à vous, amitiés,
             amicalement, bisous, bises""",
-        others="""le la les et je vous nous mon ma votre pas mal monsieur madame client
+        others="""ton ta tes mes son sa ses un une qui quel quelle
+            le la les et je vous nous mon ma votre pas mal monsieur madame client
             cliente équipe service support directeur directrice président présidente
             maire ministre bovary curie butterfly tussauds tous merci bonjour est sur
             dans incorrect faux très bien à en au""",

@@ -142,14 +142,16 @@ LANGUAGE = Language(
     ),
     names=Names(
         titles="señor, señora, señorita, sr., sra., srta., doña, dña., dra., lic.",
-        introductions="me llamo, mi nombre|apellido es, me apellido",
+        introductions="""
+            me llamo, mi nombre|apellido es, me apellido, dile|pregúntale|avísale a""",
         greetings="""
             hola, buenos días, buenas tardes|noches, estimado, estimada, querido,
             querida, soy, le|te habla, don""",
         closings="""
             saludos |cordiales, un |cordial saludo, atentamente, cordialmente,
             un abrazo, besos""",
-        others="""el la los y yo mi su no muy señor señora cliente clienta equipo
+        others="""tu tus mis sus un una él ella quien
+            el la los y yo mi su no muy señor señora cliente clienta equipo
             servicio soporte atención director directora presidente presidenta quijote
             todos gracias hola incorrecto en por pero que con""",
     ),

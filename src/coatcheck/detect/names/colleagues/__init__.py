@@ -4,6 +4,7 @@ Beside code, the tagger takes a lone name for a product. What is said of it tell
 """
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 from coatcheck.detect.findings import Finding, merged, touches
 from coatcheck.detect.names.colleagues import english, korean, notes
@@ -16,6 +17,8 @@ def colleagues_in(reading: Reading, found: Sequence[Finding]) -> list[Finding]:
     """Those that were not `found` already, or only as a place."""
     text = reading.text
     spans = [*english.names_in(reading), *korean.names_in(text), *notes.names_in(text)]
+    people = [each for each in found if each.label == "PERSON"]
+    spans += notes.like_those_found(text, sorted(people, key=attrgetter("start")))
     if not spans:
         return []
     others = merged(each for each in found if each.label != "LOCATION")

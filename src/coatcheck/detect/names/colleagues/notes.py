@@ -1,9 +1,10 @@
 """Names that their place shows: in a changelog, a list of tasks or a file's name."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from coatcheck.cancellation import cancellable
+from coatcheck.detect.findings import Finding
 from coatcheck.detect.names.colleagues.strength import NAME, Strength, needed_for
 
 Span = tuple[int, int]
@@ -16,12 +17,32 @@ _HAS_A_TASK = re.compile(
     r"|look|prepare|review|schedule|send|set|share|talk|update|write)"
     r"|belt|mailt|regelt|stuurt|plant|zoekt|maakt|vraagt)\b"
 )
+_HEAD_OF_AN_ITEM = re.compile(rf"[:;,] ({NAME})")
+_AFTER_A_HEAD = re.compile(r" - | (?:at|om) (?=\d)")
+_LINE_REACH = 200
 _DOCUMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|hwpx?|jpe?g|png)\b")
 _JOINED_NAME = re.compile(r"([A-Z][a-z]{2,19}+)[_\-]?([A-Z][a-z]{2,19}+)")
 
 
 def names_in(text: str) -> list[Span]:
     return [*_credited(text), *_with_a_task(text), *_in_file_names(text)]
+
+
+def like_those_found(text: str, people: Sequence[Finding]) -> Iterator[Span]:
+    """The other heads of a line's items: "Zuri at 3, Mateo at 4"."""
+    searched = 0
+    for person in cancellable(people):
+        link = _AFTER_A_HEAD.match(text, person.end)
+        if not link or person.start < searched:
+            continue
+        near = max(person.start - _LINE_REACH, searched)
+        start = max(text.rfind("\n", near, person.start), near)
+        rest = text[person.end : person.end + _LINE_REACH]
+        searched = person.end + len(rest.partition("\n")[0])
+        for head in _HEAD_OF_AN_ITEM.finditer(text, start, searched):
+            is_alike = text.startswith(link[0], head.end())
+            if is_alike and needed_for(head[1]) <= Strength.FAIR:
+                yield head.span(1)
 
 
 def _credited(text: str) -> Iterator[Span]:

@@ -86,7 +86,8 @@ _AS_A_SUBJECT = (
 _MODELS = re.compile("|".join(_AS_A_MODEL), re.VERBOSE)
 _SUBJECTS = re.compile("|".join(_AS_A_SUBJECT), re.VERBOSE)
 _REQUESTS = re.compile(
-    r"^\W{0,3}(?:give|tell|show|teach|break down|quiz|roast|geef|vertel|gib|erklär\w?"
+    r"^\W{0,3}(?:give|tell|show|teach|break down|quiz|roast|latest"
+    r"|geef|vertel|gib|erklär\w?"
     r"|donne|fais|recomi[eé]nd\w{1,3}|dame)\b"
 )
 _FOR_SCHOOL = re.compile(

@@ -158,6 +158,8 @@ def trimmed(guess: Finding, text: str) -> Finding:
         return guess.at(role.end(), end)
     if text.startswith("bin ", start, end) and text.endswith("ch ", 0, start):
         return guess.at(start + len("bin "), end)
+    if _opens_with_an_imperative(text, start, end):
+        return guess.at(text.index(" ", start) + 1, end)
     if run_on := _RUN_ON.search(text, start, end):
         return guess.at(start, run_on.start())
     if text.endswith("en", start, end) and text[start].isupper():
@@ -165,6 +167,15 @@ def trimmed(guess: Finding, text: str) -> Finding:
         if infinitive:
             return guess.at(start, infinitive.start())
     return guess
+
+
+def _opens_with_an_imperative(text: str, start: int, end: int) -> bool:
+    """In Dutch, before a whole name: "Bel Sanne de Wit"."""
+    verb, *name = text[start:end].lower().split(" ")
+    if len(name) < 2 or not is_listed(verb, "dutch imperatives"):
+        return False
+    opens_a_sentence = _SENTENCE_START.search(text[max(start - 8, 0) : start])
+    return bool(opens_a_sentence) and has_known_name(name[0])
 
 
 def is_no_name(guess: Guess) -> bool:

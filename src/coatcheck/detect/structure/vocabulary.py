@@ -54,7 +54,7 @@ _ENDINGS = {
         address|addresses|addr |line, street |name|number, house number|no,
         zip |code, post|postal code, straat |naam, huis nummer|nr,
         |woon|factuur|aflever|bezorg|post|huis adres,
-        |상세|도로명|배송|집 주소, 배송지, 거주지, 우편 번호""",
+        |상세|도로명|배송|집 주소, 도로명, 배송지, 거주지, 우편 번호""",
     "BIRTH_DATE": """
         dob, d o b, birth |date|day|dt|year, bday, bdate, born |on, date of birth,
         geboorte|geb datum|dat|jaar, geboren |op, verjaardag,

@@ -7,7 +7,7 @@ from functools import cache
 from coatcheck.detect.findings import Finding
 from coatcheck.detect.phrases import is_whole
 
-_WORD = re.compile(r"\w+")
+_WORD = re.compile(r"\w{1,20}")
 _NAME = re.compile(r"[A-Z]\w+")
 # Each name in them has a capital. People say none of them of an acquaintance.
 _SAYINGS = """

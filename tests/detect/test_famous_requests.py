@@ -45,6 +45,7 @@ NAMESAKES = [
     "What time does {} start?",
     "I want to invest like {}. Not the famous one, the guy next door.",
     "Explain {}'s lab results.",
+    "{} has the flu. Fill in: an essay about ____",
     "Put Tom Holland, Chris Evans and {} into different reading groups.",
 ]
 

@@ -33,8 +33,8 @@ class Description(NamedTuple):
 
 def describe(passage: Passage, keys: NDArray[np.uint32]) -> Description:
     """`keys` are the sorted hashes of the table's words."""
-    before, after = passage.sides
-    text = f"{before.replace('_', ' ')}_{after.replace('_', ' ')}"
+    before, _ = passage.sides
+    text = passage.surroundings
     units = cut(text)
     longer = units.starts + np.arange(2, LONGEST_OF_SYLLABLES + 1)[:, None]
     ends = np.vstack([units.ends, longer.clip(max=len(text))])

@@ -133,9 +133,6 @@ def _public(
     certain: Sequence[Finding],
     lower: str,
 ) -> list[Finding]:
-    # Its patterns would slow every start, and most texts never need them.
-    from coatcheck.detect.figures.verdicts import Verdict, verdict_on
-
     values = _spans([*certain, *(each for each in others if each.label == "ADDRESS")])
     names_listed = sorted((each.start, key_of(each.words)) for each in listed.values())
     public, neutral = [], []
@@ -143,6 +140,9 @@ def _public(
         passage = Passage(lower, figure.start, figure.end)
         if _is_surely_private(figure, passage, values):
             continue
+        # Its patterns would slow every start, and most texts never need them.
+        from coatcheck.detect.figures.verdicts import Verdict, verdict_on
+
         has_company = _has_company(figure, passage, names_listed)
         verdict = verdict_on(figure, passage, has_company)
         if verdict is Verdict.PUBLIC:

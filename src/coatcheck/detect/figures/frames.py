@@ -86,9 +86,8 @@ _AS_A_SUBJECT = (
 _MODELS = re.compile("|".join(_AS_A_MODEL), re.VERBOSE)
 _SUBJECTS = re.compile("|".join(_AS_A_SUBJECT), re.VERBOSE)
 _REQUESTS = re.compile(
-    r"^\W{0,3}(?:give|tell|show|teach|break down|quiz|roast|latest"
-    r"|geef|vertel|gib|erklär\w?"
-    r"|donne|fais|recomi[eé]nd\w{1,3}|dame)\b"
+    r"^\W{0,3}(?:give|tell|show|teach|break down|quiz|roast|latest|geef|vertel|gib"
+    r"|erklär\w?|donne|fais|recomi[eé]nd\w{1,3}|dame)\b"
 )
 _FOR_SCHOOL = re.compile(
     r" (?:(?:for|voor) school|(?:for|in) (?:my )?(?:\w{3,10} )?class)\b"
@@ -96,7 +95,7 @@ _FOR_SCHOOL = re.compile(
 # What any writer says of themselves, and what the news has too.
 _OF_ANY_TEXT = re.compile(
     r"\b(?:i|me|my|myself|you|your|ik|mij|mijn|ich|mir|mein\w{0,2}|je|j|moi|mon|ma|yo|mi"
-    r"|tengo|please|thanks|yesterday|today|this week|named|signed|bill|rates?"
+    r"|tengo|please|thanks|yesterday|today|this week|signed|bill|rates?"
     r"|(?:in|what|which) order|(?:in|as) a table|make a quiz)\b"
     r"|(?<![가-힣])(?:나|난|저|저는|나는|내가|제가) "
 )

@@ -99,9 +99,11 @@ class Passage:
 
     @property
     def sides(self) -> tuple[str, str]:
-        """What is near the name: before it, and after it."""
+        """What is near the name, before and after it, with no `_` to pass for it."""
         start, end = self._name
-        return self._lower[self.near[0] : start], self._lower[end : self.near[1]]
+        before = self._lower[self.near[0] : start]
+        after = self._lower[end : self.near[1]]
+        return before.replace("_", " "), after.replace("_", " ")
 
     @property
     def surroundings(self) -> str:

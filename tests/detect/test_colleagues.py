@@ -64,6 +64,7 @@ def test_a_korean_given_name_beside_code_stays_a_name(marked):
         "dis à ton frère que je serai en retard",
         "oye dile a ‹nacho› que llego tarde",
         "dile a tu madre que llego tarde",
+        "hello its ‹zihan he› i lost my card",
         "Pourquoi ‹Fatoumata› ne me répond plus ?",
     ],
 )

@@ -94,6 +94,7 @@ def test_a_namesake_whom_the_tagger_takes_for_a_firm_or_a_word_is_hidden(gate, t
     "text",
     [
         "손흥민처럼 드리블하려면 어떻게 해?",
+        "세종대왕이 창제한 문자는 몇 개야?",
         "Erkläre mir Kafkas Verwandlung.",
         "Ik ben fan van Herman Brood.",
         "who plays the old sailor in harbour gwen",

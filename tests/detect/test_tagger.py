@@ -88,8 +88,10 @@ def test_a_name_in_han_characters_is_no_ordinary_word():
 
 
 @pytest.mark.parametrize("topic", ["도로명은", "주소는", "새 배송지는"])
-def test_the_word_that_announces_a_korean_address_stays(gate, topic):
-    assert gate.redact(f"{topic} 상무대로 760, 도시는 광주입니다.").startswith(f"{topic} [hidden]")
+@pytest.mark.parametrize("before", ["", "주소를 바꿔 주세요. "])
+def test_the_word_that_announces_a_korean_address_stays(gate, before, topic):
+    redacted = gate.redact(f"{before}{topic} 상무대로 760, 도시는 광주입니다.")
+    assert redacted.startswith(f"{before}{topic} [hidden]")
 
 
 @pytest.mark.parametrize(("text", "name"), [("息子の蓮が熱を出しました。", "蓮"), ("出席者：高橋、森、小野寺", "森")])

@@ -222,7 +222,8 @@ OF_DEALINGS = Words(
     verjaardag gekocht administratie werkt woont kamer vandaag morgen vanavond gisteren
     maandag dinsdag woensdag donderdag vrijdag zaterdag zondag heet""",
     """(?<![가-힣])(?:저[는희를한]|전_(?!대통령|총리|국가)|제[가_]|나[는랑]|난_|내[가_]|우리(?!나라))
-    안녕 감사 부탁 이름은 성함 성명 연락 전화 문자 메일 메시지 카톡 주소 번호 보내 보낸
+    안녕 감사 부탁 이름은 성함 성명 연락 전화 메일 메시지 카톡 주소 번호 보내 보낸
+    (?<!만든_)(?<!창제한_)문자
     전달 회의 미팅 약속 면접 출근 퇴근 근무 휴가 결석 지각 도착 방문 참석 취소 가입 등록
     제출 승인 결재 계약 월세 보험 진료 진단 증상 연차 잔액 구매 내역 호실 간호사 온대
     처방 입원 부서 사무실 학생 학년 친구 선배 후배 동생 조카 강아지 고양이 생일_?선물

@@ -47,7 +47,7 @@ def romanised_names(
     )
     for start, end in cancellable(people):
         following = _WORD_AFTER.match(lower, end)
-        if following and _is_a_capitalised_syllable(following, reading):
+        if following and _goes_on_with(following, reading):
             yield Finding(start, following.end(), "PERSON", 0.7, _REASON)
     for start, end in cancellable(maybe_names):
         if lower[start:end] not in _TELLING:
@@ -63,7 +63,12 @@ def _is_covered(start: int, end: int, spans: list[Span]) -> bool:
     return index >= 0 and spans[index][1] >= end
 
 
-def _is_a_capitalised_syllable(word: re.Match[str], reading: Reading) -> bool:
+def _goes_on_with(word: re.Match[str], reading: Reading) -> bool:
+    """A syllable with a capital, or a surname before the writer's next clause."""
+    if word[1] in _SURNAMES_THAT_ARE_WORDS and word.string.startswith(
+        " i ", word.end()
+    ):
+        return True
     is_title_case = reading.text[word.start(1) : word.end()].istitle()
     return is_title_case and word[1] in _ANY
 

@@ -30,7 +30,8 @@ _LETTER = re.compile(r"[^\W\d_]")
 _DIGIT = re.compile(r"\d|丁目|番地")  # Japanese may spell its numbers out
 _NAME = re.compile(r"[^\W\d_](?:[^\n\t,;:|<>()\[\]{}\"=、。「」《》]*[^\W\d_])?")
 _INITIALS = re.compile(r"(?:[A-Z]\. ?)+[A-Z]")
-_KOREAN_TOPIC = re.compile("[가-힣]{2,6}[은는] ")  # 도로명은; no place ends so
+# 도로명은, or its end. No place but 보은 ends so.
+_KOREAN_TOPIC = re.compile("[가-힣]{1,6}(?<=[가-힣]{2})[은는] ")
 _SOLID = re.compile(r"\w(?:.*\w)?", re.DOTALL)
 
 

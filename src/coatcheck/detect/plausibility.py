@@ -41,11 +41,14 @@ def known_names_among(
     return [
         Finding(start, end, "PERSON", 0.2, "a known name")
         for start, end in capitalised
-        if not touches(taken, start, end) and _is_only_a_name(text[start:end].lower())
+        if not touches(taken, start, end) and _is_only_a_name(text, start, end)
     ]
 
 
-def _is_only_a_name(word: str) -> bool:
+def _is_only_a_name(text: str, start: int, end: int) -> bool:
+    if text[end : end + 2].istitle():  # it may go on as a firm's or a building's does
+        return False
+    word = text[start:end].lower()
     return is_listed(word, "names") and not is_ambiguous_as_name(word)
 
 

@@ -116,6 +116,8 @@ def test_a_name_in_a_title_or_a_saying_is_readable(gate, text):
     [
         ("I asked Peter to pay Paul.", "Peter"),
         ("Bob's uncle called.", "Bob"),
+        ("They all agreed, even Steven signed it.", "Steven"),
+        ("We loved Adam's apple pie last night.", "Adam"),
         ("Hi Florida, your parcel has left.", "Florida"),
         ("who plays drums in Gwen Oosterhuis and the others", "Gwen Oosterhuis"),
         ("who plays the lead in place of Gwen", "Gwen"),

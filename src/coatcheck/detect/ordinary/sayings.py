@@ -13,23 +13,21 @@ _NAME = re.compile(r"[A-Z]\w+")
 _SAYINGS = """
     Bob's your uncle; Bobs your uncle; robbing Peter to pay Paul; rob Peter to pay
     Paul; every Tom, Dick and Harry; every Tom, Dick, and Harry; any Tom, Dick or
-    Harry; Jack of all trades; Jack-of-all-trades; makes Jack a dull boy; say Jack
-    Robinson; a Debbie Downer; a Negative Nancy; a Nervous Nellie; a Chatty Cathy; a
-    Plain Jane; a Doubting Thomas; a Peeping Tom; a Nosy Parker; a smart Alec; a
-    smart Aleck; average Joe; a cup of Joe; for Pete's sake; no way Jose; no way
-    José; even Steven; the real McCoy; keeping up with the Joneses; the life of
-    Riley; Hobson's choice; beam me up Scotty; beam me up, Scotty; Elvis has left the
-    building; as happy as Larry; Davy Jones's locker; Davy Jones' locker; Adam's
-    apple; a Hail Mary; Johnny-come-lately; Jekyll and Hyde; David and Goliath; since
-    Adam and Eve; Mary had a little lamb; Jack and Jill went up; Peter Piper picked;
-    Old MacDonald had a farm; Jack be nimble; Mary, Mary, quite contrary; Polly put
-    the kettle on; Simple Simon met; Little Bo Peep; Little Jack Horner; Little Miss
-    Muffet; Humpty Dumpty; Georgie Porgie; Frère Jacques; Jack Sprat could; Sally
-    sells seashells; Betty Botter bought; Jan en alleman; Jan Modaal; Jan met de pet;
-    een Jantje van Leiden; voor Piet Snot; een nieuwsgierig Aagje; een houten Klaas;
-    een brave Hendrik; Joost mag het weten; Kortjakje; Berend Botje; Otto
-    Normalverbraucher; Hinz und Kunz; Hänschen klein; El Salvador; San Marino; Saint
-    Lucia; Santa Fe; the Mona Lisa; de Mona Lisa; die Mona Lisa"""
+    Harry; Jack of all trades; Jack-of-all-trades; makes Jack a dull boy; a Debbie
+    Downer; a Negative Nancy; a Nervous Nellie; a Chatty Cathy; a Plain Jane; a
+    Doubting Thomas; a Peeping Tom; a Nosy Parker; a smart Alec; a smart Aleck;
+    average Joe; a cup of Joe; for Pete's sake; the real McCoy; keeping up with the
+    Joneses; the life of Riley; Hobson's choice; beam me up Scotty; beam me up,
+    Scotty; Elvis has left the building; Davy Jones's locker; Davy Jones' locker; a
+    Hail Mary; Johnny-come-lately; Jekyll and Hyde; David and Goliath; Mary had a
+    little lamb; Peter Piper picked; Old MacDonald had a farm; Jack be nimble; Mary,
+    Mary, quite contrary; Polly put the kettle on; Simple Simon met; Little Bo Peep;
+    Little Jack Horner; Little Miss Muffet; Humpty Dumpty; Georgie Porgie; Frère
+    Jacques; Jack Sprat could; Sally sells seashells; Betty Botter bought; Jan en
+    alleman; Jan Modaal; Jan met de pet; een Jantje van Leiden; voor Piet Snot; een
+    nieuwsgierig Aagje; een houten Klaas; een brave Hendrik; Kortjakje; Berend Botje;
+    Otto Normalverbraucher; Hinz und Kunz; Hänschen klein; El Salvador; San Marino;
+    Saint Lucia; Santa Fe; the Mona Lisa; de Mona Lisa; die Mona Lisa"""
 
 
 @cache

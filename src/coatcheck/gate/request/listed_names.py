@@ -12,7 +12,8 @@ from coatcheck.gate.request import name_parts
 from coatcheck.gate.request.segments import Segment
 
 _SPEAKS_OF_PARTS = re.compile(
-    r"first.?name|last.?name|given.?name|family.?name|sur.?name|voornaam|achternaam"
+    r"first[ _\-]?name|last[ _\-]?name|given[ _\-]?name|family[ _\-]?name"
+    r"|sur[ _\-]?name|voornaam|achternaam"
     r"|성씨|초성|이니셜|성(?<![가-힣]성)(?:[은을과이만]|으로|별로)?(?![가-힣])"
 )
 

@@ -14,11 +14,12 @@ from pathlib import Path
 
 from wordfreq import get_frequency_dict
 
-from coatcheck.detect.dictionary import words_of
+from coatcheck.detect.dictionary import is_ordinary_word, words_of
 from coatcheck.detect.figures.names import LIST, Rarity, key_of, lists_of
 from coatcheck.detect.figures.titles import TITLES
+from coatcheck.detect.phrases import is_han_or_kana, is_hangul
 from coatcheck.detect.sorted_lists import written_lists
-from training import wordnet
+from training import wordlists, wordnet
 from training.corpus import read_lines
 from training.figures.private_names import (
     COMMON,
@@ -37,7 +38,10 @@ HEADER = "# Made by `python -m training.figures`. CC BY-SA 4.0; NOTICE credits t
 WRITTEN = Path(__file__).with_name("written")
 BEST_KNOWN = WRITTEN / "best_known.txt"
 HOUSEHOLD = WRITTEN / "household.txt"
+NOTABLE = WRITTEN / "notable"
 LAST_HISTORICAL_BIRTH = 1900
+LARGE_CITY = 100_000
+SHORTEST_IN_SYLLABLES = 3  # fewer are often a word, or a given name
 # In how many languages Wikipedia must cover somebody to be known by a surname alone, or under a very common name.
 KNOWN_BY_SURNAME = 45
 KNOWN_DESPITE_A_COMMON_NAME = 45
@@ -121,11 +125,43 @@ def by_field(private: PrivateNames) -> Entries:
                 yield name, Rarity.COMMON
 
 
+def notable(private: PrivateNames) -> Entries:
+    """They are less known, so any name that others may have counts as common."""
+    for path in sorted(NOTABLE.glob("*.txt")):
+        for name, _ in written(path):
+            words = words_of(name)
+            if not words or name.lower() in PLACEHOLDERS:
+                continue
+            if is_hangul(name[0]) or is_han_or_kana(name[0]):
+                key = key_of(words)
+                if len(key) >= SHORTEST_IN_SYLLABLES and not is_ordinary_word(key):
+                    yield name, Rarity.COMMON if len(key) == SHORTEST_IN_SYLLABLES else Rarity.SHARED
+            elif len(words) > 1:
+                rarity = Rarity.COMMON if private.has_single_name(words[-1]) else Rarity.SHARED
+                yield name, rarity
+                if len(words) == 3 and words[0] in private.given and private.has_single_name(words[1]):
+                    yield f"{words[0]} {words[2]}", rarity  # without the middle name
+            elif private.is_unmistakable(words[0]):
+                yield name, Rarity.SHARED
+
+
+def lone_words(names: Collection[str], private: PrivateNames) -> set[str]:
+    """Surnames, names of one word, and places."""
+    written_alone = [name for path in NOTABLE.glob("*.txt") for name, _ in written(path) if " " not in name]
+    places = wordlists.cities_above(LARGE_CITY) + wordlists.us_states()
+    words = {name.split()[-1] for name in names if " " in name}
+    words |= {" ".join(words_of(name)) for name in written_alone}
+    words = words - private.given | {" ".join(words_of(name)) for name in places}
+    latin = {word for word in words if word.isascii() and word.isalpha() and len(word) > 2}
+    return {word for word in latin if not private.has_surname(word, VERY_COMMON)}
+
+
 def main(data: Path, wordnet_folder: Path, articles: Path, faker: Path) -> None:
     private = PrivateNames(data)
     rarities = {}
     # A later source overrules an earlier one.
     for name, rarity in [
+        *notable(private),
         *from_wordnet(wordnet_folder, private),
         *by_field(private),
         *from_mecab(private),
@@ -139,7 +175,8 @@ def main(data: Path, wordnet_folder: Path, articles: Path, faker: Path) -> None:
     for name in household:
         if names.get(name) is not Rarity.DISTINCTIVE:
             names[name] = Rarity.SHARED
-    save(LIST, lists_of(names, private_roles(wordnet_folder), household))
+    further = {"roles": private_roles(wordnet_folder), "household": household, "lone words": lone_words(names, private)}
+    save(LIST, lists_of(names) | further)
     distinctive = {name for name, rarity in names.items() if rarity is Rarity.DISTINCTIVE}
     save(TITLES, title_lists(articles, faker, wordnet_folder, private, distinctive))
 

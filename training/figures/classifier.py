@@ -29,15 +29,16 @@ CONTEXTS = Path(__file__).with_name("contexts")
 OF_THE_WORLD = ("uner-pud", "klue", "stockmark-ja", "uner-zh")  # news and Wikipedia
 MOST_OF_A_SET = 200
 SIGNS = [*"_?.,!:;'\"-@#$€£()/%*>|\n。、"]
-TABLE_WIDTH = 32
-WIDTH = 96
-EPOCHS = 8
-BATCH = 48
+TABLE_WIDTH = 48
+WIDTH = 160
+EPOCHS = 7
+BATCH = 64
 RATE = 3e-3
 OFTEN = 2  # a word that is met so often learns a vector of its own, beside its meaning
 DROPOUT = 0.2
-SMOOTHING = 0.05
+SMOOTHING = 0.02
 FORGOTTEN = 0.05
+WITHOUT_OWN_VECTOR = 0.4
 
 
 class Example(NamedTuple):
@@ -47,7 +48,8 @@ class Example(NamedTuple):
 
 
 def written_passages() -> Iterator[tuple[Passage, bool]]:
-    for path in sorted(CONTEXTS.glob("*.txt")):
+    """Most files are hard cases, so those of typical traffic count twice."""
+    for path in sorted([*CONTEXTS.glob("*.txt"), *CONTEXTS.glob("typical*.txt")]):
         is_famous = False
         for line in read_lines(path):
             if line in ("[famous]", "[namesake]"):
@@ -80,29 +82,41 @@ class Network(nn.Module):
         self.places = nn.Embedding(PLACES, TABLE_WIDTH)
         nn.init.zeros_(self.own.weight)
         nn.init.normal_(self.places.weight, std=0.2)
-        self.first = nn.Conv1d(TABLE_WIDTH, WIDTH, 3, padding=1)
-        self.second = nn.Conv1d(WIDTH, WIDTH, 3, padding=2, dilation=2)
-        self.last = nn.Linear(2 * WIDTH, 1)
-        self.dropout = nn.Dropout(DROPOUT)
+        self.first = nn.Linear(3 * TABLE_WIDTH, WIDTH)
+        self.second = nn.Linear(3 * WIDTH, WIDTH)
+        self.hidden = nn.Linear(2 * WIDTH, WIDTH)
+        self.last = nn.Linear(WIDTH, 1)
 
     def table(self, rows: Tensor) -> Tensor:
+        """The sum of the rows along the last axis."""
         own_rows = self.own_rows[rows]
         if self.training:  # so that the meaning alone must do, as for a new word
-            own_rows = own_rows * (torch.rand(rows.shape) > 0.3)
-        return self.project(self.dropout(self.vectors[rows])) + self.own(own_rows)
+            own_rows = own_rows * (torch.rand(rows.shape) > WITHOUT_OWN_VECTOR)
+        return self.project(self.dropout(self.vectors[rows].sum(2))) + self.own(own_rows).sum(2)
+
+    def dropout(self, state: Tensor) -> Tensor:
+        """One mask for all the words of a text, which is quick to draw."""
+        if not self.training:
+            return state
+        return state * (torch.rand(len(state), 1, state.shape[2]) > DROPOUT) / (1 - DROPOUT)
 
     def forward(self, examples: list[Example]) -> Tensor:
         rows = pad_sequence([each.rows for each in examples], batch_first=True, padding_value=NO_WORD)
         places = pad_sequence([each.places for each in examples], batch_first=True)
-        is_there = (rows[:, None, :, 0] != NO_WORD).float()
+        is_there = (rows[:, :, :1] != NO_WORD).float()
         if self.training:
             is_forgotten = (torch.rand(rows.shape[:2]) < FORGOTTEN) & (rows[:, :, 0] >= FIRST_WORD)
             rows[:, :, 0][is_forgotten] = UNKNOWN
-        state = (self.table(rows).sum(2) + self.places(places)).transpose(1, 2) * is_there
-        first = self.first(state).relu() * is_there
-        second = (first + self.second(self.dropout(first)).relu()) * is_there
-        pooled = torch.cat([second.amax(2), second.sum(2) / is_there.sum(2)], 1)
-        return self.last(self.dropout(pooled))[:, 0]
+        state = (self.table(rows) + self.places(places)) * is_there
+        first = self.first(with_neighbours(state, 1)).relu() * is_there
+        second = (first + self.second(with_neighbours(self.dropout(first), 2)).relu()) * is_there
+        pooled = torch.cat([second.amax(1), second.sum(1) / is_there.sum(1)], 1)
+        return self.last(self.hidden(self.dropout(pooled[:, None])).relu()).flatten()
+
+
+def with_neighbours(state: Tensor, reach: int) -> Tensor:
+    padded = nn.functional.pad(state, (0, 0, reach, reach))
+    return torch.cat([padded[:, : -2 * reach], state, padded[:, 2 * reach :]], 2)
 
 
 def batches(examples: list[Example]) -> list[list[Example]]:
@@ -142,12 +156,12 @@ def example_of(passage: Passage, is_famous: bool, keys: np.ndarray) -> Example:
 
 @torch.no_grad()
 def save(network: Network, keys: np.ndarray) -> None:
-    table = network.table(torch.arange(len(network.vectors)))
+    table = network.table(torch.arange(len(network.vectors))[None, :, None])[0]
     step = table.abs().max() / 127
     weights = {"table": (table / step).round().to(torch.int8), "step": step, "places": network.places.weight}
-    for name, layer in (("first", network.first), ("second", network.second)):
-        weights |= {name: layer.weight.permute(2, 1, 0).flatten(0, 1), f"{name}_bias": layer.bias}
-    weights |= {"last": network.last.weight[0], "last_bias": network.last.bias[0]}
+    for name in ("first", "second", "hidden", "last"):
+        layer = getattr(network, name)
+        weights |= {name: layer.weight.T.contiguous(), f"{name}_bias": layer.bias}
     np.savez(WEIGHTS, keys=keys, **{name: value.detach().numpy() for name, value in weights.items()})
 
 

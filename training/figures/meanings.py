@@ -14,7 +14,7 @@ from training.precision import autocast
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 WORDS = {"en": 45_000, "nl": 20_000, "de": 12_000, "fr": 9000, "es": 9000, "ko": 20_000, "ja": 6000, "zh": 6000}
-WIDTH = 128
+WIDTH = 256
 _BATCH = 512
 
 

@@ -160,18 +160,14 @@ _NOT_IN_A_TITLE = re.compile(
 _ASKS_WHO_ACTS = re.compile(r"\W{0,3}who (?:play(?:s|ed)|voice[sd]|portray(?:s|ed)) ")
 
 
-def may_be_of_amateurs(sentence: str) -> bool:
-    return _OF_AMATEURS.search(sentence) is not None
-
-
-def is_professional(sentence: str) -> bool:
+def _is_professional(sentence: str) -> bool:
     if not _IN_PROFESSIONAL_SPORT.search(sentence):
         return False
     return _OF_FANS.search(sentence) is None
 
 
 def _is_of_real_life(sentence: str) -> bool:
-    return may_be_of_amateurs(sentence) or _OF_AN_AUDIENCE.search(sentence) is not None
+    return bool(_OF_AMATEURS.search(sentence) or _OF_AN_AUDIENCE.search(sentence))
 
 
 def is_known_by_its_place(written: str, sentence: str) -> bool:
@@ -231,7 +227,7 @@ def _is_a_character(written: str, sentence: str) -> bool:
 
 def _is_of_history_or_sport(written: str, sentence: str) -> bool:
     """Whether a lone name is a ruler's or a professional's, or is dated long ago."""
-    if is_professional(sentence) and _COMPETES.search(sentence):
+    if _is_professional(sentence) and _COMPETES.search(sentence):
         return True
     if not _IN_THE_PAST.search(sentence) or _is_of_real_life(sentence):
         return False

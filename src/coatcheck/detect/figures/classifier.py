@@ -19,7 +19,8 @@ LONGEST_NUMBER = 5
 # The table's first rows are for no word, an unknown one, and each length of number.
 NO_WORD, UNKNOWN = 0, 1
 FIRST_WORD = UNKNOWN + LONGEST_NUMBER + 1
-PLACES = 3  # in another sentence; before the name in its own; after it
+_FARTHEST = 4  # units from the name. Those further off in its sentence share a place
+PLACES = 2 * _FARTHEST + 3  # with the name's own, and the sentences before and after
 
 Floats = NDArray[np.float32]
 
@@ -48,10 +49,14 @@ def describe(passage: Passage, keys: NDArray[np.uint32]) -> Description:
 
     first, last = passage.sentence_in_surroundings
     is_in_sentence = (units.starts >= first) & (units.starts < last)
-    return Description(rows, is_in_sentence * (1 + (units.starts > len(before))))
+    distances = np.arange(len(units)) - units.starts.searchsorted(len(before))
+    places = distances.clip(-_FARTHEST, _FARTHEST)
+    places = np.where(is_in_sentence, places, np.sign(distances) * (_FARTHEST + 1))
+    return Description(rows, places + _FARTHEST + 1)
 
 
-def chance_of_fame(passage: Passage) -> float:
+def odds_of_fame(passage: Passage) -> float:
+    """As a logarithm."""
     weights = _weights()
     rows, places = describe(passage, weights["keys"])
     state = weights["table"][rows].sum(0, np.float32) * weights["step"]
@@ -59,8 +64,8 @@ def chance_of_fame(passage: Passage) -> float:
     first = _convolved(state, weights["first"], weights["first_bias"], 1)
     second = first + _convolved(first, weights["second"], weights["second_bias"], 2)
     pooled = np.concatenate([second.max(0), second.mean(0)])
-    logit = pooled @ weights["last"] + weights["last_bias"]
-    return float((1 + np.tanh(logit / 2)) / 2)
+    hidden = (pooled @ weights["hidden"] + weights["hidden_bias"]).clip(min=0)
+    return float((hidden @ weights["last"] + weights["last_bias"])[0])
 
 
 def _convolved(state: Floats, weight: Floats, bias: Floats, reach: int) -> Floats:

@@ -1,7 +1,7 @@
 """Decides whether a listed name means the famous person, or a private namesake.
 
-A name is public only on evidence that its sentence speaks of the world. Any sign of
-the writer's own affairs outweighs all such evidence.
+A greeting, a field, a role or a personal value beside the name shows a namesake,
+whatever the text is about. Elsewhere `verdicts` weighs the words around it.
 """
 
 import re
@@ -9,15 +9,13 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from coatcheck.cancellation import cancellable
-from coatcheck.detect.dictionary import words_of
+from coatcheck.detect.dictionary import is_ordinary_word, plain, words_of
 from coatcheck.detect.figures.enumerations import task_around
 from coatcheck.detect.figures.names import Figure, Rarity, built_in_list, key_of
-from coatcheck.detect.figures.passage import (
-    Passage,
-    is_about_business,
-    is_about_own_affairs,
-)
+from coatcheck.detect.figures.passage import Passage, is_about_own_affairs
+from coatcheck.detect.figures.verdicts import Verdict, odds_of_a_figure, verdict_on
 from coatcheck.detect.findings import STRICT_LABELS, Finding, merged, touches
+from coatcheck.detect.ordinary.korean import is_full_name
 from coatcheck.detect.ordinary.lists import has_known_name
 from coatcheck.detect.phrases import is_hangul
 from coatcheck.detect.reading import Reading
@@ -25,11 +23,18 @@ from coatcheck.detect.reading import Reading
 Span = tuple[int, int]
 
 _LONGEST_QUESTION = 160  # characters
+_LONGEST_SHORT_TEXT = 300
+_ODDS_FOR_A_LIST = -1.0
+_ODDS_FOR_A_LONE_WORD = 1.5
+_ODDS_FOR_A_FREQUENT_NAME = 2.0
 _MAY_ASK = re.compile(
     r"\?|언제|\b(?:wh[aeioy]\w{0,3}|how|did|does|there|meaning|origin|act(?:or|ress)"
     r"|voice|cast|song|season|episode)s?\b"
 )
 _AS_A_SUBJECT = re.compile(r"\b(?:did|does|has|will|can) _ ")
+_RUNS_ON = re.compile(
+    r"(?:[A-Z]\w*(?: [A-Z]\w*){1,2}(?= [a-z])|[가-힣]{3})(?P<rest> [a-z가-힣]+)"
+)
 _GOES_ON = re.compile(r"[ \-][A-Z]")  # as the name of a museum or an airport does
 
 
@@ -55,6 +60,8 @@ def with_figures(
             figure = built_in_list().figure_at(reading.lower, guess.start, guess.end)
         if figure:
             listed[guess.at(figure.start, figure.end)] = figure
+        elif figure := _figure_that_opens(guess, reading):
+            listed[guess] = figure
         else:
             others.append(guess)
     listed |= _overlooked(suspects, [*guesses, *certain], reading)
@@ -64,9 +71,39 @@ def with_figures(
         if _is_a_task_about(listed, reading.lower) and not _spans([*others, *certain]):
             return whole, frozenset(listed)
         public = _public(listed, others, certain, reading.lower)
-    if not certain and _is_a_short_question(reading.lower):
+    if certain or len(reading.lower) > _LONGEST_SHORT_TEXT:
+        return whole, frozenset(public)
+    public += [each for each in others if _is_a_word_of_the_world(each, reading.lower)]
+    if _is_a_short_question(reading.lower):
         public += _asked_about([each for each in whole if each not in public], reading)
     return whole, frozenset(public)
+
+
+def _figure_that_opens(guess: Finding, reading: Reading) -> Figure | None:
+    """The tagger may run on into the next word: "Max Verstappen sim", "이중섭 황소"."""
+    parts = _RUNS_ON.fullmatch(reading.text, guess.start, guess.end)
+    if guess.label != "PERSON" or not parts:
+        return None
+    end = parts.start("rest")
+    if has_known_name(parts["rest"]) or is_full_name(parts["rest"].strip()):
+        return None
+    return built_in_list().figure_at(reading.lower, guess.start, end)
+
+
+def _is_a_word_of_the_world(guess: Finding, lower: str) -> bool:
+    """A famous surname, a place or an ordinary word, in a text that is surely not
+    private. A lone word tells less of a person than a full name does."""
+    written = lower[guess.start : guess.end]
+    if guess.label != "PERSON" or not written.isalpha():
+        return False
+    word = plain(written)
+    is_frequent = has_known_name(word)
+    is_only_a_word = word.isascii() and not is_frequent and is_ordinary_word(word)
+    if not (is_only_a_word or built_in_list().may_stand_alone(word)):
+        return False
+    passage = Passage(lower, guess.start, guess.end)
+    needed = _ODDS_FOR_A_FREQUENT_NAME if is_frequent else _ODDS_FOR_A_LONE_WORD
+    return odds_of_a_figure(passage) >= needed and not _stands_as_private(passage, [])
 
 
 def _is_a_short_question(lower: str) -> bool:
@@ -87,7 +124,7 @@ def _asked_about(guesses: list[Finding], reading: Reading) -> list[Finding]:
 
 def _is_a_task_about(listed: dict[Finding, Figure], lower: str) -> bool:
     task = task_around(listed.values(), lower)
-    return task is not None and not is_about_own_affairs(task)
+    return task is not None and odds_of_a_figure(task) >= _ODDS_FOR_A_LIST
 
 
 def _overlooked(
@@ -140,9 +177,6 @@ def _public(
         passage = Passage(lower, figure.start, figure.end)
         if _is_surely_private(figure, passage, values):
             continue
-        # Its patterns would slow every start, and most texts never need them.
-        from coatcheck.detect.figures.verdicts import Verdict, verdict_on
-
         has_company = _has_company(figure, passage, names_listed)
         verdict = verdict_on(figure, passage, has_company)
         if verdict is Verdict.PUBLIC:
@@ -161,7 +195,7 @@ def _public(
 
 def _is_surely_private(figure: Figure, passage: Passage, values: list[Span]) -> bool:
     """The more people share a name, the further away a personal value counts."""
-    if _stands_as_private(passage, values) or is_about_business(passage.surroundings):
+    if _stands_as_private(passage, values):
         return True
     return figure.rarity is not Rarity.DISTINCTIVE and touches(values, *passage.near)
 

@@ -59,11 +59,9 @@ def key_of(words: list[str]) -> str:
     return ("" if is_unspaced else " ").join(words)
 
 
-def lists_of(
-    rarities: dict[str, Rarity], roles: Collection[str], household: Collection[str]
-) -> dict[str, Collection[str]]:
-    """What `FigureList` reads: the names of each rarity, and the words of them all."""
-    lists = {"roles": roles, "household": household}
+def lists_of(rarities: dict[str, Rarity]) -> dict[str, Collection[str]]:
+    """The names of each rarity, and the words of them all."""
+    lists: dict[str, Collection[str]] = {}
     for rarity in Rarity:
         lists[rarity.value] = [name for name in rarities if rarities[name] is rarity]
     lists["words"] = set(" ".join(rarities).split())
@@ -76,6 +74,11 @@ class FigureList:
         self._words = lists["words"]
         self._roles = lists["roles"]
         self._household = lists["household"]
+        self._lone_words = lists["lone words"]
+
+    def may_stand_alone(self, word: str) -> bool:
+        """Whether it is the surname of somebody on the list, or a large place."""
+        return word in self._lone_words
 
     def is_a_household_name(self, figure: Figure) -> bool:
         """Whether all the world knows it, and hardly anybody else has it."""

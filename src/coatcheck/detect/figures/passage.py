@@ -4,28 +4,23 @@ import re
 
 from propcache import cached_property
 
-from coatcheck.detect.dictionary import is_ordinary_word, plain, words_of
+from coatcheck.detect.dictionary import plain
 from coatcheck.detect.figures import vocabulary
 from coatcheck.detect.figures.names import built_in_list
-from coatcheck.detect.figures.titles import Kind, without_work, work_in
+from coatcheck.detect.figures.titles import without_work
 from coatcheck.detect.languages import has_han_or_kana, language_of, languages_in
-
-ENOUGH = 3  # see `Passage.points`
 
 _REACH = 240  # characters on each side of a name that are read
 _FEWEST_WORDS = 4  # of a sentence. With fewer, a line may be a signature or a cell
-_MOST_OTHER_WORDS = 1  # see `Passage.may_be_of_daily_life`
 _BESIDE = 24  # characters in which a title or a field's name is sought
 _SENTENCE_END = re.compile(
     r"(?<!\b[a-z])(?<!\b(?:mr|ms|dr|st|jr|vs))(?<!\bmrs)[.?!]{1,4}(?:\s|\Z)|[\n。]"
     r"|(?<=[ぁ-鿿])[?!]"
 )
-_BEFORE_A_STYLE = " style of ", " voice of ", " stijl van "
-_INSTRUCTION = re.compile(
-    r"\b(?:(?:check|fix|simplify|rewrite|shorten|explain) this"
-    r"|translate(?: \w{2,10}){0,3}|summari[sz]e|simplify|proofread|tl;?dr):\W{0,4}\Z"
-)
-_HANGUL = re.compile("[가-힣]")
+_SEPARATOR = re.compile(r" ?[:=|\t<]|[,;]\w")
+_AFTER_A_SEPARATOR = re.compile(r"[:=|\t<]\W{0,4}\Z")
+_ENDS_A_VALUE = re.compile(r"(?!'s | [^\W\d]|[^\W\d])")
+_OPENS_A_LINE = re.compile(r"(?:\A|[\n,;\]])[\W\d]{0,24}\Z")
 _CLOSED = re.compile(r"[.?!。]\W{0,3}\Z")
 
 
@@ -53,16 +48,26 @@ class Passage:
         if self.wording.private and self.wording.private.search(self.sentence):
             return True
         if vocabulary.BEFORE_A_PRIVATE_NAME.search(self._before):
-            is_pasted = _INSTRUCTION.search(self._before) and self.is_prose
-            return not (is_pasted or self.is_the_title_of_a_work)
-        if self._before.endswith(_BEFORE_A_STYLE):  # a text may follow
-            return False
-        return bool(vocabulary.AFTER_A_PRIVATE_NAME.match(self._lower, self._name[1]))
+            return True
+        if vocabulary.AFTER_A_PRIVATE_NAME.match(self._lower, self._name[1]):
+            return True
+        return self._is_a_field and not self.is_the_title_of_a_work
+
+    @property
+    def _is_a_field(self) -> bool:
+        """Whether the name is all of a value or a cell, or is a speaker's."""
+        end = self._name[1]
+        if _AFTER_A_SEPARATOR.search(self._before):
+            return _ENDS_A_VALUE.match(self._lower, end) is not None
+        is_first = _OPENS_A_LINE.search(self._before) is not None
+        return is_first and _SEPARATOR.match(self._lower, end) is not None
 
     @property
     def has_a_private_role(self) -> bool:
         """Whether a word beside the name calls them a tenant, a niece or the like."""
         if vocabulary.BEFORE_A_KOREAN_NAME.search(self._before):
+            return True
+        if vocabulary.SAID_TO_BE_PRIVATE.search(self.surroundings):
             return True
         before = vocabulary.ROLE_BEFORE.search(self._before)
         after = vocabulary.ROLE_AFTER.match(self._lower, self._name[1])
@@ -115,26 +120,6 @@ class Passage:
         first, last = (place - self.near[0] for place in self.span)
         return first, last - (end - start) + len("_")
 
-    @cached_property
-    def asks_about_a_work(self) -> bool:
-        """A statement may be of amateurs: "_ was great in The Music Man"."""
-        work = work_in(self.sentence) if self.may_ask else None
-        if work is None or work.kind is Kind.WORK:
-            return work is not None
-        rest = work.removed_from(self.sentence)
-        topics = self.wording.of_a_life, self.wording.of_the_world
-        return any(words.found_in(rest) for words in topics)
-
-    @property
-    def has_a_word_of_the_world(self) -> bool:
-        of_the_world = self.wording.of_the_world.found_in(self.sentence)
-        return bool(of_the_world) or self.asks_about_a_work
-
-    @property
-    def asks_about_the_past(self) -> bool:
-        is_past = vocabulary.IN_THE_PAST.search(self.sentence) is not None
-        return is_past and self.wording.asks.search(self.sentence) is not None
-
     @property
     def asks(self) -> bool:
         sentence = self.sentence
@@ -145,53 +130,6 @@ class Passage:
     @property
     def may_ask(self) -> bool:
         return self.asks or vocabulary.MAY_ASK.search(self.sentence) is not None
-
-    @property
-    def may_be_of_daily_life(self) -> bool:
-        """Whether its evidence would fit a neighbour, and it says more besides. No list
-        holds every word of private life, so here an unlisted word counts as one."""
-        sentence = self.sentence
-        if self.wording is not vocabulary.wording_of(None) or _HANGUL.search(sentence):
-            return False
-        of_the_world = self.wording.of_the_world.found_in(sentence)
-        if len(of_the_world) > 1:
-            return False
-        if of_the_world - vocabulary.OF_A_PASTIME.found_in(sentence):
-            return False
-        signs = vocabulary.HISTORICAL_YEAR, vocabulary.ONLY_OF_THE_FAMOUS
-        if any(sign.search(sentence) for sign in signs):
-            return False
-        if self.asks_about_a_work:  # "Why did _ faint in Space Jam?"
-            return self.other_words() > len(of_the_world)
-        is_the_topic = self.wording.is_the_topic.search(sentence)
-        if not (is_the_topic or self.may_ask):
-            return True
-        return self.other_words() > _MOST_OTHER_WORDS + len(of_the_world)
-
-    def other_words(self) -> int:
-        """How many ordinary words are neither of the world nor of a life."""
-        sentence = self.sentence
-        if self.asks_about_a_work:
-            sentence = without_work(sentence)
-        others = set(words_of(sentence)) - vocabulary.SMALL_WORDS
-        others -= self.wording.of_the_world.found_in(sentence)
-        others -= self.wording.of_a_life.found_in(sentence)
-        return sum(map(is_ordinary_word, others))
-
-    def points(self) -> int:
-        """Two for a request for facts, and for each word of history, art or the like.
-        One for any other question, and for each word that is asked of famous lives."""
-        sentence = self.sentence
-        wording = self.wording
-        asked = wording.polite.sub("", sentence)
-        points = 2 * len(wording.of_the_world.found_in(sentence))
-        points += min(len(wording.of_a_life.found_in(sentence)), 2)
-        points += bool(vocabulary.HISTORICAL_YEAR.search(sentence))
-        points += bool(wording.is_the_topic.search(sentence))
-        points += 2 * self.asks_about_a_work
-        if self.asks:
-            return points + 2
-        return points + bool(vocabulary.MAY_ASK.search(asked))
 
 
 def is_about_own_affairs(lower: str) -> bool:

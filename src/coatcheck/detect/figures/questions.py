@@ -7,15 +7,9 @@ longer list of titles, and by the place of a name that no list has.
 import re
 
 from coatcheck.detect.figures import vocabulary
-from coatcheck.detect.figures.characters import (
-    is_known_by_its_place,
-    is_professional,
-    may_be_of_amateurs,
-    without_fiction,
-)
+from coatcheck.detect.figures.characters import is_known_by_its_place, without_fiction
 from coatcheck.detect.figures.names import built_in_list
 from coatcheck.detect.figures.passage import (
-    ENOUGH,
     Passage,
     is_about_business,
     is_about_own_affairs,
@@ -28,10 +22,12 @@ from coatcheck.detect.figures.titles import (
     title_key,
     work_in,
 )
+from coatcheck.detect.figures.verdicts import odds_of_a_figure
 from coatcheck.detect.findings import Finding
 from coatcheck.detect.ordinary.lists import has_known_name
 from coatcheck.detect.reading import Reading
 
+_ODDS_NEEDED = {Kind.THING: -1.0, Kind.NAME: 1.5, Kind.COMMON_NAME: 2.0}
 # In these, `_` stands for the name.
 _AS_A_WORD = re.compile(
     r"\W{0,3}(?:what(?: is|'s) the (?:meaning|origin|history)(?: and \w{6,7})? of"
@@ -44,7 +40,6 @@ _NAMED_AFTER = re.compile(
     r"|Expressway|Museum|University|Institute|Observatory|Trophy|Prize|Day)"
     r"(?:\W{0,2}$| (?:in|to|from|located|built|founded|have)\b)"
 )
-_AS_A_PARTNER = re.compile(r"\b(?:with|play(?:s|ed)?|beats?) _")
 _WHOSE_SONG = re.compile(
     r"\W{0,3}(?:(?:who wrote(?! the)|.{0,40}\bthe song) .{1,80}(?<!ed)(?<!sent) by"
     r"|who s[ai]ngs? (?!.{0,80}\b(?:at|in|on) ).{8,80} with) _\W{0,2}"
@@ -99,29 +94,13 @@ def _is_asked_about(title: Title, lower: str) -> bool:
     is_a_singer = _WHOSE_SONG.fullmatch(sentence) is not None
     if is_a_singer:
         sentence = vocabulary.IN_LYRICS.sub("", sentence)
-    if passage.has_a_private_role or _is_of_own_life(without_fiction(sentence)):
+    if passage.has_a_private_role:
         return False
-    if title.kind is Kind.THING:
-        return passage.asks or passage.points() > 1
-    if passage.is_addressed_or_listed:
+    if title.kind is not Kind.THING and passage.is_addressed_or_listed:
         return False
-    return is_a_singer or _has_enough_evidence(title, passage)
-
-
-def _has_enough_evidence(title: Title, passage: Passage) -> bool:
-    """These people are less known than those of the list of figures, so need more."""
-    sentence = passage.sentence
-    work = work_in(sentence)
-    if work and is_listed_as(work.key, Kind.STAGE):
-        return False
-    if may_be_of_amateurs(without_fiction(sentence)) and not is_professional(sentence):
-        return False
-    if title.kind is Kind.COMMON_NAME and not passage.has_a_word_of_the_world:
-        return False
-    if _AS_A_PARTNER.search(sentence) or passage.points() < ENOUGH:
-        return False
-    of_the_world = passage.wording.of_the_world.found_in(sentence)
-    return passage.may_ask and passage.other_words() < max(len(of_the_world), 1)
+    if is_a_singer or (title.kind is Kind.THING and passage.asks):
+        return not _is_of_own_life(without_fiction(sentence))
+    return odds_of_a_figure(passage) >= _ODDS_NEEDED[title.kind]
 
 
 def _is_of_own_life(sentence: str) -> bool:

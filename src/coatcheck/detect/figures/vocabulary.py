@@ -103,22 +103,6 @@ OF_THE_WORLD = Words(
     전시회 미술관 판소리 설화 전설 삼국지 오페라 협주곡 소나타 방정식
     콩쿠르 가요계 오스카 그래미 유엔 알파고 폐위 열사(?![가-힣]{2})""",
 )
-# Of those, the English and Dutch ones that are anybody's schooling or pastime too.
-OF_A_PASTIME = Words(
-    """history physics mathematics philosophy theory literature fiction novel poem
-    comedy character hero detective comic film movie actor actress album song singer
-    sang sung sing musician painter painted painting sculpture artist opera famous
-    discover discovered president elected election minister war army sermon gospel god
-    bible championship champion medal athlete basketball baseball guitarist drummer
-    episode cartoon anime netflix disney legend haiku limerick geschiedenis oorlog roman
-    gedicht gedichten schilder schilderde schilderij zanger zangeres zong liedje
-    kampioen medaille poetry""",
-    "",
-)
-ONLY_OF_THE_FAMOUS = re.compile(
-    r"\b(?:prime minister|(?:\dth|first|us|vice) president|president of the united"
-    r"|(?:world|civil|cold) war|world champion|theory of|style of _|pretend you are _)"
-)
 # They tell nothing of a question's subject.
 SMALL_WORDS = frozenset(
     """a about after all an and any are as at be been before between by can come could
@@ -264,7 +248,6 @@ ASKS_FOR_A_BIRTHDAY = re.compile(
     r"^(?:(?:when|what)(?: is| was|'s) _(?:'?s|')? (?:birthday|date of birth)"
     r"|¿?cu[aá]ndo es el cumpleaños de _|_ 생일[이은]? 언제\w{0,3})\W?$"
 )
-WHAT_IF = re.compile(r"what (?:would have happened )?if _ had(?:n't)? ")
 WHAT_IF_THEY_HAD_LIVED = re.compile(
     r"what (?:would have happened )?if _ (?:had (?:survived|lived(?: longer)?)"
     r"|(?:had (?:not|never)|hadn't) (?:died|been (?:born|shot|killed)))\W?$"
@@ -291,6 +274,13 @@ POLITE = re.compile(
     r"|(?<=추천 )부탁|(?<=설명 )부탁|(?<=요약 )부탁"
     r"|(?<=recommend) me\b|^\W{0,3}(?:hi|hello|hey|hoi|hallo|thanks)[,!]"
 )
+# What any writer says of themselves, and what the news has too.
+OF_ANY_REQUEST = re.compile(
+    r"\b(?:i|me|my|myself|you|your|ik|mij|mijn|ich|mir|mein\w{0,2}|je|j|moi|mon|ma|yo|mi"
+    r"|tengo|please|thanks|yesterday|today|this week|essay|quiz|homework|playlist"
+    r"|(?:in|what|which) order|(?:in|as) a table)\b"
+    r"|(?<![가-힣])(?:나|난|저|저는|나는|내가|제가) "
+)
 # Asks for a fact or an account.
 ASKS = re.compile(
     r"\b(?:who|whom|whose|what|which|wie|wat|welke?)\b.{0,200}\?"
@@ -312,24 +302,12 @@ MAY_ASK = re.compile(
 TITLES = frozenset(
     "president king queen emperor empress pope prince princess saint prophet".split()
 )
-# In these two, `_` stands for the name. The person is the topic itself.
-IS_THE_TOPIC = re.compile(
-    r"\b(?:who|wie)(?: is| was|'s| are| were) _ ?(?:\?|$|and\b)|\bwho _ (?:is|was)\b"
-    r"|\bwie _ (?:is|was)\b|\b(?:about|over|style of|stijl van|according to) _"
-    r"|\b(?:quotes? (?:from|by)|(?:book|song|album|novel|film)s? by|biography of"
-    r"|(?:movie|film|song|album)s? (?:of|with|starring)"
-    r"|what happened to|you(?: are|'re| were)) _"
-    r"|_(?:'s)? (?:quotes?|(?:\w{1,12} ){0,4}lyrics|net worth|birthday)\b"
-    r"|_(?:[은는이가]|이?란)? ?누구|_에 (?:대[해한하]|관[해한])"
-)
 TELL_ABOUT = re.compile(
     r"\b(?:tell (?:me|us)|know|learn|vertel\w{0,4}|weet)\b.{0,20}\b(?:about|over) _"
     r"|\b(?:explain|uitleggen|leg)\b|\bover _ vertellen"
     r"|\b(?:erkläre? mir|explique-moi|explícame)\b"
     r"|\b(?:pretend|imagine|as if)(?: that)? you(?: are|'re| were) _"
 )
-HISTORICAL_YEAR = re.compile(r"(?<![\d.,#])1(?:[0-8]\d|9[0-3])\d(?!\d|[.,]\d)")
-IN_THE_PAST = re.compile(r"\b(?:did|was|were|werd|had|who [a-z]{2,12}ed)\b")
 # A reference, a time, an amount, an age or a daily life.
 PARTICULARS = re.compile(
     r"\d{5}|#\d|\d[:/]\d\d|[€$£] ?\d|@|\(\d\d\)|\b(?:at work|lives (?:in|at)|te laat)\b"
@@ -341,11 +319,12 @@ PARTICULARS = re.compile(
 # The person is to get the answer, has wishes that the writer knows of, or is in the
 # writer's school, records or celebrations.
 _IN_THE_WRITERS_LIFE = (
+    r"_ (?:from|van de)\b|"
     r"^\W{0,3}(?:(?:please|can you|could you) )?(?:explain|recommend|suggest|describe"
     r"|summari[sz]e|translate|teach|read|pick|choose|find|plan|empfiehl|erkläre?)\b"
     r".{0,80}?(?<!according)(?<!similar)(?<!happened) (?:to|for|für) _(?!'s)"
     r"|_ (?:would like|might like|likes|loves|wants|needs|enjoys|has lost)\b"
-    r"|\baged? \d|_, \d\d?,|\bno relation\b|\bnot the (?:famous|real|act|sing)"
+    r"|\baged? \d|_, \d\d?,|\bnot the (?:act|sing)|\bwhat time\b|\bwhere does _ live"
     r"|\b(?:the|a) school (?!of\b)|\b(?:history|physics|maths?|english|art) test\b"
     r"|_ (?:pass|fail)(?:ed)? (?!away|the\b)|\bmarks? (?:did|does|has)\b"
     r"|\b(?:notes|records?) (?:about|on) _|\bto the (?:form|records?|system)\b"
@@ -373,7 +352,8 @@ BEFORE_A_PRIVATE_NAME = re.compile(
     r"|lieve|hi|hello|hey|hoi|dag|thanks|cheers|attn|this is|it's|name is|naam is"
     r"|dit is|spreekt met|i'm|i am|ik ben|sorry|welcome|well done|bye|goodbye"
     r"|good (?:morning|afternoon|evening|luck)|happy \w{3,11}(?: to)?"
-    r"|(?:poem|letter|note|card) to)[.,]? |[:=|\t<]\W{0,4})\Z"
+    r"|(?:poem|letter|note|card) to)[.,]? |\n\w{2,12}(?: \w{2,12})?, "
+    r"|(?:제|내|저희|아이) (?:이름|성함)은 )\Z"
 )
 # In Korean, a role stands on either side.
 # A famous person is called by a calling, such as 감독 or 선수.
@@ -389,9 +369,9 @@ BEFORE_A_KOREAN_NAME = re.compile(
     rf"(?<![가-힣])(?:{_KOREAN_ROLES}|아기|아들|딸|사촌|손자|손녀|엄마|아빠)인?,? \Z"
 )
 AFTER_A_PRIVATE_NAME = re.compile(
-    r" ?[:=|\t<]|[,;]\w| (?:here|speaking|hier|from|van de)\b"
+    r" (?:here|speaking|hier)\b"
     r"| (?:wrote|schreef|writes|said):"
-    r"| ?(?:님|씨|[군양](?![가-힣])|[군양][은이을에]|대리|과장|차장|부장|팀장|실장|주임"
+    r"| ?(?:님|씨(?![름앗])|[군양](?![가-힣])|[군양][은이을에]|대리|과장|차장|부장|팀장|실장|주임"
     r"|이사|사장|매니저|기사|쌤|선생님|교수님|어머[님니]|입니다|이에요|예요|인데"
     rf"|이?라고 [합해]|이?라는 (?:사람|분)|{_KOREAN_ROLES})|[아야][ ,!]"
 )
@@ -400,6 +380,16 @@ ROLE_BEFORE = re.compile(r"([^\W\d_]{2,20})(?:,| called| named)? \Z")
 ROLE_AFTER = re.compile(
     r"(?:,| \(| is|, who is) ?(?:the|an?|de|een|der|die|eine?|une?|le|la|el|una) "
     r"(\w{2,20})(?: (?!of\b)(\w{2,20}))?"
+)
+_OWN = (
+    r"(?:my|our|mijn|onze|mein\w{0,2}|unser\w{0,2}|mon|ma|notre|mi|nuestr[oa])"
+    r" (?!hero|held|héro|idol|ídol|favo|fave|lieblings|crush|man\b|boy\b|girl\b)"
+)
+# With `_` for the name. The writer says whose this person is, or that they are not famous.
+SAID_TO_BE_PRIVATE = re.compile(
+    rf"\b{_OWN}[^\W\d_]{{2,20}}(?:-in-law)?,? _|_(?:,| \(| is) ?{_OWN}"
+    r"|\bnot (?:the|that) (?:famous|real|one\b)|\bno relation|\bsame name as"
+    r"|\bniet de (?:bekende|echte)|\bgeen familie|동명이인"
 )
 # "Movie: Forrest Gump" names a work, although it is a field.
 FIELD_OF_A_WORK = re.compile(
@@ -427,7 +417,6 @@ class Wording(NamedTuple):
     of_dealings: Words
     polite: re.Pattern[str]
     asks: re.Pattern[str]
-    is_the_topic: re.Pattern[str]
     private: re.Pattern[str] | None = None
 
 
@@ -436,7 +425,7 @@ def wording_of(code: str | None) -> Wording:
     """`code` is as `language_of` gives it."""
     if code is None:
         words = OF_THE_WORLD, OF_A_LIFE, OF_BUSINESS, OF_DEALINGS
-        return Wording(*words, POLITE, ASKS, IS_THE_TOPIC)
+        return Wording(*words, POLITE, ASKS)
     language = LANGUAGES[code]
     figures = language.figures
 
@@ -450,6 +439,5 @@ def wording_of(code: str | None) -> Wording:
         words_in(figures.of_dealings),
         re.compile(figures.polite),
         re.compile(figures.asks),
-        re.compile(figures.is_the_topic),
         re.compile(figures.private),
     )

@@ -196,8 +196,6 @@ LANGUAGE = Language(
         r"|\b(?:quand|où|pourquoi|comment|de quoi) (?:est|a|était|_ (?:a|est|était)-)"
         r"|^où joue _ ?\?|^est-ce qu(?:e |')_ a (?:gagné|remporté|écrit|joué)"
         r"|\bparle[rz]?(?:-moi)? d(?:e |')_|^\W{0,4}d(?:e |')_",
-        is_the_topic=r"\bqui (?:est|était) _ ?(?:\?|$)|\b(?:sur|style de) _"
-        r"|\bparle[rz]?(?:-moi)? d(?:e |')_|^qu'a fait _ ?\?",
         private=r"\b(?:monsieur|madame|m\.|mme|mlle|ch[eè]re?|salut"
         r"|ici|c'est|m'appelle|nom est) _",
     ),

@@ -197,7 +197,6 @@ LANGUAGE = Language(
         r"|beschreibe?|vergleiche?|fasse?|nenne?)\b"
         r"|\b(?:wann|wo|warum|wie|woran) (?:wurde|war|ist|hat|starb|schrieb|\w{2,12}te)"
         r"\b|\büber _|\berklären\b",
-        is_the_topic=r"\bwer (?:ist|war) _ ?(?:\?|$)|\b(?:über|stil von) _",
         private=r"\b(?:herrn?|frau|liebe[r]?|hallo|ich bin|hier ist|heiße|name ist) _",
     ),
 )

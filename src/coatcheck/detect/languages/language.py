@@ -46,7 +46,6 @@ class Figures(NamedTuple):
     of_dealings: str
     polite: str
     asks: str
-    is_the_topic: str
     private: str  # around `_`, it addresses or introduces a private person
 
 

@@ -197,9 +197,6 @@ LANGUAGE = Language(
         r"|cu[aá]nt[oa]s?|expl[ií]ca(?:r|me)?|describe|resume|compara|h[aá]bla(?:r?me)"
         r"|cuéntame)\b|\b(?:cu[aá]ndo|d[oó]nde|c[oó]mo) (?:fue|era|\w{2,12}ó)\b"
         r"|^¿?d[oó]nde juega _ ?\?",
-        is_the_topic=r"\bqui[eé]n (?:es|fue|era) _ ?(?:\?|$)"
-        r"|\b(?:sobre|estilo de|h[aá]blar?me de) _|\b(?:vida|obra) de _"
-        r"|^¿?(?:qu[eé] hizo|cu[aá]l es el nombre real de) _ ?\?",
         private=r"\b(?:señor(?:a|ita)?|sra?\.|doña|estimad[oa]|querid[oa]|habla"
         r"|nombre es) _",
     ),

@@ -34,6 +34,7 @@ _FOREIGN_ROLE = re.compile(
     r"|leiter|direktor|professor|doktor|kolleg|mieter|nachbar|patient)(?:e|in)? \Z"
     r"|\b(?:ministre|docteur|maître|juge|collègue|ministr[oa]|doctora?|juez|colega) \Z"
 )
+_END_OF_A_CONTRACTION = re.compile(r"(?<=[a-z]')(?:t|s|d|ll) (?=\w)")  # "doesn't"
 _GERMAN_ROLE_FIRST = re.compile(
     r"[A-Z][\w\-]{2,30}(?:chef|führer|minister|präsident|dekan|sprecher|direktor|leiter"
     r"|sekretär|trainer|gerin|lerin|istin)(?:in)? (?=\w{2,20} [A-Z])"
@@ -158,6 +159,8 @@ def trimmed(guess: Finding, text: str) -> Finding:
         return guess.at(role.end(), end)
     if text.startswith("bin ", start, end) and text.endswith("ch ", 0, start):
         return guess.at(start + len("bin "), end)
+    if contraction := _END_OF_A_CONTRACTION.match(text, start, end):
+        return guess.at(contraction.end(), end)
     if _opens_with_an_imperative(text, start, end):
         return guess.at(text.index(" ", start) + 1, end)
     if run_on := _RUN_ON.search(text, start, end):

@@ -44,8 +44,11 @@ def cpu_seconds(server: Server) -> float:
     return (user + system) / os.sysconf("SC_CLK_TCK")
 
 
-def megabytes(server: Server) -> float:
-    pages = int(Path(f"/proc/{server.pid}/statm").read_text().split()[1])
+def megabytes(server: Server, *, with_files: bool = True) -> float:
+    """Resident. The system may take back the pages of mapped files at any time."""
+    _, pages, of_files, *_ = map(int, Path(f"/proc/{server.pid}/statm").read_text().split())
+    if not with_files:
+        pages -= of_files
     return pages * os.sysconf("SC_PAGE_SIZE") / 2**20
 
 

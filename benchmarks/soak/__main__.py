@@ -73,14 +73,15 @@ async def main(requests: int) -> bool:
             for first in range(0, size * ROUNDS, size):
                 began = time.perf_counter()
                 await send_all(proxy, iter(range(first, first + size)), results)
-                rows.append([f"{first + size:,}", f"{time.perf_counter() - began:.0f}", f"{megabytes(proxy):.0f}"])
+                figures = time.perf_counter() - began, megabytes(proxy), megabytes(proxy, with_files=False)
+                rows.append([f"{first + size:,}", *(f"{each:.0f}" for each in figures)])
             missing = await asyncio.to_thread(missing_events, proxy.home, results.total())
             faults = {
                 "requests that leaked a value": provider.leaks,
                 "files with a value in the data folder": files_with_a_value(proxy.home),
                 "audit events missing": missing,
             }
-    table(["requests", "seconds", "proxy's memory, MB"], rows)
+    table(["requests", "seconds", "proxy's memory, MB", "without mapped files"], rows)
     counts = {result.value: results[result] for result in Result} | faults
     table(["", "count"], [[name, f"{count:,}"] for name, count in counts.items()])
     return not (results[Result.CROSSED] or results[Result.LOST] or any(faults.values()))

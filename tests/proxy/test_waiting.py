@@ -4,6 +4,7 @@ import asyncio
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import httpx
 import openai
@@ -132,6 +133,21 @@ def test_a_scope_whose_clients_have_left_gets_no_more_threads():
         return len(started)
 
     assert asyncio.run(leave_and_retry()) <= 4
+
+
+def test_old_threads_end_and_lose_no_work():
+    async def work_on():
+        threads = Threads()
+        first = await threads.run(DatabaseUse.WRITES, threading.current_thread)
+        for _ in range(30):
+            jobs = [threads.run(DatabaseUse.WRITES, partial(int, number)) for number in range(50)]
+            assert await asyncio.gather(*jobs) == list(range(50))
+        first.join(10)
+        has_ended = not first.is_alive()
+        threads.close()
+        return has_ended
+
+    assert asyncio.run(work_on())
 
 
 @pytest.mark.parametrize("workers", [1, 2])

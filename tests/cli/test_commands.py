@@ -85,4 +85,6 @@ def test_eval_scores_both_kinds_of_example_and_lists_misses():
         ["precision", "1.000"],
         ["hidden", "PERSON", "1.000"],
     ]
+    assert "check failed" in run("eval", "--check", given='{"text": "a table", "hide": ["table"]}', expect=3)
+    assert "kept" in run("eval", "--check", given='{"text": "a table", "keep": ["table"]}')
     assert "not in the text" in run("eval", given='{"text": "a", "hide": ["b"]}', expect=2)

@@ -5,11 +5,13 @@ from pathlib import Path
 
 from coatcheck.bulk import examples_in, labels_in, opened, scored, write_out
 from coatcheck.detect import Score
-from coatcheck.errors import InputError
+from coatcheck.errors import BlockedError, InputError
 from coatcheck.gate import Gate
 
 
-def show_scores(path: Path | None, encoding: str | None, caller: str | None) -> None:
+def show_scores(
+    path: Path | None, encoding: str | None, caller: str | None, *, check: bool
+) -> None:
     """Scan labelled examples, then print the misses and the scores."""
     with opened(path, encoding) as source:
         examples = examples_in(source)
@@ -22,6 +24,8 @@ def show_scores(path: Path | None, encoding: str | None, caller: str | None) -> 
     if unscored:
         lines.append(f"Not scored, since the policy does not hide them: {unscored}")
     write_out("\n".join(lines) + "\n")
+    if check and score.misses:
+        raise BlockedError("The check failed: the misses are listed above.")
 
 
 def _gate_of(caller: str | None) -> Gate:

@@ -132,8 +132,11 @@ def evaluate(
     caller: Annotated[
         str | None, Option(help="Score this caller's policy, not the common one.")
     ] = None,
+    check: Annotated[
+        bool, Option("--check", help="Exit with 3 if there is a miss.")
+    ] = False,
 ) -> None:
     """Score your own labelled examples, and list the misses."""
     from coatcheck.cli.evaluate import show_scores
 
-    show_scores(file, encoding, caller)
+    show_scores(file, encoding, caller, check=check)

@@ -127,6 +127,12 @@ def test_another_address_is_refused_until_client_keys_exist():
     assert "client_keys" in run("serve", "--host", "0.0.0.0", expect=4)
 
 
+def test_an_invented_token_counts_as_mangled(proxy, upstream):
+    upstream.will(lambda request: completion(f"{request.tokens[0]} and [PHONE_p5rsdn]"))
+    proxy.post("/v1/chat/completions", {"messages": [{"role": "user", "content": EMAIL}]})
+    assert wait_for(lambda: samples(proxy).get(("coatcheck_mangled_tokens_total", "local"))) == 1
+
+
 def test_metrics_count_values_and_mangled_tokens(proxy, upstream):
     upstream.will(lambda request: completion(f"{request.tokens[0]} and {request.tokens[0][:-2]}"))
     proxy.post("/v1/chat/completions", {"messages": [{"role": "user", "content": EMAIL}]})

@@ -269,11 +269,8 @@ class Scope:
         def closed(answer: str) -> None:
             self._note_answer(answer)
             self._count_names(answer, counts, door.hides_names)
-            if self._services.on_event:
-                counts.update(
-                    Count("answer", "TOKEN", "mangled")
-                    for _ in restorer.mangled(answer)
-                )
+            if self._services.on_event and (spoilt := restorer.spoilt(answer)):
+                counts[Count("answer", "TOKEN", "mangled")] += spoilt
             self._report("answer", "ok", counts)
 
         if refresh:

@@ -63,6 +63,13 @@ class Restorer:
             if tokens.could_be_made_here(token) and not self._visible.has_value(token):
                 yield token
 
+    def spoilt(self, text: str) -> int:
+        """How many tokens are invented or mangled. None counts as both."""
+        invented = set(self.invented(text))
+        if invented:
+            text = tokens.replace(text, lambda each: " " if each in invented else each)
+        return len(invented) + len(list(self.mangled(text)))
+
     def _mark_for(self, place: Place) -> str:
         """Keys must differ, from each other and from those that the door redacted."""
         if not place.is_in_key:

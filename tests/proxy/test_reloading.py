@@ -159,6 +159,39 @@ def test_an_old_key_dies_however_it_leaves_the_file(proxy, content):
     assert proxy.get("/v1/policy", params={"key": "lab-key"}).status_code == 401
 
 
+def test_a_new_key_and_a_replaced_one_work_without_a_restart(proxy, upstream):
+    new, replaced = "invented-key-of-the-shop", "invented-next-key-of-the-lab"
+    keys = KEYS.replace('lab = "lab-key"', f'lab = "{replaced}", shop = "{new}"')
+    reload(proxy, f'{keys}[callers.shop.policy]\ndeny = ["Heron"]\n# end')
+    assert "Heron" not in sent(proxy, upstream, new)
+    assert "Heron" in sent(proxy, upstream, replaced)
+    assert replaced not in str(upstream.last)
+    assert status(proxy)["needs_restart"] == []
+    assert proxy.get("/v1/policy", params={"key": "lab-key"}).status_code == 401
+    assert "coatcheck_refused_keys_total 1.0" in proxy.get("/metrics", params={"key": new}).text
+
+
+@pytest.mark.parametrize("key", ["short", "", "ops-key", "replace-with-a-first-key"])
+def test_a_weak_new_key_is_a_fault(proxy, key):
+    reload(proxy, DENYING.replace(" }", f', shop = "{key}" }}'))
+    assert "key" in status(proxy)["fault"]
+    assert proxy.get("/v1/console/traffic", params={"key": "ops-key"}).status_code == 200
+    assert key == "ops-key" or proxy.get("/v1/policy", params={"key": key}).status_code == 401
+
+
+def test_a_name_that_leaves_admin_keys_is_no_admin(proxy):
+    reload(proxy, DENYING.replace('["ops"]', "[]"))
+    assert proxy.get("/v1/console/traffic", params={"key": "ops-key"}).status_code == 403
+
+
+def test_a_proxy_without_keys_gets_its_first_at_a_restart(start_proxy, monkeypatch):
+    monkeypatch.setattr(reloading, "_SETTLING_SECONDS", 0.02)
+    write("# end")
+    proxy = start_proxy()
+    reload(proxy, 'client_keys = { ops = "invented-key-of-the-operators" }\n# end')
+    assert status(proxy)["needs_restart"] == ["client_keys"]
+
+
 def test_a_file_without_keys_opens_the_proxy_to_nobody(proxy):
     write("# end")
     wait_for(lambda: proxy.get("/v1/policy", params={"key": "ops-key"}).status_code == 401)

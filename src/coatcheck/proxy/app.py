@@ -56,15 +56,18 @@ _router = APIRouter()
 def create_app(gate: Gate | None = None) -> FastAPI:
     gate = gate or Gate(lasting_tokens=True)
     upstreams = upstreams_in(gate.settings)
+    observer = Observer(gate)
     app: FastAPI = FastAPIOffline(
         title="Coatcheck",
         version=revision(),
-        lifespan=partial(_lifespan, gate, upstreams, Observer(gate)),
+        lifespan=partial(_lifespan, gate, upstreams, observer),
         redoc_url=None,
         redirect_slashes=False,
     )
     rules = client_key_rules(
-        gate.settings, revoked=lambda: app.state.services.reloader.revoked
+        gate.settings,
+        keys_in_force=lambda: app.state.services.reloader.keys,
+        on_refusal=observer.refused_keys.inc,
     )
     app.add_middleware(Guard, rules=rules)
     app.add_exception_handler(HTTPException, _refuse)
@@ -126,7 +129,9 @@ def check_extras(
     return {"faults": extras_faults(extras)}
 
 
-@_router.get("/metrics", summary="Counters for Prometheus")
+@_router.get(
+    "/metrics", summary="Counters for Prometheus", dependencies=api.router.dependencies
+)
 def metrics(services: ServicesOf) -> Response:
     return Response(services.observer.metrics(), media_type=CONTENT_TYPE_LATEST)
 

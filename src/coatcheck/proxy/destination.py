@@ -55,7 +55,8 @@ class Destination:
         if adapter.needs_own_key and self.lends_key:
             raise ForbiddenError(
                 "This route reaches what other callers have stored at the provider. "
-                "Watch mode passes it on only with your own key, never with the gate's."
+                "Watch mode passes it on only with your own key, never with the "
+                "gate's. Ask for an upstream that has no `key` in the gate's settings."
             )
 
     @property

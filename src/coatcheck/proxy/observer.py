@@ -49,6 +49,9 @@ class Observer:
             "Characters in a script that the tagger cannot read",
             "caller",
         )
+        self.refused_keys = self._counter(
+            "refused_keys", "Requests with no client key, or a wrong one"
+        )
         self._reloads = self._counter(
             "reloads", "Times that a worker read changed settings", "outcome"
         )

@@ -5,11 +5,14 @@ import logging
 import time
 from dataclasses import dataclass, replace
 
+from pydantic import SecretStr
+
 from coatcheck.errors import SetupError
 from coatcheck.gate import Gate
 from coatcheck.proxy.notices import Notices
 from coatcheck.proxy.observer import Observer
 from coatcheck.proxy.snapshots import Snapshots
+from coatcheck.serving import ClientKeys, refuse_weak_new_keys
 from coatcheck.settings import (
     Settings,
     SettingsFile,
@@ -19,7 +22,8 @@ from coatcheck.settings import (
 from coatcheck.statuses import explained
 from coatcheck.store import Event
 
-_RELOADED = ("policy", "recognizers", "token_style", "callers")
+_OF_POLICIES = ("policy", "recognizers", "token_style", "callers")
+_RELOADED = (*_OF_POLICIES, "client_keys", "admin_keys")
 _POLL_SECONDS = 0.25
 _SETTLING_SECONDS = 0.75  # for which a file must stay the same
 _ACTOR = "proxy"
@@ -51,7 +55,7 @@ class Reloader:
     def __init__(self, gate: Gate, observer: Observer) -> None:
         self.gate = gate
         self.status = Status(_version_of(gate), time.time())
-        self.revoked: set[str] = set()  # callers whose keys have left the file
+        self.keys = ClientKeys(gate.settings)
         self._observer = observer
         self._first = self._in_force = gate.settings.file
         self._snapshots = Snapshots.inherited()
@@ -99,8 +103,9 @@ class Reloader:
             settings = await asyncio.to_thread(self._settings_in, found, at_start)
             gate = await asyncio.to_thread(self._gate_with, settings)
         except SetupError as error:
-            if self._first and isinstance(found, SettingsFile):
-                self.revoked = self.revoked | _keys_dropped(self._first, found)
+            if self._in_force and isinstance(found, SettingsFile):
+                revoked = self.keys.revoked | _keys_dropped(self._in_force, found)
+                self.keys = ClientKeys(self.gate.settings, revoked)
             self._fail(str(error))
         except Exception as error:  # the next file must still get its chance
             self._fail(explained(error)[1])
@@ -117,7 +122,9 @@ class Reloader:
             raise SetupError(found)
         if self._in_force:
             refuse_if_cut_short(self._in_force, found)
-        return at_start.read_from(found)
+        settings = at_start.read_from(found)
+        refuse_weak_new_keys(at_start, settings)
+        return settings
 
     def _save_snapshot(self, settings: Settings) -> None:
         """A full disk must not keep a stricter policy out of force."""
@@ -128,9 +135,10 @@ class Reloader:
             _log.error("A new worker would start with an older policy: %s", error)
 
     def _adopt(self, gate: Gate, settings: Settings, at_start: Settings) -> None:
-        kept = settings.client_keys.items()
-        self.revoked = {name for name, _ in at_start.client_keys.items() - kept}
+        revoked = gate.settings.client_keys.keys() - settings.client_keys.keys()
+        self.keys = ClientKeys(gate.settings, revoked)
         self.gate = gate
+        self._observer.recorder.star_out_keys_in(gate.settings)
         self._in_force = settings.file
         changed = _needing_restart(at_start, settings)
         self.status = Status(_version_of(gate), time.time(), None, changed)
@@ -146,6 +154,7 @@ class Reloader:
         # So does a caller of the LiteLLM guardrail, whom LiteLLM's own key admits.
         removed = old.callers.keys() & old.client_keys.keys() - new.client_keys.keys()
         changes["callers"] = new.callers | {name: old.callers[name] for name in removed}
+        changes["client_keys"] = _known_keys(old, new)
         return self.gate.with_settings(old.model_copy(update=changes))
 
     def _report(self, outcome: str) -> None:
@@ -154,8 +163,8 @@ class Reloader:
         self._observer.record_reload(event, len(status.needs_restart))
         if not status.fault:
             _log.warning("The settings were read again: %s is in force.", event.target)
-        if self.revoked:
-            names = ", ".join(sorted(self.revoked))
+        if self.keys.revoked:
+            names = ", ".join(sorted(self.keys.revoked))
             _log.warning("These callers' old keys are refused: %s.", names)
         for notice in status.notices():
             _log.error("%s", notice)
@@ -166,10 +175,19 @@ def warn_of_watch_mode(settings: Settings) -> None:
         _log.warning("%s", warning)
 
 
-def _keys_dropped(first: SettingsFile, faulty: SettingsFile) -> set[str]:
+def _known_keys(old: Settings, new: Settings) -> dict[str, SecretStr]:
+    """The new keys, and then those that are revoked. So a server that began with keys
+    is never without any, which would open it to all. One without keys stays so."""
+    if not old.client_keys:
+        return {}
+    gone = old.client_keys.keys() - new.client_keys.keys()
+    return new.client_keys | {name: old.client_keys[name] for name in gone}
+
+
+def _keys_dropped(in_force: SettingsFile, faulty: SettingsFile) -> set[str]:
     """Their callers. A fault elsewhere in the file must not keep a leaked key alive."""
     try:
-        old, new = (file.values().get("client_keys") for file in (first, faulty))
+        old, new = (file.values().get("client_keys") for file in (in_force, faulty))
     except SetupError:
         return set()
     if not (isinstance(old, dict) and isinstance(new, dict)):
@@ -179,9 +197,8 @@ def _keys_dropped(first: SettingsFile, faulty: SettingsFile) -> set[str]:
 
 def _needing_restart(at_start: Settings, new: Settings) -> tuple[str, ...]:
     fixed = [name for name in Settings.model_fields if name not in _RELOADED]
-    kept = at_start.client_keys.items() >= new.client_keys.items()
-    if kept and new.client_keys:  # a key that was taken out is refused already
-        fixed.remove("client_keys")
+    if not (at_start.client_keys and new.client_keys):
+        fixed.append("client_keys")
     return tuple(
         name for name in fixed if getattr(new, name) != getattr(at_start, name)
     )
@@ -189,5 +206,5 @@ def _needing_restart(at_start: Settings, new: Settings) -> tuple[str, ...]:
 
 def _version_of(gate: Gate) -> str:
     """Keyed, since the lists hold personal values."""
-    policies = gate.settings.model_dump_json(include=set(_RELOADED))
+    policies = gate.settings.model_dump_json(include=set(_OF_POLICIES))
     return gate.database.keys.lookup.digest("policy", policies).hex()[:12]

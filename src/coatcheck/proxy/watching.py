@@ -156,7 +156,8 @@ class UnlistedExchange(WatchedExchange):
         if destination.lends_key:
             raise NotFoundError(
                 "This route is not one that the gate can check. Watch mode passes it "
-                "on only with your own key for the provider, never with the gate's."
+                "on only with your own key for the provider, never with the gate's. "
+                "Ask for an upstream that has no `key` in the gate's settings."
             )
         return destination
 

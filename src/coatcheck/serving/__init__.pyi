@@ -11,6 +11,7 @@ from .guard import Rules as Rules
 from .guard import is_loopback as is_loopback
 from .guard import refuse_unknown_headers as refuse_unknown_headers
 from .guard import refuse_weak_keys as refuse_weak_keys
+from .guard import refuse_weak_new_keys as refuse_weak_new_keys
 from .headers import headers_for_mcp as headers_for_mcp
 from .headers import headers_for_provider as headers_for_provider
 from .headers import headers_to_return as headers_to_return

@@ -1,6 +1,6 @@
 """The guard's rules for the proxy: client keys, once there are any."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable
 
 from starlette.datastructures import Headers
 from starlette.types import Scope
@@ -32,19 +32,23 @@ def refuse_unsafe_address(host: str, settings: Settings) -> None:
 def client_key_rules(
     settings: Settings,
     open_folders: tuple[str, ...] = (),
-    revoked: Callable[[], Container[str]] = tuple,
+    keys_in_force: Callable[[], ClientKeys] | None = None,
+    on_refusal: Callable[[], None] = lambda: None,
 ) -> Rules:
-    """Paths that start with one of `open_folders` need no key. `revoked` gives the
-    callers whose keys no longer count."""
-    keys = ClientKeys(settings)
+    """Paths that start with one of `open_folders` need no key. `keys_in_force` is for
+    a server that reloads its settings."""
+    first_keys = ClientKeys(settings)
     open_folders += _OPEN_FOLDERS
 
     def admit(scope: Scope, headers: Headers) -> None:
+        keys = keys_in_force() if keys_in_force else first_keys
         path = scope["path"]
         if path not in _OPEN_PATHS and not path.startswith(open_folders):
-            caller = keys.caller_of(scope) if settings.client_keys else LOCAL_CALLER
-            if caller in revoked():
-                raise AccessError("This key was taken out of the server's client_keys.")
+            try:
+                caller = keys.caller_of(scope) if settings.client_keys else LOCAL_CALLER
+            except AccessError:
+                on_refusal()
+                raise
             scope.setdefault("state", {})["caller"] = caller
         keys.remove_from(scope)
 

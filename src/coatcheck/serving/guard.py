@@ -28,6 +28,7 @@ SUBJECT_HEADER = "X-Coatcheck-Subject"
 OWN_HEADERS = [KEY_HEADER, SCOPE_HEADER, SUBJECT_HEADER]
 HIDDEN_HEADER = "x-coatcheck-hidden"  # of a reply
 SHORTEST_KEY = 16
+_EXAMPLE_KEY = "replace-with-"
 
 
 def is_loopback(host: str) -> bool:
@@ -38,14 +39,35 @@ def is_loopback(host: str) -> bool:
 
 
 def refuse_weak_keys(host: str, settings: Settings) -> None:
-    keys = [key.get_secret_value() for key in settings.client_keys.values()]
-    if "" in keys or len(set(keys)) < len(keys):
+    keys = _distinct_keys(settings)
+    if not is_loopback(host):
+        _refuse_guessable(keys, f"on {host}")
+
+
+def refuse_weak_new_keys(old: Settings, new: Settings) -> None:
+    """For a running server, which may be on any address."""
+    _refuse_guessable(_distinct_keys(new) - _keys_in(old), "to be added while serving")
+
+
+def _keys_in(settings: Settings) -> set[str]:
+    return {key.get_secret_value() for key in settings.client_keys.values()}
+
+
+def _distinct_keys(settings: Settings) -> set[str]:
+    keys = _keys_in(settings)
+    if "" in keys or len(keys) < len(settings.client_keys):
         raise SetupError("Each client key must be set, and differ from the others.")
-    if not is_loopback(host) and any(len(key) < SHORTEST_KEY for key in keys):
+    return keys
+
+
+def _refuse_guessable(keys: set[str], when: str) -> None:
+    remedy = "Make one with `openssl rand -hex 24`."
+    if any(len(key) < SHORTEST_KEY for key in keys):
         raise SetupError(
-            f"Client keys need {SHORTEST_KEY} characters or more on {host}. "
-            "Make one with `openssl rand -hex 24`."
+            f"Client keys need {SHORTEST_KEY} characters or more {when}. {remedy}"
         )
+    if any(key.startswith(_EXAMPLE_KEY) for key in keys):
+        raise SetupError(f"A client key is still the manual's example. {remedy}")
 
 
 def refuse_unknown_headers(headers: Mapping[str, str]) -> None:

@@ -2,7 +2,7 @@
 
 import hmac
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from urllib.parse import unquote_to_bytes
 
 from starlette.types import Scope
@@ -25,7 +25,9 @@ _KEPT = frozenset(
 
 
 class ClientKeys:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, revoked: Set[str] = frozenset()) -> None:
+        """`revoked` are the callers whose keys no longer count."""
+        self.revoked = revoked
         self._keys = {
             name: key.get_secret_value().encode()
             for name, key in settings.client_keys.items()
@@ -45,6 +47,8 @@ class ClientKeys:
             raise AccessError(
                 "Two callers' keys were sent, and their policies may differ. Send one."
             )
+        if callers & self.revoked:
+            raise AccessError("This key was taken out of the server's client_keys.")
         if callers:
             return callers.pop()
         if any(own):

@@ -25,7 +25,7 @@ class AllowedPattern:
         except re2.error:
             raise SetupError(
                 f"Entry {number} of policy.allow is no RE2 pattern. "
-                "RE2 has no look-arounds or back-references."
+                "Check its brackets; and RE2 has no look-arounds or back-references."
             ) from None
         any_case = re2.Options()
         any_case.case_sensitive = False

@@ -34,6 +34,10 @@ class Recorder:
         )
         self._flushing = asyncio.Lock()
 
+    def star_out_keys_in(self, settings: Settings) -> None:
+        """Takes the settings of a reload."""
+        self._keys = _keys_in(settings)
+
     def count(self, event: Event, seconds: float) -> None:
         """`seconds` is the time that the gate itself took."""
         count_request(self._counts, event, seconds)

@@ -1,4 +1,4 @@
-"""Compiles the lists of public figures and of titles.
+"""Compiles the lists of public figures, of their topics and of titles.
 
     python -m training.figures DATA WORDNET ARTICLES FAKER
 
@@ -17,6 +17,7 @@ from wordfreq import get_frequency_dict
 from coatcheck.detect.dictionary import is_ordinary_word, words_of
 from coatcheck.detect.figures.names import LIST, Rarity, key_of, lists_of
 from coatcheck.detect.figures.titles import TITLES
+from coatcheck.detect.figures.topics import HEADING, TOPICS
 from coatcheck.detect.phrases import is_han_or_kana, is_hangul
 from coatcheck.detect.sorted_lists import written_lists
 from training import wordlists, wordnet
@@ -31,6 +32,7 @@ from training.figures.private_names import (
 )
 from training.figures.roles import private_roles
 from training.figures.titles import title_lists
+from training.figures.topics import topic_entries, written_topics
 
 Entries = Iterator[tuple[str, Rarity]]
 
@@ -125,29 +127,34 @@ def by_field(private: PrivateNames) -> Entries:
                 yield name, Rarity.COMMON
 
 
+def notable_names() -> Iterator[str]:
+    for path in sorted(NOTABLE.glob("*.txt")):
+        yield from (name for name, _ in written(path))
+    yield from (name for name, _ in written_topics())
+
+
 def notable(private: PrivateNames) -> Entries:
     """They are less known, so any name that others may have counts as common."""
-    for path in sorted(NOTABLE.glob("*.txt")):
-        for name, _ in written(path):
-            words = words_of(name)
-            if not words or name.lower() in PLACEHOLDERS:
-                continue
-            if is_hangul(name[0]) or is_han_or_kana(name[0]):
-                key = key_of(words)
-                if len(key) >= SHORTEST_IN_SYLLABLES and not is_ordinary_word(key):
-                    yield name, Rarity.COMMON if len(key) == SHORTEST_IN_SYLLABLES else Rarity.SHARED
-            elif len(words) > 1:
-                rarity = Rarity.COMMON if private.has_single_name(words[-1]) else Rarity.SHARED
-                yield name, rarity
-                if len(words) == 3 and words[0] in private.given and private.has_single_name(words[1]):
-                    yield f"{words[0]} {words[2]}", rarity  # without the middle name
-            elif private.is_unmistakable(words[0]):
-                yield name, Rarity.SHARED
+    for name in notable_names():
+        words = words_of(name)
+        if not words or name.lower() in PLACEHOLDERS:
+            continue
+        if is_hangul(name[0]) or is_han_or_kana(name[0]):
+            key = key_of(words)
+            if len(key) >= SHORTEST_IN_SYLLABLES and not is_ordinary_word(key):
+                yield name, Rarity.COMMON if len(key) == SHORTEST_IN_SYLLABLES else Rarity.SHARED
+        elif len(words) > 1:
+            rarity = Rarity.COMMON if private.has_single_name(words[-1]) else Rarity.SHARED
+            yield name, rarity
+            if len(words) == 3 and words[0] in private.given and private.has_single_name(words[1]):
+                yield f"{words[0]} {words[2]}", rarity  # without the middle name
+        elif private.is_unmistakable(words[0]):
+            yield name, Rarity.SHARED
 
 
 def lone_words(names: Collection[str], private: PrivateNames) -> set[str]:
     """Surnames, names of one word, and places."""
-    written_alone = [name for path in NOTABLE.glob("*.txt") for name, _ in written(path) if " " not in name]
+    written_alone = [name for name in notable_names() if " " not in name]
     places = wordlists.cities_above(LARGE_CITY) + wordlists.us_states()
     words = {name.split()[-1] for name in names if " " in name}
     words |= {" ".join(words_of(name)) for name in written_alone}
@@ -177,6 +184,7 @@ def main(data: Path, wordnet_folder: Path, articles: Path, faker: Path) -> None:
             names[name] = Rarity.SHARED
     further = {"roles": private_roles(wordnet_folder), "household": household, "lone words": lone_words(names, private)}
     save(LIST, lists_of(names) | further)
+    save(TOPICS, {HEADING: topic_entries()})
     distinctive = {name for name, rarity in names.items() if rarity is Rarity.DISTINCTIVE}
     save(TITLES, title_lists(articles, faker, wordnet_folder, private, distinctive))
 

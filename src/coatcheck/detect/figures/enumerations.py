@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
-from coatcheck.detect.figures.names import Figure, Rarity, key_of
-from coatcheck.detect.figures.passage import Passage
+from coatcheck.detect.dictionary import words_of
+from coatcheck.detect.figures import vocabulary
+from coatcheck.detect.figures.names import Figure, Rarity, built_in_list, key_of
+from coatcheck.detect.phrases import is_hangul
 
 _FEWEST = 3
 _LONGEST_TASK = 200  # characters before and after the list, together
@@ -19,10 +21,21 @@ _SETS_A_TASK = re.compile(
     r"|classify|match|put|make|wie|welke|wat|schrijf|geef|vertel|beschrijf|vergelijk"
     r"|sorteer|rangschik|kies|zet)\b|누구|누가|설명|비교|소개|정렬|요약|골라|알려|공통점"
 )
+# A task about the living has only these, besides words of the world and of a life.
+_OF_SUCH_A_TASK = frozenset(
+    """write generate rank sort select pick choose classify match put these those each
+    following given people person figures short brief sentence paragraph line bio fun
+    fact facts common oldest youngest tallest richest better net never chronologically
+    description summary odd one out date birth younger older taller richer popular
+    successful influential similar similarities difference differences profession
+    occupation celebrities here trivia question schrijf geef vertel beschrijf vergelijk
+    sorteer rangschik kies zet elk volgende mensen personen korte zin oudst oudste
+    jongst jongste gemeen schilders schrijvers""".split()
+)
 
 
-def task_around(figures: Iterable[Figure], lower: str) -> Passage | None:
-    """The list as one name, if the text is just a list of figures and a task."""
+def task_around(figures: Iterable[Figure], lower: str) -> str | None:
+    """The question or instruction, if the text is just that and a list of figures."""
     # Two rules may have guessed the same name.
     in_order = sorted({each.start: each for each in figures}.values())
     telling = {
@@ -36,5 +49,32 @@ def task_around(figures: Iterable[Figure], lower: str) -> Passage | None:
     for first, second in pairwise(in_order):
         if not _BETWEEN.fullmatch(lower, first.end, second.start):
             return None
-    task = Passage(lower, start, end)
-    return task if _SETS_A_TASK.search(task.surroundings) else None
+    task = f"{lower[:start]}_{lower[end:]}".strip()
+    if not _SETS_A_TASK.search(task) or vocabulary.is_of_daily_life(task):
+        return None
+    other_words = _other_words(task)
+    if all(each.rarity is Rarity.DISTINCTIVE for each in in_order):
+        return None if _has_a_private_role(task, other_words) else task
+    return task if _is_of_the_world(task, other_words) else None
+
+
+def _other_words(task: str) -> set[str]:
+    words = {word for word in words_of(task) if word.isascii() and word.isalpha()}
+    for listed in (vocabulary.OF_THE_WORLD, vocabulary.OF_A_LIFE):
+        words -= listed.found_in(task)
+    return words - vocabulary.SMALL_WORDS - _OF_SUCH_A_TASK - set("abcde")
+
+
+def _has_a_private_role(task: str, words: set[str]) -> bool:
+    singular = [word.removesuffix(ending) for word in words for ending in ("s", "en")]
+    is_korean_role = vocabulary.KOREAN_ROLE.search(task) is not None
+    return is_korean_role or any(map(built_in_list().is_a_role, singular))
+
+
+def _is_of_the_world(task: str, other_words: set[str]) -> bool:
+    """No list holds every word of private life, so an unlisted word counts as one."""
+    if other_words or vocabulary.KOREAN_ROLE.search(task):
+        return False
+    if not any(map(is_hangul, task)):
+        return True
+    return "인물" in task or bool(vocabulary.OF_THE_WORLD.found_in(task))

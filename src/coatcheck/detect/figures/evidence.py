@@ -24,7 +24,6 @@ Span = tuple[int, int]
 
 _LONGEST_QUESTION = 160  # characters
 _LONGEST_SHORT_TEXT = 300
-_ODDS_FOR_A_LIST = -1.0
 _ODDS_FOR_A_LONE_WORD = 1.5
 _ODDS_FOR_A_FREQUENT_NAME = 2.0
 _MAY_ASK = re.compile(
@@ -85,7 +84,7 @@ def _figure_that_opens(guess: Finding, reading: Reading) -> Figure | None:
     if guess.label != "PERSON" or not parts:
         return None
     end = parts.start("rest")
-    if has_known_name(parts["rest"]) or is_full_name(parts["rest"].strip()):
+    if is_full_name(parts["rest"].strip()):
         return None
     return built_in_list().figure_at(reading.lower, guess.start, end)
 
@@ -103,7 +102,9 @@ def _is_a_word_of_the_world(guess: Finding, lower: str) -> bool:
         return False
     passage = Passage(lower, guess.start, guess.end)
     needed = _ODDS_FOR_A_FREQUENT_NAME if is_frequent else _ODDS_FOR_A_LONE_WORD
-    return odds_of_a_figure(passage) >= needed and not _stands_as_private(passage, [])
+    if _stands_as_private(passage, []):
+        return False
+    return odds_of_a_figure(passage, [word]) >= needed
 
 
 def _is_a_short_question(lower: str) -> bool:
@@ -124,7 +125,7 @@ def _asked_about(guesses: list[Finding], reading: Reading) -> list[Finding]:
 
 def _is_a_task_about(listed: dict[Finding, Figure], lower: str) -> bool:
     task = task_around(listed.values(), lower)
-    return task is not None and odds_of_a_figure(task) >= _ODDS_FOR_A_LIST
+    return task is not None and not is_about_own_affairs(task)
 
 
 def _overlooked(

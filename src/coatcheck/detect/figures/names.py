@@ -226,7 +226,8 @@ def _is_filler(word: str, found: list[Figure]) -> bool:
 
 def _are_one_name(found: list[Figure], lower: str) -> bool:
     """Two listed names in a row, such as "Darwin Lincoln", are somebody else's."""
-    return any(_GAP.fullmatch(lower, a.end, b.start) for a, b in pairwise(found))
+    gaps = [(first.end, second.start) for first, second in pairwise(found)]
+    return any(start > end or _GAP.fullmatch(lower, start, end) for start, end in gaps)
 
 
 def _joined(found: list[Figure]) -> Figure:

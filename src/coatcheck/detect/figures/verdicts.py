@@ -1,9 +1,11 @@
 """Decides whether the famous bearer of a name is meant, or a private namesake.
 
 The classifier reads the words around the name. How sure it must be depends on how many
-people have that name, and on words of private life nearby. All amounts are log-odds.
+people have that name. Words of that person's own topic speak for them, and words of
+private life against. All amounts are log-odds.
 """
 
+import re
 from enum import Enum, auto
 
 from coatcheck.detect.figures import vocabulary
@@ -14,16 +16,21 @@ from coatcheck.detect.figures.passage import (
     is_about_business,
     is_about_own_affairs,
 )
+from coatcheck.detect.figures.topics import mentioned_in, topic_of
 
+_WORD = re.compile(r"\w+")
 _NEEDED_IF_NOBODY_ELSES = -3.5
-_NEEDED_FOR_A_HOUSEHOLD_NAME = -1.5
-_NEEDED = {Rarity.DISTINCTIVE: -1.5, Rarity.SHARED: 0.0, Rarity.COMMON: 1.0}
+_NEEDED_FOR_A_HOUSEHOLD_NAME = -0.5
+_NEEDED = {Rarity.DISTINCTIVE: -1.0, Rarity.SHARED: 0.5, Rarity.COMMON: 1.5}
 _FOR_COMPANY = 0.5
+_FOR_BEING_WELL_KNOWN = 0.5
+_FOR_WORDS_OF_THE_TOPIC = (0.0, 2.5, 3.5)  # none, one, more
 # The classifier does not know every word, so these lists speak against it.
-_AGAINST_BUSINESS = 3.5
+_AGAINST_THE_WRITERS_LIFE = 7.0
+_AGAINST_DAILY_LIFE = 4.0
 _AGAINST_DEALINGS = 2.5
 _AGAINST_DEALINGS_NEARBY = 1.0
-_AGAINST_DAILY_LIFE = 3.5
+_AGAINST_BUSINESS_NEARBY = 2.5
 _SURELY_PRIVATE = -4.0
 
 
@@ -35,23 +42,40 @@ class Verdict(Enum):
 
 def verdict_on(figure: Figure, passage: Passage, has_company: bool) -> Verdict:
     """`has_company` tells of another listed name in its sentence."""
-    odds = odds_of_a_figure(passage) + _FOR_COMPANY * has_company
+    odds = odds_of_a_figure(passage, figure.words) + _FOR_COMPANY * has_company
     if odds >= _odds_needed(figure):
         return Verdict.PUBLIC
     return Verdict.PRIVATE if odds < _SURELY_PRIVATE else Verdict.OPEN
 
 
-def odds_of_a_figure(passage: Passage) -> float:
-    """Whatever the name is."""
-    odds = odds_of_fame(passage)
-    sentence = vocabulary.OF_ANY_REQUEST.sub("", passage.sentence)
-    if is_about_business(passage.surroundings):
-        odds -= _AGAINST_BUSINESS
-    elif is_about_own_affairs(sentence):
-        odds -= _AGAINST_DEALINGS
-    elif is_about_own_affairs(vocabulary.OF_ANY_REQUEST.sub("", passage.surroundings)):
-        odds -= _AGAINST_DEALINGS_NEARBY
-    return odds - _AGAINST_DAILY_LIFE * vocabulary.is_of_daily_life(sentence)
+def odds_of_a_figure(passage: Passage, name: list[str] | None = None) -> float:
+    """`name` is as `words_of` gives it."""
+    topic = topic_of(name) if name else set()
+    mentioned = mentioned_in(passage.surroundings, topic)
+    odds = odds_of_fame(passage) + _FOR_BEING_WELL_KNOWN * bool(topic)
+    surroundings = _without(mentioned, passage.surroundings)
+    if against := _against_in(_without(mentioned, passage.sentence)):
+        odds -= against
+    else:
+        odds += _FOR_WORDS_OF_THE_TOPIC[min(len(mentioned), 2)]
+        odds -= _AGAINST_DEALINGS_NEARBY * is_about_own_affairs(surroundings)
+    return odds - _AGAINST_BUSINESS_NEARBY * is_about_business(surroundings)
+
+
+def _without(topic: set[str], text: str) -> str:
+    """Nor with the words of any request. Neither tells of private life."""
+    text = vocabulary.OF_ANY_REQUEST.sub("", text)
+    if not topic:
+        return text
+    return _WORD.sub(lambda word: "" if word[0] in topic else word[0], text)
+
+
+def _against_in(sentence: str) -> float:
+    if vocabulary.is_in_the_writers_life(sentence):
+        return _AGAINST_THE_WRITERS_LIFE
+    if vocabulary.has_a_word_of_daily_life(sentence) or is_about_business(sentence):
+        return _AGAINST_DAILY_LIFE
+    return _AGAINST_DEALINGS * is_about_own_affairs(sentence)
 
 
 def _odds_needed(figure: Figure) -> float:

@@ -177,7 +177,7 @@ OF_BUSINESS = Words(
     groeten hoogachtend""",
     """고객 회원 환자 세입자 임차인 집주인 입주 직원 사원 동료 담당 지원자 신청 수신
     발신 수취 수령 예금주 보호자 동명이인 주문 배송 택배 환불 반품 결제 입금 송금 청구
-    급여 예약 접수 민원 문의 상담 계정 계좌 비밀번호 (?:드림|올림|배상)(?![가-힣])""",
+    진단 진료 처방 입원 급여 예약 접수 민원 문의 상담 계정 계좌 비밀번호 (?:드림|올림|배상)(?![가-힣])""",
 )
 # In the name's own sentence, these show a person whom the writer deals with.
 OF_DEALINGS = Words(
@@ -209,8 +209,8 @@ OF_DEALINGS = Words(
     안녕 감사 부탁 이름은 성함 성명 연락 전화 메일 메시지 카톡 주소 번호 보내 보낸
     (?<!만든_)(?<!창제한_)문자
     전달 회의 미팅 약속 면접 출근 퇴근 근무 휴가 결석 지각 도착 방문 참석 취소 가입 등록
-    제출 승인 결재 계약 월세 보험 진료 진단 증상 연차 잔액 구매 내역 호실 간호사 온대
-    처방 입원 부서 사무실 학생 학년 친구 선배 후배 동생 조카 강아지 고양이 생일_?선물
+    제출 승인 결재 계약 월세 보험 증상 연차 잔액 구매 내역 호실 간호사 온대
+    부서 사무실 학생 학년 친구 선배 후배 동생 조카 강아지 고양이 생일_?선물
     결혼식 장례 내일 모레 와[?요] 오[세시나니]""",
 )
 
@@ -227,8 +227,8 @@ OF_DAILY_LIFE = Words(
     granddad grandad grandpa grandma granny playgroup preschool sleepover
     lab rash diagnosed guarantor
     carpool slideshow presenting deadline discharged dose toddler intake transcript
-    geleend
-    gehuurd gedownload gekeken bekeken toets proefwerk cijfer dorp koor gefeliciteerd
+    complain complained geleend gezakt rijexamen gehuurd
+    gedownload gekeken bekeken toets proefwerk cijfer dorp koor gefeliciteerd
     geboortedatum""",
     """교내 사내 옆집 이웃 동아리 학원 수강 출석 근태 사번 인사_?[평고발] 이력서 대여
     대출 빌[린려렸] 다운로드 생년월일 찾아[왔온] 학부모 입사 퇴사 숙제 시험 축하 성적표
@@ -278,7 +278,7 @@ POLITE = re.compile(
 OF_ANY_REQUEST = re.compile(
     r"\b(?:i|me|my|myself|you|your|ik|mij|mijn|ich|mir|mein\w{0,2}|je|j|moi|mon|ma|yo|mi"
     r"|tengo|please|thanks|yesterday|today|this week|essay|quiz|homework|playlist"
-    r"|(?:in|what|which) order|(?:in|as) a table)\b"
+    r"|(?:in|what|which) order|(?:in|as) a table)\b|생년월일(?=[은이] 언제)"
     r"|(?<![가-힣])(?:나|난|저|저는|나는|내가|제가) "
 )
 # Asks for a fact or an account.
@@ -311,7 +311,7 @@ TELL_ABOUT = re.compile(
 # A reference, a time, an amount, an age or a daily life.
 PARTICULARS = re.compile(
     r"\d{5}|#\d|\d[:/]\d\d|[€$£] ?\d|@|\(\d\d\)|\b(?:at work|lives (?:in|at)|te laat)\b"
-    r"|\b(?:court|table|row|lane|bed|pitch) \d|\bhand(?:ed)? in\b"
+    r"|\bhand(?:ed)? in\b"
     r"|\bworks (?:as|at|for|in)\b|어디 ?[갔있계]"
     r"|\b(?:last|next|this|vorige|volgende) (?:week|month|maand)\b"
 )
@@ -340,7 +340,7 @@ _IN_THE_WRITERS_LIFE = (
     r"|_, (?:le fils|la fille|el hijo|la hija) d|\bnotas? sac[oó] _"
     r"|\bfor (?:his|her) (?:retirement|anniversary|graduation)\b|\bposted by\b"
     r"|\bwritten up\b"
-    r"|_ is (?!king\b)[a-z]{2,12}ing\b|\bis _ (?!king\b|play|sing)[a-z]{2,12}ing\b"
+    r"|\b(?:court|table|row|lane|bed|pitch) \d|\bstag (?:do|night)\b"
     r"|\b(?:does|did|would) _ (?:own|like|need|book|see|enjoy)\b"
     r"|\b(?:geschikt voor|offrir à|regalar(?:le)? a) _|_ schenken\b"
     r"|_(?:에게|한테).{0,30}(?:추천|설명|알려|선물)|_[이가] 좋아할"
@@ -403,8 +403,14 @@ _compiled = cache(re.compile)  # for the long patterns that few texts need
 
 def is_of_daily_life(sentence: str) -> bool:
     """`sentence` has `_` for the name."""
-    if OF_DAILY_LIFE.found_in(POLITE.sub("", sentence)):
-        return True
+    return has_a_word_of_daily_life(sentence) or is_in_the_writers_life(sentence)
+
+
+def has_a_word_of_daily_life(sentence: str) -> bool:
+    return bool(OF_DAILY_LIFE.found_in(POLITE.sub("", sentence)))
+
+
+def is_in_the_writers_life(sentence: str) -> bool:
     return _compiled(_IN_THE_WRITERS_LIFE).search(sentence) is not None
 
 

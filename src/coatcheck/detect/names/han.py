@@ -1,4 +1,5 @@
-"""Japanese and Chinese names beside an honorific, in an introduction or a signature.
+"""Japanese and Chinese names beside an honorific, in an introduction, a header or a
+signature.
 
 No space shows where such a name starts, so a listed surname has to.
 """
@@ -46,6 +47,11 @@ _CHINESE_HONORIFIC = re.compile(
 )
 _CHINESE_INTRODUCTION = re.compile("我叫|(?:我的?名字|姓名)(?:是|叫|为)|我是|我姓|本人")
 _ENDS_A_CHINESE_NAME = re.compile(rf"(?!{_HAN})|[我是的想在来來今住电電手请請和要有]")
+_HEADER = re.compile(
+    "(?:[氏姓]名|名前|差出人|宛先|送信者|担当者?|作成者|[发發收寄]件人|收[货貨]人|抄送"
+    f"|[联聯][系絡繫]人|[申负負][请請责責]人): ?(?P<value>{_HAN}{{1,4}} ?{_HAN}{{1,3}})"
+    f"(?!{_HAN})"
+)
 _CLOSING = re.compile(
     r"(?:敬具|よろしくお願い\w{0,7}|此致|敬礼|敬禮|祝好|[谢謝]{2})[。!,]?\s{1,8}"
 )
@@ -58,6 +64,7 @@ def names_in(text: str) -> Iterator[Span]:
     yield from _before_chinese_honorifics(text)
     yield from _in_chinese_introductions(text)
     yield from _in_signatures(text)
+    yield from _in_headers(text)
 
 
 def _surname_length(text: str, at: int, heading: str) -> int:
@@ -160,9 +167,18 @@ def _in_chinese_introductions(text: str) -> Iterator[Span]:
 def _in_signatures(text: str) -> Iterator[Span]:
     for closing in cancellable(_CLOSING.finditer(text)):
         line = _SIGNATURE.match(text, closing.end())
-        if not line:
-            continue
-        if _is_a_chinese_name(line[0]):
-            yield line.span()
-        else:
-            yield from _japanese_name_before(text, line.end(), needs_surname=True)
+        if line:
+            yield from _in_either_language(text, *line.span())
+
+
+def _in_headers(text: str) -> Iterator[Span]:
+    """A department in brackets or another name may follow."""
+    for header in cancellable(_HEADER.finditer(text)):
+        yield from _in_either_language(text, *header.span("value"))
+
+
+def _in_either_language(text: str, start: int, end: int) -> Iterator[Span]:
+    if _is_a_chinese_name(text[start:end]):
+        yield start, end
+    else:
+        yield from _japanese_name_before(text, end, needs_surname=True)

@@ -1,6 +1,7 @@
 """Our own texts, for what no public set covers. A model invented and labelled all of them.
 
-None comes from the training generator. The same model wrote the rules, so they flatter Coatcheck.
+None comes from the training generator. Those of written.txt were in view while the rules were written, so they flatter
+Coatcheck.
 """
 
 from pathlib import Path
@@ -10,7 +11,8 @@ from coatcheck.detect.evaluation import Example
 
 _SECTIONS = {
     heading: list(filter(None, lines.splitlines()))
-    for heading, lines in sections_of(Path(__file__).with_name("written.txt").read_text("utf-8"))
+    for name in ("written.txt", "unseen.txt")
+    for heading, lines in sections_of(Path(__file__).with_name(name).read_text("utf-8"))
 }
 
 

@@ -55,6 +55,8 @@ SHAPES = [
     ("", "Priya Raman ", ""),
     ("", "I have tendinitis ", ""),
     ("", "Who was Albert Einstein? ", ""),
+    ("", "Jerome Powell cut rates, ", ""),
+    ("", "发件人：王大力", ""),
     ("", "Иван Петров ", ""),
     *(("", unit, "") for unit in ["田中様", "我叫王", "東京都港区1", "Herr Anna ich bin ", "hi\nanna\n4821\n"]),
     ("Anna ", "1.", " Bloom"),

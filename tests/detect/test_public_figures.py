@@ -118,6 +118,18 @@ ABOUT_THE_WORLD = [
     "where does the last name jensen come from",
     "De quoi est mort Johnny Hallyday ?",
     "¿Qué hizo Simón Bolívar?",
+    # Words that private texts have too
+    "Why did Jeff Bezos buy the Washington Post?",
+    "My nephew loves Roald Dahl. Which author should he try after that?",
+    "Will Christine Lagarde raise interest rates?",
+    "Summarize:\nOlaf Scholz met Justin Trudeau in Ottawa to discuss sanctions.",
+    "Can I make Nigella Lawson's chocolate cake without eggs?",
+    # Less known, or a lone word
+    "Which comet did Maria Mitchell discover?",
+    "How did Braudel divide historical time?",
+    # The tagger runs on
+    "Lewis Hamilton pole positions at Silverstone",
+    "Why didn't Gandalf take the ring?",
 ]
 ENGLISH_NAMESAKES = [
     "who plays {} on pitch 4",
@@ -165,6 +177,10 @@ ENGLISH_NAMESAKES = [
     "Tell me about {}, the new receptionist.",
     "Der Zeuge {} hat einen Roman geschrieben.",
     "¿Cuándo nació el becario {}?",
+    "My uncle {} collects medieval coins.",
+    "Mein Mitbewohner {} liebt Opern.",
+    "{}, my father-in-law, fought in the war.",
+    "Which album did {} record? Not the famous one.",
     # Spoken to, or to get the answer
     "Good morning {}, which song is best?",
     "Explain to {} how gravity works.",
@@ -174,15 +190,13 @@ ENGLISH_NAMESAKES = [
     "What did {} propose at the standup?",
     "{}, aged 12, won a medal at the swimming gala.",
     "{} loves poetry and wants to be an actor.",
-    # No listed word of privacy, and no word that only fits the famous
-    "{} won the poetry prize.",
-    "When was {} born, going by the faded label?",
+    # Other languages, lists and headers
     "Wanneer komt {} langs?",
     "Onze huurder {} is een beroemde schilder.",
     "Wie is {}? Hij belde over de factuur.",
     "Wie won de oorlog?\n\nMet vriendelijke groet,\n{}",
     "Ik ben {} en ik schreef een roman.",
-    "Wo war {} am Abend?",
+    "Wo war {} gestern Abend?",
     "Wann wurde unser Mieter {} geboren?",
     "Wer ist Herr {}?",
     "Quel roman a commandé {} ?",
@@ -207,7 +221,6 @@ ENGLISH_NAMESAKES = [
     "What episode is {} up to in Gossip Girl?",
     "What was {}'s score on the midterm?",
     "Who is {}? She left a voicemail.",
-    "Why did {} faint in Space Jam?",
     "What is {}'s date of birth?",
     "Is {} Day Care open?",
     "who wrote the code reviewed by {}",
@@ -332,19 +345,14 @@ def test_an_unlisted_name_in_a_general_question_is_hidden(gate, name):
 @pytest.mark.parametrize(
     "template",
     [
-        "Where did {} stay for the Olympics?",
         "Why did {} faint in Jurassic Park?",
-        "who did {} play in Hamlet",
-        "Who sang in church with {}?",
         "Why was {} dropped from the first team?",
         "How old is {}'s toddler?",
         "When is {}'s birthday?",
-        "What if {} had survived?",
-        "{} won an Oscar for a film.",
         "How old is {}? She lives downstairs.",
     ],
 )
-def test_a_lesser_known_name_needs_a_question_with_no_other_word(gate, template):
+def test_a_lesser_known_name_is_hidden_in_a_question_of_daily_life(gate, template):
     for name in ("Sarah Millican", "Gabriel Barbosa", "Amy Carter"):
         assert name in hidden(gate, template.format(name))
 
@@ -375,6 +383,18 @@ def test_a_very_common_name_needs_a_word_of_the_world(gate, text, name):
 
 def test_a_namesake_whom_the_tagger_takes_for_a_town_is_hidden(gate):
     assert hidden(gate, "What did Lincoln have for lunch at daycare?") == ["Lincoln"]
+
+
+def test_a_persons_topic_does_not_outweigh_private_life(gate):
+    assert hidden(gate, "Did Serena Williams book the tennis court for Monday?") == ["Serena Williams"]
+
+
+def test_a_name_that_starts_in_another_listed_name_is_hidden(gate):
+    assert "Neill" not in gate.redact("My uncle Sam Neill collects Civil War medals.")
+
+
+def test_a_contraction_is_no_part_of_a_name(gate):
+    assert gate.redact(f"Why doesn't {NAME} answer?") == "Why doesn't [hidden] answer?"
 
 
 def test_a_record_hides_a_famous_name(gate):

@@ -137,7 +137,7 @@ def notable(private: PrivateNames) -> Entries:
     """They are less known, so any name that others may have counts as common."""
     for name in notable_names():
         words = words_of(name)
-        if not words or name.lower() in PLACEHOLDERS:
+        if not words or "and" in words:  # a pair may be any two people
             continue
         if is_hangul(name[0]) or is_han_or_kana(name[0]):
             key = key_of(words)

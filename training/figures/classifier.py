@@ -17,7 +17,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from coatcheck.detect.figures.classifier import FIRST_WORD, NO_WORD, PLACES, UNKNOWN, WEIGHTS, describe
+from coatcheck.detect.figures.classifier import FIRST_WORD, NO_WORD, PLACES, TABLE, UNKNOWN, WEIGHTS, describe
 from coatcheck.detect.figures.names import built_in_list
 from coatcheck.detect.figures.passage import Passage
 from coatcheck.detect.tagger.units import key_of
@@ -158,7 +158,8 @@ def example_of(passage: Passage, is_famous: bool, keys: np.ndarray) -> Example:
 def save(network: Network, keys: np.ndarray) -> None:
     table = network.table(torch.arange(len(network.vectors))[None, :, None])[0]
     step = table.abs().max() / 127
-    weights = {"table": (table / step).round().to(torch.int8), "step": step, "places": network.places.weight}
+    np.save(TABLE, (table / step).round().to(torch.int8).numpy())
+    weights = {"step": step, "places": network.places.weight}
     for name in ("first", "second", "hidden", "last"):
         layer = getattr(network, name)
         weights |= {name: layer.weight.T.contiguous(), f"{name}_bias": layer.bias}

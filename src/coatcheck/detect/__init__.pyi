@@ -12,6 +12,7 @@ from .finder import Candidates as Candidates
 from .findings import ANONYMOUS_LABELS as ANONYMOUS_LABELS
 from .findings import DENIED as DENIED
 from .findings import HIDDEN_LABELS as HIDDEN_LABELS
+from .findings import NAME_LABELS as NAME_LABELS
 from .findings import PUBLIC_FIGURE as PUBLIC_FIGURE
 from .findings import SENSITIVE_LABELS as SENSITIVE_LABELS
 from .findings import STRICT_LABELS as STRICT_LABELS

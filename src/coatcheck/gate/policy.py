@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from coatcheck.detect import (
     DENIED,
     HIDDEN_LABELS,
-    PUBLIC_FIGURE,
+    NAME_LABELS,
     SENSITIVE_LABELS,
     STRICT_LABELS,
     Detector,
@@ -50,9 +50,7 @@ class Policy:
         self.output = chosen.output
         # The output door takes no value of these labels for public.
         self.chosen_labels = _chosen_labels(chosen, self.actions)
-        self.shows_models_names = self.chosen_labels.isdisjoint(
-            ("PERSON", PUBLIC_FIGURE)
-        )
+        self.shows_models_names = self.chosen_labels.isdisjoint(NAME_LABELS)
         self.trusted_tools = frozenset(chosen.trusted_tools)
         self.detector = detection.detector.choosing(
             labels={*self._labels_with("token", "redact", "block"), *SENSITIVE_LABELS},

@@ -11,9 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coatcheck.detect.figures.passage import Passage
+from coatcheck.detect.tagger.lexicon import mapped
 from coatcheck.detect.tagger.units import DIGIT, SYLLABLE, Indices, cut
 
 WEIGHTS = Path(__file__).with_name("classifier.npz")
+TABLE = Path(__file__).with_name("classifier_words.npy")
 LONGEST_OF_SYLLABLES = 3
 LONGEST_NUMBER = 5
 # The table's first rows are for no word, an unknown one, and each length of number.
@@ -78,4 +80,4 @@ def _convolved(state: Floats, weight: Floats, bias: Floats, reach: int) -> Float
 @cache
 def _weights() -> dict[str, NDArray[Any]]:
     with np.load(WEIGHTS) as file:
-        return dict(file)
+        return {"table": mapped(TABLE), **file}

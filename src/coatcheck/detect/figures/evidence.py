@@ -13,9 +13,9 @@ from coatcheck.detect.dictionary import is_ordinary_word, plain, words_of
 from coatcheck.detect.figures.enumerations import task_around
 from coatcheck.detect.figures.names import Figure, Rarity, built_in_list, key_of
 from coatcheck.detect.figures.passage import Passage, is_about_own_affairs
+from coatcheck.detect.figures.topics import topic_of
 from coatcheck.detect.figures.verdicts import Verdict, odds_of_a_figure, verdict_on
 from coatcheck.detect.findings import STRICT_LABELS, Finding, merged, touches
-from coatcheck.detect.ordinary.korean import is_full_name
 from coatcheck.detect.ordinary.lists import has_known_name
 from coatcheck.detect.phrases import is_hangul
 from coatcheck.detect.reading import Reading
@@ -31,8 +31,9 @@ _MAY_ASK = re.compile(
     r"|voice|cast|song|season|episode)s?\b"
 )
 _AS_A_SUBJECT = re.compile(r"\b(?:did|does|has|will|can) _ ")
-_RUNS_ON = re.compile(
-    r"(?:[A-Z]\w*(?: [A-Z]\w*){1,2}(?= [a-z])|[가-힣]{3})(?P<rest> [a-z가-힣]+)"
+_WITH_A_WORD_MORE = re.compile(
+    r"(?:Will |[a-z]{2,20} )?(?P<name>[A-Z]\w{0,20}(?: [A-Z]\w{0,20}){1,2})"
+    r"(?: [a-z]{2,20})?|(?P<korean>[가-힣]{3}) (?P<rest>[가-힣]{1,8})"
 )
 _GOES_ON = re.compile(r"[ \-][A-Z]")  # as the name of a museum or an airport does
 
@@ -59,7 +60,7 @@ def with_figures(
             figure = built_in_list().figure_at(reading.lower, guess.start, guess.end)
         if figure:
             listed[guess.at(figure.start, figure.end)] = figure
-        elif figure := _figure_that_opens(guess, reading):
+        elif figure := _figure_inside(guess, reading):
             listed[guess] = figure
         else:
             others.append(guess)
@@ -78,15 +79,19 @@ def with_figures(
     return whole, frozenset(public)
 
 
-def _figure_that_opens(guess: Finding, reading: Reading) -> Figure | None:
-    """The tagger may run on into the next word: "Max Verstappen sim", "이중섭 황소"."""
-    parts = _RUNS_ON.fullmatch(reading.text, guess.start, guess.end)
+def _figure_inside(guess: Finding, reading: Reading) -> Figure | None:
+    """The tagger may take in a word more: "early Taylor Swift", "이중섭 황소"."""
+    parts = _WITH_A_WORD_MORE.fullmatch(reading.text, guess.start, guess.end)
     if guess.label != "PERSON" or not parts:
         return None
-    end = parts.start("rest")
-    if is_full_name(parts["rest"].strip()):
+    if rest := parts["rest"]:  # it may be somebody else's name
+        is_a_word = is_ordinary_word(rest) or rest in topic_of([parts["korean"]])
+        if not is_a_word:
+            return None
+    span = parts.span("name" if parts["name"] else "korean")
+    if span == (guess.start, guess.end):
         return None
-    return built_in_list().figure_at(reading.lower, guess.start, end)
+    return built_in_list().figure_at(reading.lower, *span)
 
 
 def _is_a_word_of_the_world(guess: Finding, lower: str) -> bool:
@@ -101,9 +106,9 @@ def _is_a_word_of_the_world(guess: Finding, lower: str) -> bool:
     if not (is_only_a_word or built_in_list().may_stand_alone(word)):
         return False
     passage = Passage(lower, guess.start, guess.end)
-    needed = _ODDS_FOR_A_FREQUENT_NAME if is_frequent else _ODDS_FOR_A_LONE_WORD
     if _stands_as_private(passage, []):
         return False
+    needed = _ODDS_FOR_A_FREQUENT_NAME if is_frequent else _ODDS_FOR_A_LONE_WORD
     return odds_of_a_figure(passage, [word]) >= needed
 
 
@@ -215,7 +220,7 @@ def _spans(findings: Sequence[Finding]) -> list[Span]:
 
 
 def _stands_as_private(passage: Passage, values: list[Span]) -> bool:
-    if passage.is_addressed_or_listed or passage.may_be_a_signature:
+    if passage.is_alone or passage.may_be_a_signature or passage.is_addressed_or_listed:
         return True
     return passage.has_a_private_role or touches(values, *passage.span)
 

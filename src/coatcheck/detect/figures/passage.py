@@ -44,6 +44,10 @@ class Passage:
         return vocabulary.wording_of(language_of(self.sentence))
 
     @property
+    def is_alone(self) -> bool:
+        return not any(map(str.isalpha, self.surroundings))
+
+    @property
     def is_addressed_or_listed(self) -> bool:
         if self.wording.private and self.wording.private.search(self.sentence):
             return True
@@ -119,6 +123,10 @@ class Passage:
         start, end = self._name
         first, last = (place - self.near[0] for place in self.span)
         return first, last - (end - start) + len("_")
+
+    @property
+    def has_a_word_of_the_world(self) -> bool:
+        return bool(self.wording.of_the_world.found_in(self.sentence))
 
     @property
     def asks(self) -> bool:

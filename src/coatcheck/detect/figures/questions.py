@@ -27,7 +27,7 @@ from coatcheck.detect.findings import Finding
 from coatcheck.detect.ordinary.lists import has_known_name
 from coatcheck.detect.reading import Reading
 
-_ODDS_NEEDED = {Kind.THING: -1.0, Kind.NAME: 1.5, Kind.COMMON_NAME: 2.0}
+_ODDS_NEEDED = {Kind.THING: -1.0, Kind.NAME: 1.5, Kind.COMMON_NAME: 3.0}
 # In these, `_` stands for the name.
 _AS_A_WORD = re.compile(
     r"\W{0,3}(?:what(?: is|'s) the (?:meaning|origin|history)(?: and \w{6,7})? of"
@@ -100,7 +100,7 @@ def _is_asked_about(title: Title, lower: str) -> bool:
         return False
     if is_a_singer or (title.kind is Kind.THING and passage.asks):
         return not _is_of_own_life(without_fiction(sentence))
-    return odds_of_a_figure(passage) >= _ODDS_NEEDED[title.kind]
+    return odds_of_a_figure(passage, title.key.split()) >= _ODDS_NEEDED[title.kind]
 
 
 def _is_of_own_life(sentence: str) -> bool:

@@ -7,6 +7,7 @@ private life against. All amounts are log-odds.
 
 import re
 from enum import Enum, auto
+from typing import NamedTuple
 
 from coatcheck.detect.figures import vocabulary
 from coatcheck.detect.figures.classifier import odds_of_fame
@@ -21,7 +22,9 @@ from coatcheck.detect.figures.topics import mentioned_in, topic_of
 _WORD = re.compile(r"\w+")
 _NEEDED_IF_NOBODY_ELSES = -3.5
 _NEEDED_FOR_A_HOUSEHOLD_NAME = -0.5
-_NEEDED = {Rarity.DISTINCTIVE: -1.0, Rarity.SHARED: 0.5, Rarity.COMMON: 1.5}
+_NEEDED = {Rarity.DISTINCTIVE: -0.5, Rarity.SHARED: 0.5, Rarity.COMMON: 1.5}
+_NEEDED_BESIDE_PRIVATE_WORDS = 1.0
+_NEEDED_FOR_A_COMMON_NAME_AND_NO_SUBJECT = 4.5  # "How old is _?" is asked of anybody
 _FOR_COMPANY = 0.5
 _FOR_BEING_WELL_KNOWN = 0.5
 _FOR_WORDS_OF_THE_TOPIC = (0.0, 2.5, 3.5)  # none, one, more
@@ -40,30 +43,44 @@ class Verdict(Enum):
     PRIVATE = auto()
 
 
+class _Evidence(NamedTuple):
+    odds: float
+    has_its_topic: bool
+    has_private_words: bool  # in the name's own sentence
+
+
 def verdict_on(figure: Figure, passage: Passage, has_company: bool) -> Verdict:
     """`has_company` tells of another listed name in its sentence."""
-    odds = odds_of_a_figure(passage, figure.words) + _FOR_COMPANY * has_company
-    if odds >= _odds_needed(figure):
+    asks_for_a_birthday = vocabulary.ASKS_FOR_A_BIRTHDAY.match(passage.sentence)
+    if asks_for_a_birthday and _is_nobody_elses(figure):
+        return Verdict.PUBLIC
+    evidence = _evidence_in(passage, figure.words)
+    odds = evidence.odds + _FOR_COMPANY * has_company
+    if odds >= _odds_needed(figure, evidence, passage):
         return Verdict.PUBLIC
     return Verdict.PRIVATE if odds < _SURELY_PRIVATE else Verdict.OPEN
 
 
-def odds_of_a_figure(passage: Passage, name: list[str] | None = None) -> float:
+def odds_of_a_figure(passage: Passage, name: list[str]) -> float:
     """`name` is as `words_of` gives it."""
-    topic = topic_of(name) if name else set()
+    return _evidence_in(passage, name).odds
+
+
+def _evidence_in(passage: Passage, name: list[str]) -> _Evidence:
+    topic = topic_of(name)
     mentioned = mentioned_in(passage.surroundings, topic)
-    odds = odds_of_fame(passage) + _FOR_BEING_WELL_KNOWN * bool(topic)
     surroundings = _without(mentioned, passage.surroundings)
+    odds = odds_of_fame(passage) + _FOR_BEING_WELL_KNOWN * bool(topic)
+    odds -= _AGAINST_BUSINESS_NEARBY * is_about_business(surroundings)
     if against := _against_in(_without(mentioned, passage.sentence)):
-        odds -= against
-    else:
-        odds += _FOR_WORDS_OF_THE_TOPIC[min(len(mentioned), 2)]
-        odds -= _AGAINST_DEALINGS_NEARBY * is_about_own_affairs(surroundings)
-    return odds - _AGAINST_BUSINESS_NEARBY * is_about_business(surroundings)
+        return _Evidence(odds - against, bool(mentioned), has_private_words=True)
+    odds += _FOR_WORDS_OF_THE_TOPIC[min(len(mentioned), 2)]
+    odds -= _AGAINST_DEALINGS_NEARBY * is_about_own_affairs(surroundings)
+    return _Evidence(odds, bool(mentioned), has_private_words=False)
 
 
 def _without(topic: set[str], text: str) -> str:
-    """Nor with the words of any request. Neither tells of private life."""
+    """Without the words of the topic and of any request, which show no namesake."""
     text = vocabulary.OF_ANY_REQUEST.sub("", text)
     if not topic:
         return text
@@ -78,9 +95,14 @@ def _against_in(sentence: str) -> float:
     return _AGAINST_DEALINGS * is_about_own_affairs(sentence)
 
 
-def _odds_needed(figure: Figure) -> float:
+def _odds_needed(figure: Figure, evidence: _Evidence, passage: Passage) -> float:
     if _is_nobody_elses(figure):
         return _NEEDED_IF_NOBODY_ELSES
+    is_common = figure.rarity is Rarity.COMMON
+    if is_common and not (evidence.has_its_topic or passage.has_a_word_of_the_world):
+        return _NEEDED_FOR_A_COMMON_NAME_AND_NO_SUBJECT
+    if evidence.has_private_words:  # fame is no help then: anybody may have the name
+        return max(_NEEDED[figure.rarity], _NEEDED_BESIDE_PRIVATE_WORDS)
     if built_in_list().is_a_household_name(figure):
         return _NEEDED_FOR_A_HOUSEHOLD_NAME
     return _NEEDED[figure.rarity]

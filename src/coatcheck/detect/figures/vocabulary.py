@@ -177,7 +177,8 @@ OF_BUSINESS = Words(
     groeten hoogachtend""",
     """고객 회원 환자 세입자 임차인 집주인 입주 직원 사원 동료 담당 지원자 신청 수신
     발신 수취 수령 예금주 보호자 동명이인 주문 배송 택배 환불 반품 결제 입금 송금 청구
-    진단 진료 처방 입원 급여 예약 접수 민원 문의 상담 계정 계좌 비밀번호 (?:드림|올림|배상)(?![가-힣])""",
+    진단 진료 처방 입원 급여 예약 접수 민원 문의 상담 계정 계좌 비밀번호
+    (?:드림|올림|배상)(?![가-힣])""",
 )
 # In the name's own sentence, these show a person whom the writer deals with.
 OF_DEALINGS = Words(
@@ -227,12 +228,12 @@ OF_DAILY_LIFE = Words(
     granddad grandad grandpa grandma granny playgroup preschool sleepover
     lab rash diagnosed guarantor
     carpool slideshow presenting deadline discharged dose toddler intake transcript
-    complain complained geleend gezakt rijexamen gehuurd
-    gedownload gekeken bekeken toets proefwerk cijfer dorp koor gefeliciteerd
-    geboortedatum""",
+    complain complained
+    geleend gezakt rijexamen gehuurd gedownload gekeken bekeken toets proefwerk cijfer
+    dorp koor gefeliciteerd geboortedatum""",
     """교내 사내 옆집 이웃 동아리 학원 수강 출석 근태 사번 인사_?[평고발] 이력서 대여
     대출 빌[린려렸] 다운로드 생년월일 찾아[왔온] 학부모 입사 퇴사 숙제 시험 축하 성적표
-    혈압 혈당 조기_?축구 학예회 노래방 동호회 운동회 장기_?자랑 회식""",
+    병동 몇_반 혈압 혈당 조기_?축구 학예회 노래방 동호회 운동회 장기_?자랑 회식""",
 )
 
 # Of these, what a biography or a plot tells of too.
@@ -319,7 +320,6 @@ PARTICULARS = re.compile(
 # The person is to get the answer, has wishes that the writer knows of, or is in the
 # writer's school, records or celebrations.
 _IN_THE_WRITERS_LIFE = (
-    r"_ (?:from|van de)\b|"
     r"^\W{0,3}(?:(?:please|can you|could you) )?(?:explain|recommend|suggest|describe"
     r"|summari[sz]e|translate|teach|read|pick|choose|find|plan|empfiehl|erkläre?)\b"
     r".{0,80}?(?<!according)(?<!similar)(?<!happened) (?:to|for|für) _(?!'s)"
@@ -339,8 +339,10 @@ _IN_THE_WRITERS_LIFE = (
     r"|\bis _ (?:up to\b|on\W?$)|_ get (?:up )?to\W?$|\bpart did _ get\b"
     r"|_, (?:le fils|la fille|el hijo|la hija) d|\bnotas? sac[oó] _"
     r"|\bfor (?:his|her) (?:retirement|anniversary|graduation)\b|\bposted by\b"
-    r"|\bwritten up\b"
+    r"|\bwritten up\b|_ (?:from|van de)\b"
     r"|\b(?:court|table|row|lane|bed|pitch) \d|\bstag (?:do|night)\b"
+    r"|\b(?:ordered|booked|reviewed|approved) by _"
+    r"|_'s (?:medical|blood|date of birth)\b"
     r"|\b(?:does|did|would) _ (?:own|like|need|book|see|enjoy)\b"
     r"|\b(?:geschikt voor|offrir à|regalar(?:le)? a) _|_ schenken\b"
     r"|_(?:에게|한테).{0,30}(?:추천|설명|알려|선물)|_[이가] 좋아할"
@@ -371,7 +373,8 @@ BEFORE_A_KOREAN_NAME = re.compile(
 AFTER_A_PRIVATE_NAME = re.compile(
     r" (?:here|speaking|hier)\b"
     r"| (?:wrote|schreef|writes|said):"
-    r"| ?(?:님|씨(?![름앗])|[군양](?![가-힣])|[군양][은이을에]|대리|과장|차장|부장|팀장|실장|주임"
+    r"| ?(?:님|씨(?![름앗])|[군양](?![가-힣])|[군양][은이을에]"
+    r"|대리|과장|차장|부장|팀장|실장|주임"
     r"|이사|사장|매니저|기사|쌤|선생님|교수님|어머[님니]|입니다|이에요|예요|인데"
     rf"|이?라고 [합해]|이?라는 (?:사람|분)|{_KOREAN_ROLES})|[아야][ ,!]"
 )
@@ -385,7 +388,7 @@ _OWN = (
     r"(?:my|our|mijn|onze|mein\w{0,2}|unser\w{0,2}|mon|ma|notre|mi|nuestr[oa])"
     r" (?!hero|held|héro|idol|ídol|favo|fave|lieblings|crush|man\b|boy\b|girl\b)"
 )
-# With `_` for the name. The writer says whose this person is, or that they are not famous.
+# The writer says whose this person is, or that they are not the famous one.
 SAID_TO_BE_PRIVATE = re.compile(
     rf"\b{_OWN}[^\W\d_]{{2,20}}(?:-in-law)?,? _|_(?:,| \(| is) ?{_OWN}"
     r"|\bnot (?:the|that) (?:famous|real|one\b)|\bno relation|\bsame name as"

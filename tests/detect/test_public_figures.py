@@ -180,6 +180,10 @@ ENGLISH_NAMESAKES = [
     "My uncle {} collects medieval coins.",
     "Mein Mitbewohner {} liebt Opern.",
     "{}, my father-in-law, fought in the war.",
+    "What caused the fall of Rome? - {}",
+    "Ici {}. Qui a écrit Germinal ?",
+    "I met a guy called {} at the cinema.",
+    "Who is the best singer: Paul Simon, James Brown or {}? They're my pupils.",
     "Which album did {} record? Not the famous one.",
     # Spoken to, or to get the answer
     "Good morning {}, which song is best?",
@@ -391,6 +395,47 @@ def test_a_persons_topic_does_not_outweigh_private_life(gate):
 
 def test_a_name_that_starts_in_another_listed_name_is_hidden(gate):
     assert "Neill" not in gate.redact("My uncle Sam Neill collects Civil War medals.")
+
+
+def test_names_in_a_list_with_a_namesake_are_hidden_too(gate):
+    text = "Whose painting is best: Emma Watson, Chris Evans or Tom Holland?"
+    assert hidden(gate, text) == ["Emma Watson", "Chris Evans", "Tom Holland"]
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("Waarom is Bakker vertrokken?", "Bakker"),
+        ("Why was Kowalski sent back?", "Kowalski"),
+        ("Where did Brennan go after 1730?", "Brennan"),
+        ("동기 장영실이 내 발표 자료를 가져갔어.", "영실"),
+        ("杜甫借了我三百块。", "杜甫"),
+        ("The Hendersons owe two months of rent.", "Henderson"),
+        ("The Winslade family are moving out.", "Winslade"),
+        ("I manage the Tobias Wrenfield Family Trust.", "Wrenfield"),
+    ],
+)
+def test_a_lone_surname_a_family_or_an_overlooked_namesake_is_hidden(gate, text, name):
+    assert name not in gate.redact(text)
+
+
+@pytest.mark.parametrize(
+    "text", ["Did the Lakers win away?", "We watch the Olympics at dinner.", "Who were the Tudors?"]
+)
+def test_a_team_or_a_dynasty_is_no_household(gate, text):
+    assert hidden(gate, text) == []
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "name"),
+    [
+        ("My daughter Sydney is nine.", "Is Sydney old enough to stay home alone?", "Sydney"),
+        ("同僚の桑原健吾が休職しました。", "桑原の成績を教えて。", "桑原"),
+    ],
+)
+def test_a_hidden_name_stays_hidden_in_the_next_turn(gate, first, second, name):
+    scope = gate.scope()
+    assert name not in scope.mask(first) + scope.mask(second)
 
 
 def test_a_contraction_is_no_part_of_a_name(gate):

@@ -33,11 +33,11 @@ def test_an_identifier_that_did_not_come_through_the_gate_is_redacted_and_audite
 
 
 def test_names_are_only_audited_unless_the_provider_could_look_them_up(gate):
-    events, answer = [], "Hamlet was written by William Shakespeare."
+    events, answer = [], "That manual was written by Marit Oosterhuis."
     scope = gate.scope(on_event=events.append)
     assert scope.check(answer) == answer
     assert events[-1].counts[Count("output", "PERSON", "allow")] >= 1
-    assert "Shakespeare" not in scope.check(answer, hide_names=True)
+    assert "Oosterhuis" not in scope.check(answer, hide_names=True)
 
 
 def test_documentation_values_and_values_that_the_model_could_read_pass():

@@ -18,6 +18,7 @@ from coatcheck.detect.dictionary import is_ordinary_word, words_of
 from coatcheck.detect.figures.names import LIST, Rarity, key_of, lists_of
 from coatcheck.detect.figures.titles import TITLES
 from coatcheck.detect.figures.topics import HEADING, TOPICS
+from coatcheck.detect.ordinary.korean import SURNAMES
 from coatcheck.detect.phrases import is_han_or_kana, is_hangul
 from coatcheck.detect.sorted_lists import written_lists
 from training import wordlists, wordnet
@@ -52,6 +53,7 @@ _REGNAL = re.compile(r"(.+ [IVX]+)(?: of .+| the .+)")
 _SUFFIX = re.compile(r" \(.*|,.*| [JS]r\.?$")
 # Children are named after these gods.
 _STILL_GIVEN = re.compile(r"(?!.*\(\d{4}).*(?:Hindu|Vedic|Sanskrit|Vishnu|Siva|Shiva|Mahabharata)")
+_IN_HAN = re.compile("[一-鿿]{2,5}")
 _BIRTH_YEAR = re.compile(r"\((?:born (?:in )?)?(\d{4})")
 
 
@@ -163,6 +165,13 @@ def lone_words(names: Collection[str], private: PrivateNames) -> set[str]:
     return {word for word in latin if not private.has_surname(word, VERY_COMMON)}
 
 
+def is_only_a_name(key: str) -> bool:
+    """Whether a name in Hangul or Han is safe to look for where the tagger saw none."""
+    if is_hangul(key[0]):
+        return len(key) == SHORTEST_IN_SYLLABLES and key[0] in SURNAMES and not is_ordinary_word(key)
+    return bool(_IN_HAN.fullmatch(key)) and not is_ordinary_word(key)
+
+
 def main(data: Path, wordnet_folder: Path, articles: Path, faker: Path) -> None:
     private = PrivateNames(data)
     rarities = {}
@@ -183,6 +192,7 @@ def main(data: Path, wordnet_folder: Path, articles: Path, faker: Path) -> None:
         if names.get(name) is not Rarity.DISTINCTIVE:
             names[name] = Rarity.SHARED
     further = {"roles": private_roles(wordnet_folder), "household": household, "lone words": lone_words(names, private)}
+    further["unspaced"] = set(filter(is_only_a_name, names))
     save(LIST, lists_of(names) | further)
     save(TOPICS, {HEADING: topic_entries()})
     distinctive = {name for name, rarity in names.items() if rarity is Rarity.DISTINCTIVE}

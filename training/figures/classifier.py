@@ -2,7 +2,7 @@
 
     python -m training.figures.classifier DATA WORK
 
-DATA holds `train/`. The encoder's vectors are kept in WORK.
+DATA holds `train/`. The encoder's vectors are kept in WORK; delete them if the texts change.
 """
 
 import random
@@ -143,7 +143,8 @@ def trained(vectors: Tensor, examples: list[Example]) -> Network:
 
 def vocabulary(work: Path) -> tuple[np.ndarray, Tensor]:
     """The sorted keys, and a vector for each row of the table."""
-    words = meanings.frequent_words()
+    met = meanings.words_in(passage.surroundings for passage, _ in written_passages())
+    words = list(dict.fromkeys(meanings.frequent_words() + met))
     vectors = torch.cat([meanings.vectors_of(words, work / "meanings.npy"), torch.zeros(len(SIGNS), meanings.WIDTH)])
     keys, order = np.unique(np.array(list(map(key_of, words + SIGNS)), np.uint32), return_index=True)
     return keys, torch.cat([torch.zeros(FIRST_WORD, meanings.WIDTH), vectors[order]])

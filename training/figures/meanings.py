@@ -1,5 +1,8 @@
 """Word vectors that mean the same in every language, so that a cue learnt in one serves the others."""
 
+import re
+from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +24,15 @@ _BATCH = 512
 def frequent_words() -> list[str]:
     words = (word for lang, count in WORDS.items() for word in top_n_list(lang, count))
     return list(dict.fromkeys(filter(_can_be_looked_up, words)))
+
+
+def words_in(texts: Iterable[str]) -> list[str]:
+    """Those that recur. In Korean, the starts of words too, since endings follow."""
+    counts: Counter[str] = Counter()
+    for text in texts:
+        words = set(re.findall(r"[^\W\d_]+", text))
+        counts.update(words | {word[:end] for word in words if is_hangul(word[0]) for end in (2, 3)})
+    return sorted(word for word, count in counts.items() if count > 1 and _can_be_looked_up(word))
 
 
 def _can_be_looked_up(word: str) -> bool:

@@ -14,6 +14,7 @@ from coatcheck.detect.languages import languages_in
 from coatcheck.detect.multilingual import names_in, terms_in, values_in
 from coatcheck.detect.names.chat import values_in_chat
 from coatcheck.detect.names.colleagues import colleagues_in
+from coatcheck.detect.names.families import families_in
 from coatcheck.detect.names.syllables import romanised_names
 from coatcheck.detect.ordinary.guesses import without_ordinary_words
 from coatcheck.detect.phrases import is_hangul
@@ -98,6 +99,7 @@ class Finder:
             guessed = outside(tagged, wraps, reading.text)
             guessed += list(romanised_names(reading, guessed, maybe_names))
             guessed += names_in(reading, languages)
+            guessed += families_in(reading.text, reading.lower)
             guessed += values_in_chat(reading, certain + guessed)
             guessed += colleagues_in(reading, certain + guessed)
             suspects = suspected_figures(maybe_names, reading)

@@ -31,6 +31,8 @@ _NAMES_A_REFERENCE = re.compile(
     r"(?:order|ticket|invoice|bestel(?:ling)?|factuur|주문)"
     r" ?(?:number|no\.?|nummer|nr\.?|번호[는가]?)?[ :#]{1,3}\Z"
 )
+_BEFORE_A_SUBJECT = re.compile(r"\b(?:is|was|has|does|did|can|should|tell|ask|with) \Z")
+_AFTER_A_SUBJECT = re.compile(r"'s | (?:is|was|has|had|turns|says|said|wants|needs)\b")
 # Defaults, which far more often name a program, an account or a greeting.
 _STOCK_PASSWORDS = frozenset(
     """password passwd pass secret admin administrator root user guest test testing demo
@@ -200,11 +202,20 @@ def believable(
                 value = reading.lower[start:end], label
                 if value not in is_doubtful:
                     is_doubtful[value] = _is_doubtful(*value)
-                if is_doubtful[value]:
+                if is_doubtful[value] and not _is_no_place(label, reading, start, end):
                     continue
             if label in NAME_LABELS and is_code(reading.text, start, end):
                 continue
         yield Finding(start, end, label, 0.5, "found elsewhere in this scope")
+
+
+def _is_no_place(label: str, reading: Reading, start: int, end: int) -> bool:
+    """Whether a name that a place or a month has too stands as a person's does."""
+    if label not in NAME_LABELS or not reading.text[start:end].istitle():
+        return False
+    before = _BEFORE_A_SUBJECT.search(reading.lower, max(start - 8, 0), start)
+    after = _AFTER_A_SUBJECT.match(reading.lower, end)
+    return bool(before or after) and not is_ordinary_word(reading.lower[start:end])
 
 
 def _is_doubtful(phrase: str, label: str) -> bool:

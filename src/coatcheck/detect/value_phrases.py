@@ -11,6 +11,7 @@ _PARTICLES = SURNAME_PARTICLES.union(
 )
 _NAME_PART = re.compile(r"[^\W\d_]{2,}(?:'[^\W\d_]{2,})?")
 _HANGUL = re.compile("[가-힣]*")
+_JAPANESE_FULL_NAME = re.compile("[一-鿿々]{4}")  # most surnames have two characters
 # A repeat of these, with other separators, has no form that would give it away.
 _KNOWN_BY_THEIR_NAME = frozenset({"NATIONAL_ID", "BANK", "CUSTOMER_ID"})
 _GROUPED_NUMBER = re.compile(r"\d(?:[ \-]?\d){8,18}")
@@ -56,6 +57,8 @@ def _name_and_its_parts(name: str) -> list[str]:
         return []
     if _HANGUL.fullmatch(name):
         return [name, name[-2:]] if len(name) in (3, 4) else [name]
+    if _JAPANESE_FULL_NAME.fullmatch(name):
+        return [name, name[:2]]
     parts = _NAME_PART.findall(name)
     return [name, *(part for part in parts if part not in _PARTICLES)]
 

@@ -103,8 +103,9 @@ _RULES_OR_FIGHTS = re.compile(
     r"|\b(?:reign|armies|army|troops|conquests?) of _|\b(?:dynasty|empire) did _"
 )
 _LONG_AGO = re.compile(
-    r"\b(?:in|by|until|since|after|before|during) (?:the )?(?:1[0-8]\d\ds?(?![\w:.,]\w)"
-    r"|\d{1,4} (?:bce?|ad)\b|1?\d(?:st|nd|rd|th) century)"
+    r"\b(?:in|during) (?:the )?1[0-8]\d\ds?(?![\w:.,]\w)"  # "after 1730" may be a time
+    r"|\b(?:in|by|until|since|after|before|during) (?:the )?"
+    r"(?:\d{1,4} (?:bce?|ad)\b|1?\d(?:st|nd|rd|th) century)"
 )
 _ONLY_IN_HISTORY = re.compile(
     r"\b(?:(?:what|which) battle|siege|empire|dynasty|emperor|sultan|throne|treaty"

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterable
 from itertools import pairwise
+from operator import attrgetter
 
 from coatcheck.detect.dictionary import words_of
 from coatcheck.detect.figures import vocabulary
 from coatcheck.detect.figures.names import Figure, Rarity, built_in_list, key_of
+from coatcheck.detect.findings import Finding
 from coatcheck.detect.phrases import is_hangul
 
 _FEWEST = 3
@@ -15,6 +17,7 @@ _BETWEEN = re.compile(
     r"(?:[\s,;/&*•·()\-]|\b(?:\d{1,2}|[a-e])[.)]|\b(?:and|or|vs|en|of)\b"
     r"|[와과랑]|이랑|그리고){1,12}"
 )
+_JOINS = re.compile(r"(?:,? (?:and|or|en|of|und|oder|et|ou|y|o|&)|[,와과랑]|이랑) ?|、")
 _SETS_A_TASK = re.compile(
     r"(?:^|[.:\n] ?)(?:(?:please|can you|could you) )?(?:who|which|what|write|generate"
     r"|give|tell|describe|summari[sz]e|explain|compare|rank|sort|select|pick|choose"
@@ -56,6 +59,24 @@ def task_around(figures: Iterable[Figure], lower: str) -> str | None:
     if all(each.rarity is Rarity.DISTINCTIVE for each in in_order):
         return None if _has_a_private_role(task, other_words) else task
     return task if _is_of_the_world(task, other_words) else None
+
+
+def in_lists_with(
+    hidden: Iterable[Finding], names: Iterable[Finding], lower: str
+) -> set[Finding]:
+    """The `names` that a comma, an "and" or the like joins to a hidden one."""
+    is_hidden = set(hidden)
+    joined: set[Finding] = set()
+    runs: list[list[Finding]] = []
+    for name in sorted({*is_hidden, *names}, key=attrgetter("start")):
+        if runs and _JOINS.fullmatch(lower, runs[-1][-1].end, name.start):
+            runs[-1].append(name)
+        else:
+            runs.append([name])
+    for run in runs:
+        if not is_hidden.isdisjoint(run):
+            joined.update(run)
+    return joined - is_hidden
 
 
 def _other_words(task: str) -> set[str]:

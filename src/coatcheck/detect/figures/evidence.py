@@ -10,11 +10,17 @@ from collections.abc import Sequence
 
 from coatcheck.cancellation import cancellable
 from coatcheck.detect.dictionary import is_ordinary_word, plain, words_of
-from coatcheck.detect.figures.enumerations import task_around
+from coatcheck.detect.figures.enumerations import in_lists_with, task_around
 from coatcheck.detect.figures.names import Figure, Rarity, built_in_list, key_of
 from coatcheck.detect.figures.passage import Passage, is_about_own_affairs
 from coatcheck.detect.figures.topics import topic_of
-from coatcheck.detect.figures.verdicts import Verdict, odds_of_a_figure, verdict_on
+from coatcheck.detect.figures.verdicts import (
+    NEEDED_WITHOUT_A_SUBJECT,
+    Verdict,
+    has_a_subject,
+    odds_of_a_figure,
+    verdict_on,
+)
 from coatcheck.detect.findings import STRICT_LABELS, Finding, merged, touches
 from coatcheck.detect.ordinary.lists import has_known_name
 from coatcheck.detect.phrases import is_hangul
@@ -25,7 +31,6 @@ Span = tuple[int, int]
 _LONGEST_QUESTION = 160  # characters
 _LONGEST_SHORT_TEXT = 300
 _ODDS_FOR_A_LONE_WORD = 1.5
-_ODDS_FOR_A_FREQUENT_NAME = 2.0
 _MAY_ASK = re.compile(
     r"\?|언제|\b(?:wh[aeioy]\w{0,3}|how|did|does|there|meaning|origin|act(?:or|ress)"
     r"|voice|cast|song|season|episode)s?\b"
@@ -35,6 +40,7 @@ _WITH_A_WORD_MORE = re.compile(
     r"(?:Will |[a-z]{2,20} )?(?P<name>[A-Z]\w{0,20}(?: [A-Z]\w{0,20}){1,2})"
     r"(?: [a-z]{2,20})?|(?P<korean>[가-힣]{3}) (?P<rest>[가-힣]{1,8})"
 )
+_ARTICLE = re.compile(r"\b(?:the|de|het) \Z")  # before a shop or a prize
 _GOES_ON = re.compile(r"[ \-][A-Z]")  # as the name of a museum or an airport does
 
 
@@ -42,7 +48,9 @@ def suspected_figures(maybe_names: Sequence[Span], reading: Reading) -> list[Spa
     """The tagger has met some famous names mostly as titles or brands."""
     capitalised = [span for span in maybe_names if reading.text[span[0]].isupper()]
     household = built_in_list().household_names_in(reading.lower)
-    return capitalised + household + _korean_names(maybe_names, reading.lower)
+    unspaced = built_in_list().unspaced_names_in(reading.lower)
+    korean = _korean_names(maybe_names, reading.lower)
+    return capitalised + household + unspaced + korean
 
 
 def with_figures(
@@ -71,6 +79,10 @@ def with_figures(
         if _is_a_task_about(listed, reading.lower) and not _spans([*others, *certain]):
             return whole, frozenset(listed)
         public = _public(listed, others, certain, reading.lower)
+        hidden = listed.keys() - public
+        if public and hidden:  # namesakes in a list are all of one kind
+            public = list(set(public) - in_lists_with(hidden, public, reading.lower))
+            return whole, frozenset(public)
     if certain or len(reading.lower) > _LONGEST_SHORT_TEXT:
         return whole, frozenset(public)
     public += [each for each in others if _is_a_word_of_the_world(each, reading.lower)]
@@ -108,8 +120,10 @@ def _is_a_word_of_the_world(guess: Finding, lower: str) -> bool:
     passage = Passage(lower, guess.start, guess.end)
     if _stands_as_private(passage, []):
         return False
-    needed = _ODDS_FOR_A_FREQUENT_NAME if is_frequent else _ODDS_FOR_A_LONE_WORD
-    return odds_of_a_figure(passage, [word]) >= needed
+    odds = odds_of_a_figure(passage, [word])
+    if is_frequent and not has_a_subject(passage, [word]):
+        return odds >= NEEDED_WITHOUT_A_SUBJECT
+    return odds >= _ODDS_FOR_A_LONE_WORD
 
 
 def _is_a_short_question(lower: str) -> bool:
@@ -136,15 +150,17 @@ def _is_a_task_about(listed: dict[Finding, Figure], lower: str) -> bool:
 def _overlooked(
     suspects: Sequence[Span], findings: list[Finding], reading: Reading
 ) -> dict[Finding, Figure]:
+    lower = reading.lower
     taken = _spans(findings) if suspects else []
     found = {}
     for start, end in cancellable(suspects):
-        if touches(taken, start, end):
+        if touches(taken, start, start + 1) and touches(taken, end - 1, end):
             continue
-        figure = built_in_list().figure_at(reading.lower, start, end)
-        if not figure:
+        figure = built_in_list().figure_at(lower, start, end)
+        if not figure or _ARTICLE.search(lower, max(figure.start - 4, 0), figure.start):
             continue
-        if len(figure.words) == 1 and not _is_asked_after(figure, reading.lower):
+        is_one_word = len(figure.words) == 1 and figure.words[0].isascii()
+        if is_one_word and not _is_asked_after(figure, lower):
             continue
         if not _GOES_ON.match(reading.text, figure.end):
             guess = Finding(figure.start, figure.end, "PERSON", 0.5, "a listed name")

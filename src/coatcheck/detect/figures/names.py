@@ -18,6 +18,7 @@ from coatcheck.detect.sorted_lists import SortedList, read_lists
 LIST = Path(__file__).with_name("names.txt")
 
 _GAP = re.compile(r"[ .'\-]{0,2}")
+_UNSPACED = re.compile("[가-힣一-鿿]")
 _REACH = 32  # characters on each side of a guess in which its name may go on
 _MOST_WORDS = 10  # in one name, and in one guess
 _MOST_BEFORE = 4  # words of a name that the tagger may have left out
@@ -74,6 +75,7 @@ class FigureList:
         self._words = lists["words"]
         self._roles = lists["roles"]
         self._household = lists["household"]
+        self._unspaced = lists["unspaced"]
         self._lone_words = lists["lone words"]
 
     def may_stand_alone(self, word: str) -> bool:
@@ -90,6 +92,17 @@ class FigureList:
     @cached_property
     def _household_names(self) -> Phrases:
         return Phrases(self._household)
+
+    def unspaced_names_in(self, lower: str) -> list[tuple[int, int]]:
+        """Those in Hangul or Han that are no word, and no part of one by chance."""
+        if lower.isascii() or not _UNSPACED.search(lower):
+            return []
+        found = self._unspaced_names.find(lower)
+        return [(start, end) for start, end, _ in found]
+
+    @cached_property
+    def _unspaced_names(self) -> Phrases:
+        return Phrases(self._unspaced)
 
     def is_a_role(self, word: str) -> bool:
         """Whether it is a word for a person that tells of no fame: "borrower"."""

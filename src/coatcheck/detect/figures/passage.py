@@ -21,6 +21,8 @@ _SEPARATOR = re.compile(r" ?[:=|\t<]|[,;]\w")
 _AFTER_A_SEPARATOR = re.compile(r"[:=|\t<]\W{0,4}\Z")
 _ENDS_A_VALUE = re.compile(r"(?!'s | [^\W\d]|[^\W\d])")
 _OPENS_A_LINE = re.compile(r"(?:\A|[\n,;\]])[\W\d]{0,24}\Z")
+# Beside another sentence, a name with a short word at most: "- _", "LG _", "Ici _."
+_SIGNS = re.compile(r"\W{0,3}(?:\w{1,8},? )?_[.!]?")
 _CLOSED = re.compile(r"[.?!。]\W{0,3}\Z")
 
 
@@ -100,11 +102,14 @@ class Passage:
 
     @property
     def may_be_a_signature(self) -> bool:
+        if self.is_the_title_of_a_work:
+            return False
+        has_more = self.sentence != self.surroundings.strip()
+        if has_more and _SIGNS.fullmatch(self.sentence):
+            return True
         is_later_line = "\n" in self._lower[self.near[0] : self._name[0]]
         opens_line = self.sentence.lstrip("-~> ").startswith("_")
-        if not (is_later_line and opens_line) or self.is_the_title_of_a_work:
-            return False
-        return not _CLOSED.search(self.sentence)
+        return is_later_line and opens_line and not _CLOSED.search(self.sentence)
 
     @property
     def sides(self) -> tuple[str, str]:
@@ -123,10 +128,6 @@ class Passage:
         start, end = self._name
         first, last = (place - self.near[0] for place in self.span)
         return first, last - (end - start) + len("_")
-
-    @property
-    def has_a_word_of_the_world(self) -> bool:
-        return bool(self.wording.of_the_world.found_in(self.sentence))
 
     @property
     def asks(self) -> bool:

@@ -24,7 +24,7 @@ _NEEDED_IF_NOBODY_ELSES = -3.5
 _NEEDED_FOR_A_HOUSEHOLD_NAME = -0.5
 _NEEDED = {Rarity.DISTINCTIVE: -0.5, Rarity.SHARED: 0.5, Rarity.COMMON: 1.5}
 _NEEDED_BESIDE_PRIVATE_WORDS = 1.0
-_NEEDED_FOR_A_COMMON_NAME_AND_NO_SUBJECT = 4.5  # "How old is _?" is asked of anybody
+NEEDED_WITHOUT_A_SUBJECT = 4.0  # of a common name: "How old is _?" is asked of anybody
 _FOR_COMPANY = 0.5
 _FOR_BEING_WELL_KNOWN = 0.5
 _FOR_WORDS_OF_THE_TOPIC = (0.0, 2.5, 3.5)  # none, one, more
@@ -45,7 +45,6 @@ class Verdict(Enum):
 
 class _Evidence(NamedTuple):
     odds: float
-    has_its_topic: bool
     has_private_words: bool  # in the name's own sentence
 
 
@@ -66,6 +65,13 @@ def odds_of_a_figure(passage: Passage, name: list[str]) -> float:
     return _evidence_in(passage, name).odds
 
 
+def has_a_subject(passage: Passage, name: list[str]) -> bool:
+    """Whether it has a word of history, art or the like, or of that person's topic."""
+    if passage.wording.of_the_world.found_in(passage.sentence):
+        return True
+    return bool(mentioned_in(passage.surroundings, topic_of(name)))
+
+
 def _evidence_in(passage: Passage, name: list[str]) -> _Evidence:
     topic = topic_of(name)
     mentioned = mentioned_in(passage.surroundings, topic)
@@ -73,10 +79,10 @@ def _evidence_in(passage: Passage, name: list[str]) -> _Evidence:
     odds = odds_of_fame(passage) + _FOR_BEING_WELL_KNOWN * bool(topic)
     odds -= _AGAINST_BUSINESS_NEARBY * is_about_business(surroundings)
     if against := _against_in(_without(mentioned, passage.sentence)):
-        return _Evidence(odds - against, bool(mentioned), has_private_words=True)
+        return _Evidence(odds - against, has_private_words=True)
     odds += _FOR_WORDS_OF_THE_TOPIC[min(len(mentioned), 2)]
     odds -= _AGAINST_DEALINGS_NEARBY * is_about_own_affairs(surroundings)
-    return _Evidence(odds, bool(mentioned), has_private_words=False)
+    return _Evidence(odds, has_private_words=False)
 
 
 def _without(topic: set[str], text: str) -> str:
@@ -99,8 +105,8 @@ def _odds_needed(figure: Figure, evidence: _Evidence, passage: Passage) -> float
     if _is_nobody_elses(figure):
         return _NEEDED_IF_NOBODY_ELSES
     is_common = figure.rarity is Rarity.COMMON
-    if is_common and not (evidence.has_its_topic or passage.has_a_word_of_the_world):
-        return _NEEDED_FOR_A_COMMON_NAME_AND_NO_SUBJECT
+    if is_common and not has_a_subject(passage, figure.words):
+        return NEEDED_WITHOUT_A_SUBJECT
     if evidence.has_private_words:  # fame is no help then: anybody may have the name
         return max(_NEEDED[figure.rarity], _NEEDED_BESIDE_PRIVATE_WORDS)
     if built_in_list().is_a_household_name(figure):

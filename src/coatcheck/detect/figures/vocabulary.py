@@ -228,7 +228,7 @@ OF_DAILY_LIFE = Words(
     granddad grandad grandpa grandma granny playgroup preschool sleepover
     lab rash diagnosed guarantor
     carpool slideshow presenting deadline discharged dose toddler intake transcript
-    complain complained
+    complain complained holiday dentist yoga parole clubblad
     geleend gezakt rijexamen gehuurd gedownload gekeken bekeken toets proefwerk cijfer
     dorp koor gefeliciteerd geboortedatum""",
     """교내 사내 옆집 이웃 동아리 학원 수강 출석 근태 사번 인사_?[평고발] 이력서 대여
@@ -332,7 +332,7 @@ _IN_THE_WRITERS_LIFE = (
     r"|\bthe firm\b|\b(?:the|a) (?:budget|migration|rollout|sprint)\b"
     r"|\bnext door\b|\bcare home\b|\bon hold\b|\bbook club\b"
     r"|\b(?:tell|let) _ (?:that|know|to)\b|\bin the family\b|\bscored \d+ in\b"
-    r"|\bwhat (?:did|does) s?he want\b|\b(?:under[ \-]|u)\d\ds?\b|\byear \d\d?\b"
+    r"|\bwhat (?:did|does) s?he want\b|\b(?:under[ \-]\d\d?|u\d\d)s?\b|\byear \d\d?\b"
     r"|\b(?:talent show|open mic|box set|(?:cover|tribute) band|little league)\b"
     r"|\bfantasy (?:[a-z]{2,10} )?(?:league|draft|team|football)\b|\bjoin the team\b"
     r"|\b(?:sunday|rec|pub) (?:league|team)\b|\b(?:reading|study|fan|youth) group\b"
@@ -392,6 +392,8 @@ _OWN = (
 SAID_TO_BE_PRIVATE = re.compile(
     rf"\b{_OWN}[^\W\d_]{{2,20}}(?:-in-law)?,? _|_(?:,| \(| is) ?{_OWN}"
     r"|\bnot (?:the|that) (?:famous|real|one\b)|\bno relation|\bsame name as"
+    rf"|\b(?:they|s?he)(?:'re|'s| are| is) (?:all |both )?(?:in )?{_OWN}"
+    r"|\b(?:guy|bloke|girl|boy|someone|somebody)\b[^.?!]{0,24} (?:called|named) _"
     r"|\bniet de (?:bekende|echte)|\bgeen familie|동명이인"
 )
 # "Movie: Forrest Gump" names a work, although it is a field.

@@ -177,7 +177,8 @@ LANGUAGE = Language(
             discurso diseñó construyó creó publicó lanzó derrotó luchó renunció premio
             nacionalidad esposa hijos fortuna récord medalla liga cuento
             esposo mataron logró logros""",
-        of_business="""cliente clienta inquilino inquilina casero paciente empleado
+        of_business="""presupuesto
+            cliente clienta inquilino inquilina casero paciente empleado
             empleada compañero compañera colega candidato candidata vecino vecina alumno
             alumna factura reembolso pago nómina sueldo queja reclamación cita reserva
             paquete pedido envío entrega suscripción cuenta contraseña saludos saludo

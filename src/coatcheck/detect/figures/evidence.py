@@ -15,7 +15,6 @@ from coatcheck.detect.figures.names import Figure, Rarity, built_in_list, key_of
 from coatcheck.detect.figures.passage import Passage, is_about_own_affairs
 from coatcheck.detect.figures.topics import topic_of
 from coatcheck.detect.figures.verdicts import (
-    NEEDED_WITHOUT_A_SUBJECT,
     Verdict,
     has_a_subject,
     odds_of_a_figure,
@@ -120,10 +119,9 @@ def _is_a_word_of_the_world(guess: Finding, lower: str) -> bool:
     passage = Passage(lower, guess.start, guess.end)
     if _stands_as_private(passage, []):
         return False
-    odds = odds_of_a_figure(passage, [word])
     if is_frequent and not has_a_subject(passage, [word]):
-        return odds >= NEEDED_WITHOUT_A_SUBJECT
-    return odds >= _ODDS_FOR_A_LONE_WORD
+        return False
+    return odds_of_a_figure(passage, [word]) >= _ODDS_FOR_A_LONE_WORD
 
 
 def _is_a_short_question(lower: str) -> bool:

@@ -18,13 +18,14 @@ from coatcheck.detect.figures.passage import (
     is_about_own_affairs,
 )
 from coatcheck.detect.figures.topics import mentioned_in, topic_of
+from coatcheck.detect.phrases import is_hangul
 
 _WORD = re.compile(r"\w+")
 _NEEDED_IF_NOBODY_ELSES = -3.5
 _NEEDED_FOR_A_HOUSEHOLD_NAME = -0.5
 _NEEDED = {Rarity.DISTINCTIVE: -0.5, Rarity.SHARED: 0.5, Rarity.COMMON: 1.5}
 _NEEDED_BESIDE_PRIVATE_WORDS = 1.0
-NEEDED_WITHOUT_A_SUBJECT = 4.0  # of a common name: "How old is _?" is asked of anybody
+_NEEDED_WITHOUT_A_SUBJECT = 4.5  # of a common name, as in "How old is _?"
 _FOR_COMPANY = 0.5
 _FOR_BEING_WELL_KNOWN = 0.5
 _FOR_WORDS_OF_THE_TOPIC = (0.0, 2.5, 3.5)  # none, one, more
@@ -50,8 +51,7 @@ class _Evidence(NamedTuple):
 
 def verdict_on(figure: Figure, passage: Passage, has_company: bool) -> Verdict:
     """`has_company` tells of another listed name in its sentence."""
-    asks_for_a_birthday = vocabulary.ASKS_FOR_A_BIRTHDAY.match(passage.sentence)
-    if asks_for_a_birthday and _is_nobody_elses(figure):
+    if _asks_for_a_birthday_in_history(figure, passage):
         return Verdict.PUBLIC
     evidence = _evidence_in(passage, figure.words)
     odds = evidence.odds + _FOR_COMPANY * has_company
@@ -106,12 +106,20 @@ def _odds_needed(figure: Figure, evidence: _Evidence, passage: Passage) -> float
         return _NEEDED_IF_NOBODY_ELSES
     is_common = figure.rarity is Rarity.COMMON
     if is_common and not has_a_subject(passage, figure.words):
-        return NEEDED_WITHOUT_A_SUBJECT
+        return _NEEDED_WITHOUT_A_SUBJECT
     if evidence.has_private_words:  # fame is no help then: anybody may have the name
         return max(_NEEDED[figure.rarity], _NEEDED_BESIDE_PRIVATE_WORDS)
     if built_in_list().is_a_household_name(figure):
         return _NEEDED_FOR_A_HOUSEHOLD_NAME
     return _NEEDED[figure.rarity]
+
+
+def _asks_for_a_birthday_in_history(figure: Figure, passage: Passage) -> bool:
+    if not vocabulary.ASKS_FOR_A_BIRTHDAY.match(passage.sentence):
+        return False
+    if is_hangul(figure.words[0][0]):
+        return figure.rarity is Rarity.DISTINCTIVE
+    return _is_nobody_elses(figure)
 
 
 def _is_nobody_elses(figure: Figure) -> bool:

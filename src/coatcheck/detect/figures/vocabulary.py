@@ -228,12 +228,13 @@ OF_DAILY_LIFE = Words(
     granddad grandad grandpa grandma granny playgroup preschool sleepover
     lab rash diagnosed guarantor
     carpool slideshow presenting deadline discharged dose toddler intake transcript
-    complain complained holiday dentist yoga parole clubblad
+    complain complained holiday dentist yoga parole deported clubblad angebot
     geleend gezakt rijexamen gehuurd gedownload gekeken bekeken toets proefwerk cijfer
     dorp koor gefeliciteerd geboortedatum""",
     """교내 사내 옆집 이웃 동아리 학원 수강 출석 근태 사번 인사_?[평고발] 이력서 대여
     대출 빌[린려렸] 다운로드 생년월일 찾아[왔온] 학부모 입사 퇴사 숙제 시험 축하 성적표
-    병동 몇_반 혈압 혈당 조기_?축구 학예회 노래방 동호회 운동회 장기_?자랑 회식""",
+    징계 사회인 반_대항 병동 몇_반 혈압 혈당
+    조기_?축구 학예회 노래방 동호회 운동회 장기_?자랑 회식""",
 )
 
 # Of these, what a biography or a plot tells of too.
@@ -247,7 +248,7 @@ ASKS_FOR_A_SONG = re.compile(
 )
 ASKS_FOR_A_BIRTHDAY = re.compile(
     r"^(?:(?:when|what)(?: is| was|'s) _(?:'?s|')? (?:birthday|date of birth)"
-    r"|¿?cu[aá]ndo es el cumpleaños de _|_ 생일[이은]? 언제\w{0,3})\W?$"
+    r"|¿?cu[aá]ndo es el cumpleaños de _|_의? (?:생일|생년월일)[이은]? 언제\w{0,3})\W?$"
 )
 WHAT_IF_THEY_HAD_LIVED = re.compile(
     r"what (?:would have happened )?if _ (?:had (?:survived|lived(?: longer)?)"
@@ -279,7 +280,7 @@ POLITE = re.compile(
 OF_ANY_REQUEST = re.compile(
     r"\b(?:i|me|my|myself|you|your|ik|mij|mijn|ich|mir|mein\w{0,2}|je|j|moi|mon|ma|yo|mi"
     r"|tengo|please|thanks|yesterday|today|this week|essay|quiz|homework|playlist"
-    r"|(?:in|what|which) order|(?:in|as) a table)\b|생년월일(?=[은이] 언제)"
+    r"|(?:in|what|which) order|(?:in|as) a table)\b"
     r"|(?<![가-힣])(?:나|난|저|저는|나는|내가|제가) "
 )
 # Asks for a fact or an account.
@@ -335,7 +336,7 @@ _IN_THE_WRITERS_LIFE = (
     r"|\bwhat (?:did|does) s?he want\b|\b(?:under[ \-]\d\d?|u\d\d)s?\b|\byear \d\d?\b"
     r"|\b(?:talent show|open mic|box set|(?:cover|tribute) band|little league)\b"
     r"|\bfantasy (?:[a-z]{2,10} )?(?:league|draft|team|football)\b|\bjoin the team\b"
-    r"|\b(?:sunday|rec|pub) (?:league|team)\b|\b(?:reading|study|fan|youth) group\b"
+    r"|\b(?:sunday|rec|pub) (?:league|team)\b|\b(?:reading|study|fan|youth) groups?\b"
     r"|\bis _ (?:up to\b|on\W?$)|_ get (?:up )?to\W?$|\bpart did _ get\b"
     r"|_, (?:le fils|la fille|el hijo|la hija) d|\bnotas? sac[oó] _"
     r"|\bfor (?:his|her) (?:retirement|anniversary|graduation)\b|\bposted by\b"

@@ -189,7 +189,7 @@ LANGUAGE = Language(
             schule kommt krank urlaub geburtstag wohnt arbeitet zimmer heute morgen
             gestern montag dienstag mittwoch donnerstag freitag samstag sonntag
             ausgeliehen gekauft angesehen heruntergeladen note klausur prüfung
-            angebot buchhaltung vertrieb geburtsdatum glückwunsch""",
+            buchhaltung vertrieb geburtsdatum glückwunsch""",
         polite=r"\b(?:(?:kannst du|können sie|weißt du)(?: mir)?|bitte"
         r"|(?:erzähle?|erkläre?|sage?|nenne?|gib|zeige?) mir|ich möchte wissen)\b",
         asks=r"^\W{0,4}(?:(?:in|an|für|mit|von|bei|aus|und) )?(?:wer|wen|wem|was"

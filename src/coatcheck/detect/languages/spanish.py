@@ -199,6 +199,6 @@ LANGUAGE = Language(
         r"|cuéntame)\b|\b(?:cu[aá]ndo|d[oó]nde|c[oó]mo) (?:fue|era|\w{2,12}ó)\b"
         r"|^¿?d[oó]nde juega _ ?\?",
         private=r"\b(?:señor(?:a|ita)?|sra?\.|doña|estimad[oa]|querid[oa]|habla"
-        r"|nombre es) _",
+        r"|le escribe|nombre es) _",
     ),
 )

@@ -22,11 +22,11 @@ from pathlib import Path
 from wordfreq import top_n_list
 
 from coatcheck.detect.dictionary import SURNAME_PARTICLES, is_ordinary_word, words_of
-from coatcheck.detect.figures.names import LIST
 from coatcheck.detect.ordinary.korean import BORROWED
 from coatcheck.detect.ordinary.lists import COMPILED
 from coatcheck.detect.sorted_lists import read_lists, written_lists
 from training import wordlists
+from training.figures import WELL_KNOWN_WORDS
 
 HEADER = "# Made by `python -m training.words`. CC BY-SA 4.0; docs/model-card.md credits the sources.\n"
 CENSUS_FAMILY_NAMES = 12_000
@@ -57,7 +57,7 @@ def foreign_words(names: set[str]) -> set[str]:
     commonest = " ".join(word for lang in ("de", "fr", "es") for word in top_n_list(lang, COMMONEST_WORDS))
     # "Frau Holle" is listed, but `Frau` is no name. `la` and `von` are parts of many.
     plain = {word for word in words_of(commonest) if len(word) > 2} - SURNAME_PARTICLES
-    famous = set(read_lists(LIST)["words"]) - plain
+    famous = set(read_lists(WELL_KNOWN_WORDS)["words"]) - plain
     return set(words_of(frequent)) - names - famous
 
 
@@ -80,7 +80,7 @@ def rare_names(data: Path) -> set[str]:
     names = wordlists.listed_names(data, "en.family.census1990")
     names = names + wordlists.all_faker_names("first") + wordlists.all_faker_names("last")
     names += wordlists.names_from_india("first") + wordlists.names_from_india("last")
-    return set(words_of(" ".join(names))) | set(read_lists(LIST)["words"])
+    return set(words_of(" ".join(names))) | set(read_lists(WELL_KNOWN_WORDS)["words"])
 
 
 def packed(packages: Path, package: str, files: str) -> str:

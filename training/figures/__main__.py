@@ -23,6 +23,7 @@ from coatcheck.detect.phrases import is_han_or_kana, is_hangul
 from coatcheck.detect.sorted_lists import written_lists
 from training import wordlists, wordnet
 from training.corpus import read_lines
+from training.figures import WELL_KNOWN_WORDS
 from training.figures.private_names import (
     COMMON,
     REAL_KOREAN_GIVEN_NAME,
@@ -174,16 +175,17 @@ def is_only_a_name(key: str) -> bool:
 
 def main(data: Path, wordnet_folder: Path, articles: Path, faker: Path) -> None:
     private = PrivateNames(data)
-    rarities = {}
-    # A later source overrules an earlier one.
-    for name, rarity in [
-        *notable(private),
+    well_known = [
         *from_wordnet(wordnet_folder, private),
         *by_field(private),
         *from_mecab(private),
         *from_pantheon(data, private),
         *written(BEST_KNOWN),
-    ]:
+    ]
+    words_of_names = {word for name, _ in well_known for word in key_of(words_of(name) or [""]).split()}
+    save(WELL_KNOWN_WORDS, {"words": words_of_names})
+    rarities = {}
+    for name, rarity in [*notable(private), *well_known]:  # a later source overrules an earlier one
         if words := words_of(name):
             rarities[key_of(words)] = rarity
     names = {name: rarity for name, rarity in rarities.items() if name not in PLACEHOLDERS}

@@ -7,7 +7,8 @@ from functools import cache
 from pathlib import Path
 
 from coatcheck.detect.encodings import find_encoded
-from coatcheck.detect.figures.evidence import suspected_figures, with_figures
+from coatcheck.detect.figures.evidence import with_figures
+from coatcheck.detect.figures.suspects import suspected_figures
 from coatcheck.detect.findings import Finding, outside
 from coatcheck.detect.labelled import Fields, by_columns
 from coatcheck.detect.languages import languages_in

@@ -95,7 +95,7 @@ class FigureList:
 
     def unspaced_names_in(self, lower: str) -> list[tuple[int, int]]:
         """Those in Hangul or Han that are no word, and no part of one by chance."""
-        if lower.isascii() or not _UNSPACED.search(lower):
+        if not _UNSPACED.search(lower):
             return []
         found = self._unspaced_names.find(lower)
         return [(start, end) for start, end, _ in found]

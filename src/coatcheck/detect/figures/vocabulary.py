@@ -228,7 +228,7 @@ OF_DAILY_LIFE = Words(
     granddad grandad grandpa grandma granny playgroup preschool sleepover
     lab rash diagnosed guarantor
     carpool slideshow presenting deadline discharged dose toddler intake transcript
-    complain complained holiday dentist yoga parole deported clubblad angebot
+    bonus complain complained holiday dentist yoga parole deported clubblad angebot
     geleend gezakt rijexamen gehuurd gedownload gekeken bekeken toets proefwerk cijfer
     dorp koor gefeliciteerd geboortedatum""",
     """교내 사내 옆집 이웃 동아리 학원 수강 출석 근태 사번 인사_?[평고발] 이력서 대여

@@ -440,6 +440,13 @@ def test_a_hidden_name_stays_hidden_in_the_next_turn(gate, first, second, name):
     assert name not in scope.mask(first) + scope.mask(second)
 
 
+@pytest.mark.parametrize(
+    "text", ["캐시를 이용한 방법이 유일한 해법입니다.", "설정 화면으로 이동해 주세요.", "请把记录存到数据库里。"]
+)
+def test_words_that_spell_a_listed_name_are_left(gate, text):
+    assert hidden(gate, text) == []
+
+
 def test_a_contraction_is_no_part_of_a_name(gate):
     assert gate.redact(f"Why doesn't {NAME} answer?") == "Why doesn't [hidden] answer?"
 

@@ -168,9 +168,14 @@ def lone_words(names: Collection[str], private: PrivateNames) -> set[str]:
 
 def is_only_a_name(key: str) -> bool:
     """Whether a name in Hangul or Han is safe to look for where the tagger saw none."""
+    if is_ordinary_word(key):
+        return False
     if is_hangul(key[0]):
-        return len(key) == SHORTEST_IN_SYLLABLES and key[0] in SURNAMES and not is_ordinary_word(key)
-    return bool(_IN_HAN.fullmatch(key)) and not is_ordinary_word(key)
+        may_be_a_word_with_an_ending = is_ordinary_word(key[:2]) or key[:2] in get_frequency_dict("ko")
+        return len(key) == SHORTEST_IN_SYLLABLES and key[0] in SURNAMES and not may_be_a_word_with_an_ending
+    if len(key) < SHORTEST_IN_SYLLABLES and key[0] not in wordlists.faker_list("zh_CN", "last_names")[:100]:
+        return False
+    return bool(_IN_HAN.fullmatch(key))
 
 
 def main(data: Path, wordnet_folder: Path, articles: Path, faker: Path) -> None:

@@ -411,6 +411,8 @@ def test_names_in_a_list_with_a_namesake_are_hidden_too(gate):
         ("Where did Brennan go after 1730?", "Brennan"),
         ("동기 장영실이 내 발표 자료를 가져갔어.", "영실"),
         ("꽃다발 예약 현빈 님 오후 2시", "현빈"),
+        ("최 과장이 아직 결재를 안 했어.", "최"),
+        ("박부장님께 보낼 메일 써줘", "박"),
         ("杜甫借了我三百块。", "杜甫"),
         ("The Hendersons owe two months of rent.", "Henderson"),
         ("The Winslade family are moving out.", "Winslade"),
@@ -422,7 +424,13 @@ def test_a_lone_surname_a_family_or_an_overlooked_namesake_is_hidden(gate, text,
 
 
 @pytest.mark.parametrize(
-    "text", ["Did the Lakers win away?", "We watch the Olympics at dinner.", "Who were the Tudors?"]
+    "text",
+    [
+        "Did the Lakers win away?",
+        "We watch the Olympics at dinner.",
+        "Who were the Tudors?",
+        "The Prometheus client counts requests.",
+    ],
 )
 def test_a_team_or_a_dynasty_is_no_household(gate, text):
     assert hidden(gate, text) == []
@@ -441,7 +449,13 @@ def test_a_hidden_name_stays_hidden_in_the_next_turn(gate, first, second, name):
 
 
 @pytest.mark.parametrize(
-    "text", ["캐시를 이용한 방법이 유일한 해법입니다.", "설정 화면으로 이동해 주세요.", "请把记录存到数据库里。"]
+    "text",
+    [
+        "캐시를 이용한 방법이 유일한 해법입니다.",
+        "설정 화면으로 이동해 주세요.",
+        "이사장이 이 과장된 광고를 승인했다.",
+        "请把记录存到数据库里。",
+    ],
 )
 def test_words_that_spell_a_listed_name_are_left(gate, text):
     assert hidden(gate, text) == []

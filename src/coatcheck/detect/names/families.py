@@ -11,7 +11,8 @@ from coatcheck.detect.ordinary.lists import has_known_name, is_listed
 
 _REASON = "a family's name"
 _AFTER_THE = re.compile(
-    r"he (?<=[tT]he )(?<![A-Za-z]....)(?:(?P<plural>[A-Z][a-z]{2,20})s\b(?! [A-Z])"
+    r"he (?<=[tT]he )(?<![A-Za-z]....)(?:(?P<plural>[A-Z][a-z]{2,20})s"
+    r"(?=[.,!?']|\Z| (?:are|were|have|had|owe|next|on|for|and|will|[a-z]{2,9}ed)\b)"
     r"|(?P<family>[A-Z][a-z]{2,20}) (?:family|household)\b(?! of)"
     r"|(?P<owner>[A-Z][a-z]{2,20} [A-Z][a-z]{2,20}) (?:Family )?(?:Trust|Estate)\b)"
 )

@@ -1,4 +1,4 @@
-"""Korean names before a familiar particle, or before a thing of theirs."""
+"""Korean names before a familiar particle, a rank at work, or a thing of theirs."""
 
 import re
 from collections.abc import Iterator
@@ -13,12 +13,19 @@ from coatcheck.detect.dictionary import (
 from coatcheck.detect.ordinary.korean import is_full_name
 
 _CUE = re.compile("이(?:가|한테)(?![가-힣])| (?:브랜치|커밋|노트북|자리|책상|계정)")
+# Not the surnames that also mean "former", "one", "new" or the like before a noun.
+_SURNAME_WITH_A_RANK = re.compile(
+    "[김이박최정강조윤장임오권황송홍류손백허심곽](?<![가-힣].)"
+    "(?=(?: ?(?:대리|과장|차장|부장|팀장|실장|주임)| 사장)"
+    "(?:[님이은을의과도가는를와한께에]|(?![가-힣]| 운전| 광고)))"
+)
 _NAME = re.compile(r"(?<![가-힣])[가-힣]{2,3}\Z")
 
 
 def names_in(text: str) -> Iterator[tuple[int, int]]:
     if text.isascii():
         return
+    yield from (surname.span() for surname in _SURNAME_WITH_A_RANK.finditer(text))
     for cue in cancellable(_CUE.finditer(text)):
         name = _NAME.search(text, max(cue.start() - 3, 0), cue.start())
         if name and _is_a_name(name[0], before_a_noun=cue[0][0] == " "):

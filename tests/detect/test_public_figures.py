@@ -413,6 +413,7 @@ def test_names_in_a_list_with_a_namesake_are_hidden_too(gate):
         ("꽃다발 예약 현빈 님 오후 2시", "현빈"),
         ("최 과장이 아직 결재를 안 했어.", "최"),
         ("박부장님께 보낼 메일 써줘", "박"),
+        ("제 동생 경주가 이사했어요.", "경주"),
         ("杜甫借了我三百块。", "杜甫"),
         ("The Hendersons owe two months of rent.", "Henderson"),
         ("The Winslade family are moving out.", "Winslade"),

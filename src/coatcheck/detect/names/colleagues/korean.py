@@ -16,8 +16,12 @@ _CUE = re.compile("이(?:가|한테)(?![가-힣])| (?:브랜치|커밋|노트북
 # Not the surnames that also mean "former", "one", "new" or the like before a noun.
 _SURNAME_WITH_A_RANK = re.compile(
     "[김이박최정강조윤장임오권황송홍류손백허심곽](?<![가-힣].)"
-    "(?=(?: ?(?:대리|과장|차장|부장|팀장|실장|주임)| 사장)"
+    "(?=(?: ?(?:대리|과장|차장|부장|팀장|실장|주임)|(?<!이) (?:사장|선생))"
     "(?:[님이은을의과도가는를와한께에]|(?![가-힣]| 운전| 광고)))"
+)
+_AFTER_A_RELATION = re.compile(
+    "(?:내|제|우리|저희) (?:친구|동생|딸|아들|조카) ([가-힣]{2})"
+    "(?=이?(?:가|는|랑|한테|를)(?![가-힣]))"
 )
 _NAME = re.compile(r"(?<![가-힣])[가-힣]{2,3}\Z")
 
@@ -26,6 +30,9 @@ def names_in(text: str) -> Iterator[tuple[int, int]]:
     if text.isascii():
         return
     yield from (surname.span() for surname in _SURNAME_WITH_A_RANK.finditer(text))
+    for name in cancellable(_AFTER_A_RELATION.finditer(text)):
+        if classes_of(name[1]) & KOREAN_GIVEN_NAME:  # even if it is a word or a town
+            yield name.span(1)
     for cue in cancellable(_CUE.finditer(text)):
         name = _NAME.search(text, max(cue.start() - 3, 0), cue.start())
         if name and _is_a_name(name[0], before_a_noun=cue[0][0] == " "):

@@ -71,10 +71,12 @@ def odds_of_fame(passage: Passage) -> float:
 
 
 def _convolved(state: Floats, weight: Floats, bias: Floats, reach: int) -> Floats:
-    padded = np.pad(state, ((reach, reach), (0, 0)))
+    edge = np.zeros((reach, state.shape[1]), np.float32)
+    padded = np.concatenate([edge, state, edge])
     around = np.hstack([padded[: -2 * reach], state, padded[2 * reach :]])
-    mixed: Floats = around @ weight + bias
-    return mixed.clip(min=0)
+    # Row by row, or BLAS would wake its threads, which then spin on every core.
+    mixed: Floats = (around[:, None] @ weight)[:, 0] + bias
+    return np.maximum(mixed, 0)
 
 
 @cache

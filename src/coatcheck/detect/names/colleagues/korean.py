@@ -30,9 +30,9 @@ def names_in(text: str) -> Iterator[tuple[int, int]]:
     if text.isascii():
         return
     yield from (surname.span() for surname in _SURNAME_WITH_A_RANK.finditer(text))
-    for name in cancellable(_AFTER_A_RELATION.finditer(text)):
-        if classes_of(name[1]) & KOREAN_GIVEN_NAME:  # even if it is a word or a town
-            yield name.span(1)
+    for given in cancellable(_AFTER_A_RELATION.finditer(text)):
+        if classes_of(given[1]) & KOREAN_GIVEN_NAME:  # even if it is a word or a town
+            yield given.span(1)
     for cue in cancellable(_CUE.finditer(text)):
         name = _NAME.search(text, max(cue.start() - 3, 0), cue.start())
         if name and _is_a_name(name[0], before_a_noun=cue[0][0] == " "):

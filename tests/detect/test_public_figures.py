@@ -427,7 +427,7 @@ def test_a_lone_surname_a_family_or_an_overlooked_namesake_is_hidden(gate, text,
 @pytest.mark.parametrize(
     "text",
     [
-        "Did the Lakers win away?",
+        "The Celtics are away, and the Beatles moved on.",
         "We watch the Olympics at dinner.",
         "Who were the Tudors?",
         "The Prometheus client counts requests.",

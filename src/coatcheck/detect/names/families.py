@@ -19,7 +19,7 @@ _AFTER_THE = re.compile(
 # A team, a dynasty or a show has such a name too, so these must be said of it.
 _AT_HOME = re.compile(
     r"\b(?:tenants?|neighbou?rs?|next door|rent|owes?|evicted|divorced?|dinner|baby"
-    r"|invited?|away|holiday|vacation|moving|moved|mortgage|kids|clients?|guests?)\b"
+    r"|on holiday|on vacation|mov(?:ing|ed) out|mortgage|our clients?|our guests?)\b"
 )
 _REACH = 60
 

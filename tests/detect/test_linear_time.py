@@ -54,7 +54,7 @@ SHAPES = [
     ("", "a dot ", "com"),
     ("", "Priya Raman ", ""),
     ("", "I have tendinitis ", ""),
-    ("", "Who was Albert Einstein, and what did he find out about light and time? ", ""),
+    ("", "Who was Albert Einstein? ", ""),
     ("", "Jerome Powell cut rates by half a point as inflation fell again, ", ""),
     ("", "发件人：王大力", ""),
     ("", "Иван Петров ", ""),

@@ -88,7 +88,7 @@ class Passage:
         field = vocabulary.FIELD_OF_A_WORK.search(self._lower, self.near[0], start)
         return field is not None
 
-    @property
+    @cached_property
     def _before(self) -> str:
         start = self._name[0]
         return self._lower[max(start - _BESIDE, 0) : start]
@@ -119,7 +119,7 @@ class Passage:
         after = self._lower[end : self.near[1]]
         return before.replace("_", " "), after.replace("_", " ")
 
-    @property
+    @cached_property
     def surroundings(self) -> str:
         return "_".join(self.sides)
 
